@@ -1,0 +1,244 @@
+"""Where the table lies in a text file: its delimiter, titles, header and row names.
+
+A line is skipped only if it cannot be a row. A doubtful one is taken for data, where its odd
+cell is reported together with the option that would skip it.
+"""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from .cells import BITS, WHITESPACE, is_comment, is_missing, is_word, number, split, trimmed
+from .lines import Line
+from .table import MAX_COLUMNS, check_size, counted
+
+DELIMITERS = ("\t", ";", ",", "|", WHITESPACE)  # the first wins a tie
+SAMPLE_LINES = 1000
+SAMPLE_CHARACTERS = 200_000
+MIN_SAMPLE_LINES = 5
+
+_EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_PANDAS_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?")
+
+
+@dataclass
+class Row:
+    line: int
+    text: str
+    cells: list[str]  # trimmed
+    length: int  # before trimming
+    numbers: list[float]
+
+    @classmethod
+    def of(cls, line: int, text: str, delimiter: str) -> "Row":
+        raw = split(text, delimiter)
+        cells = trimmed(raw)
+        check_size(1, len(cells))
+        numbers = [value for value in map(number, cells) if value is not None]
+        return cls(line, text, cells, len(raw), numbers)
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+@dataclass
+class Layout:
+    delimiter: str
+    width: int
+    first_line: int
+    names: list[str] | None
+    header_text: str | None
+    row_names: list[int] = field(default_factory=list)
+    empty_columns: list[int] = field(default_factory=list)
+
+
+def find_layout(
+    lines: Iterator[Line], delimiter: str | None, header: bool | None, notes: list[str]
+) -> Layout:
+    sample, comments = _take_sample(lines)
+    if sample and (declared := _EXCEL_DELIMITER.fullmatch(sample[0][1])):
+        delimiter, sample = delimiter or declared[1], sample[1:]
+    if delimiter is None:
+        delimiter = _guess_delimiter([text for _, text in sample])
+    rows = [row for line, text in sample if (row := Row.of(line, text, delimiter)).cells]
+    if not any(row.numbers for row in rows):
+        raise ValueError(_no_numbers(rows))
+    width = _width(rows)
+    start = _first_data_row(rows, width, header, notes)
+    above, body = rows[:start], rows[start:]
+    if not body:
+        raise ValueError("the file has a header but no rows")
+
+    # numpy.savetxt writes its header as a comment.
+    commented = [Row.of(line, text.lstrip("# "), delimiter) for line, text in comments]
+    commented = [row for row in commented if row.line < body[0].line]
+    heading = _heading(above, body, width) or _heading(commented[-1:], body, width)
+    layout = Layout(delimiter, width, body[0].line, None, None)
+    if heading and header is not False:
+        notes.append(f"line {heading.line} is the header")
+        layout.header_text = heading.text
+        layout.names = _names(heading, width)
+        layout.width = len(layout.names)
+    if titles := [row.line for row in above if row is not heading or header is False]:
+        notes.append(f"skipped {counted(len(titles), 'line')} of text from line {titles[0]}")
+    _find_margins(layout, [row for row in body if row.numbers])
+    return layout
+
+
+def _take_sample(lines: Iterator[Line]) -> tuple[list[Line], list[Line]]:
+    sample: list[Line] = []
+    comments: list[Line] = []
+    characters = 0
+    for line in lines:
+        if is_comment(line[1]):
+            if len(sample) < MIN_SAMPLE_LINES:
+                comments = [*comments[-1:], line]
+            continue
+        sample.append(line)
+        characters += len(line[1])
+        enough = characters > SAMPLE_CHARACTERS and len(sample) >= MIN_SAMPLE_LINES
+        if enough or len(sample) >= SAMPLE_LINES or characters > 2 * MAX_COLUMNS:
+            break
+    return sample, comments
+
+
+def _guess_delimiter(lines: list[str]) -> str:
+    """The one that turns the most characters into numbers."""
+    lines = lines[-50:]
+
+    def score(delimiter: str) -> float:
+        cells = [cell for line in lines for cell in split(line[:5000], delimiter)]
+        if not any(delimiter in line for line in lines):
+            return -1
+        numeric = sum(len("".join(cell.split())) + 1 for cell in cells if number(cell) is not None)
+        return numeric / max(1, sum(len("".join(cell.split())) + 1 for cell in cells if cell))
+
+    strings = [line.strip() for line in lines if re.fullmatch(r"\s*[01]{2,}\s*", line)]
+    if 2 * len(strings) > len(lines):
+        return BITS
+    best = max(DELIMITERS, key=score)
+    # Spaces in a title alone must not split a single column, nor blanks hide an empty cell.
+    if best == WHITESPACE and score("\t") >= 0.9 * score(best) > 0:
+        return "\t"
+    return best
+
+
+def _no_numbers(rows: list[Row]) -> str:
+    if not rows:
+        return "the file holds no rows"
+    return (
+        f"found no numbers in the {counted(len(rows), 'line')} from line {rows[0].line}; "
+        "if the table starts later or has an unusual delimiter, use --skip-lines or --delimiter"
+    )
+
+
+def _width(rows: list[Row]) -> int:
+    numeric = [row for row in rows if 2 * len(row.numbers) > row.filled]
+    numeric = numeric or [row for row in rows if row.numbers]
+    lengths = Counter(row.length for row in numeric)
+    if len(numeric) == 2 and _counts_up(numeric[0]):
+        del lengths[numeric[0].length]
+        lengths[numeric[1].length] = 1
+    usual = lengths.most_common(1)[0][0]
+    return max(len(row.cells) for row in numeric if row.length == usual)
+
+
+def _counts_up(row: Row) -> bool:
+    """Whether its numbers are 0, 1, 2, ... or 1, 2, 3, ..., as unnamed columns are headed."""
+    digits = [cell for cell in row.cells if number(cell) is not None]
+    return any(digits == [str(first + i) for i in range(len(digits))] for first in (0, 1))
+
+
+def _first_data_row(rows: list[Row], width: int, header: bool | None, notes: list[str]) -> int:
+    typical = [row for row in rows if row.numbers and len(row.cells) == width][-1]
+    start = next(i for i, row in enumerate(rows) if _could_be_data(row, typical, width))
+    if header is False:
+        return next((i for i in range(start) if len(rows[i].cells) == width), start)
+    if any(len(row.cells) == width and row.filled > width / 2 for row in rows[:start]):
+        # The line above the data, if it holds a valid value, may be a row with bad cells.
+        last = rows[start - 1]
+        values = [number(cell) for cell in last.cells if not cell.isalpha()]
+        doubtful = len(last.cells) == width and any(v is not None and abs(v) <= 1 for v in values)
+        return (
+            start - 1 if doubtful and not header and not _is_numbered(last, rows[start:]) else start
+        )
+    if header:
+        return start if _heading(rows[:start], rows[start:], width) else start + 1
+    if _is_numbered(rows[start], rows[start + 1 :]):
+        return start + 1
+    if rows[start].cells == ["0", "1"]:
+        notes.append(f"took line {rows[start].line} for data; if it names columns, use --header")
+    return start
+
+
+def _could_be_data(row: Row, typical: Row, width: int) -> bool:
+    if row is typical:
+        return True
+    if not row.numbers:
+        return all(map(is_missing, row.cells)) and row.length > 1  # a row of NA
+    if len(row.cells) != width and is_word(row.cells[0]) and not is_word(typical.cells[0]):
+        return False  # "Size, 28, 28"
+    words = sum(map(is_word, row.cells))
+    return words <= sum(map(is_word, typical.cells)) or 2 * words < row.filled
+
+
+def _is_numbered(row: Row, below: list[Row]) -> bool:
+    """Whether the row is a header of column numbers."""
+    if not below or not row.numbers or not _counts_up(row):
+        return False
+    if max(row.numbers) >= 2:
+        return True
+    # "0,1" is also a valid row: it is a header only above an index or values spelled otherwise.
+    first_cells = [other.cells[0] for other in below]
+    if len(row.numbers) < len(below[0].cells) and len(below) > 2:
+        return first_cells == [str(i) for i in range(len(below))] and number(row.cells[0]) is None
+    return len(below) > 2 and not any(cell.isdigit() for other in below for cell in other.cells)
+
+
+def _has_row_names(body: list[Row]) -> bool:
+    """Row names are all different, and not all of them could be values."""
+    names = [row.cells[0] for row in body]
+    values = map(number, names)
+    return len(set(names)) == len(names) and any(v is None or v > 1 for v in values)
+
+
+def _heading(candidates: list[Row], body: list[Row], width: int) -> Row | None:
+    """The line that names the columns, as opposed to a title or a line of units."""
+
+    def fits(row: Row) -> bool:
+        if len(row.cells) == width - 1 and row.length < width:  # R has no name for its row names
+            return _has_row_names(body) and (
+                '"' in row.text or is_word(body[0].cells[0]) or _first_cells_count(body)
+            )
+        return width <= len(row.cells) <= body[0].length
+
+    fitting = [row for row in reversed(candidates) if fits(row)]
+    return max(fitting, key=lambda row: len(set(row.cells)), default=None)
+
+
+def _first_cells_count(body: list[Row]) -> bool:
+    values = [number(row.cells[0]) for row in body]
+    return all(a is not None and b == a + 1 for a, b in itertools.pairwise(values))
+
+
+def _names(heading: Row, width: int) -> list[str]:
+    names = [name.strip("'") for name in heading.cells]
+    return ["", *names] if len(names) < width else names
+
+
+def _find_margins(layout: Layout, body: list[Row]) -> None:
+    """Leading columns that are empty, or that hold an index under no name."""
+    for column in range(layout.width - 1):
+        name = layout.names[column] if layout.names else None
+        cells = [row.cells[column] for row in body if column < len(row.cells)]
+        if not name and not any(cells):
+            layout.empty_columns.append(column)
+        elif name is not None and _PANDAS_INDEX.fullmatch(name):
+            if len(cells) > 2 and all(v is not None and abs(v) <= 1 for v in map(number, cells)):
+                return  # values under a missing name; the column check asks about it
+            layout.row_names.append(column)
+        else:
+            return
