@@ -1,0 +1,52 @@
+"""Restricted Boltzmann machines trained with CD, PCD, PT and PTEE."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .annealing import ais, reverse_ais
+    from .exact import exact_log_z, log_likelihood
+    from .model import RBM
+    from .samplers import CD, PCD, PT, PTEE
+    from .sampling import sample
+    from .storage import load_run
+    from .training import train
+
+__version__ = "1.0.0"
+
+__all__ = [
+    "CD",
+    "PCD",
+    "PT",
+    "PTEE",
+    "RBM",
+    "ais",
+    "exact_log_z",
+    "load_run",
+    "log_likelihood",
+    "reverse_ais",
+    "sample",
+    "train",
+]
+
+# Names load on first use, so that `tempered-rbm --help` does not wait for Numba.
+_MODULES = {
+    "annealing": ("ais", "reverse_ais"),
+    "exact": ("exact_log_z", "log_likelihood"),
+    "model": ("RBM",),
+    "samplers": ("CD", "PCD", "PT", "PTEE"),
+    "sampling": ("sample",),
+    "storage": ("load_run",),
+    "training": ("train",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f".{module}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

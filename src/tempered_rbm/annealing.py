@@ -1,0 +1,167 @@
+"""Annealed importance sampling of log Z (Salakhutdinov & Murray 2008), forwards and in reverse."""
+
+import math
+import warnings
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import checks
+from .data import Dataset
+from .kernels import layout
+from .kernels.anneal import anneal
+from .kernels.randomness import Stream, stream_key
+from .kernels.team import run_together
+from .model import RBM, Doubles, log_sum_exp, softplus
+from .population import new_network
+from .progress import progress_bar
+
+MAX_STEPS = 10**8
+_TRUSTED_SHARE = 0.1  # of the runs, as effective samples
+_TRUSTED_GAP = 1.0  # nats between the two directions
+_NORMAL_975 = 1.959964
+_ADDITIONS_AT_ONCE = 5e8
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """An estimate of log Z, with a 95% interval from `low` to `high`."""
+
+    log_z: float
+    low: float
+    high: float
+    standard_error: float
+    effective_sample_size: float
+    log_weights: Doubles = field(repr=False, compare=False)  # each run's own estimate of log Z
+
+
+def ais(
+    model: RBM,
+    base: ArrayLike | None = None,
+    runs: int = 100,
+    steps: int = 14_500,
+    seed: int = 0,
+    *,
+    schedule: ArrayLike | None = None,
+    threads: int = 1,
+    progress: bool = False,
+) -> Estimate:
+    """Estimate log Z by annealing from independent units to the model.
+
+    The estimate of Z is unbiased, so log Z tends to be too low and likelihoods too high. It warns
+    when a few runs carry nearly all the weight.
+
+    Parameters
+    ----------
+    base : data, whose unit means are the start. Without it the start is uniform, which is worse.
+    runs : the number of independent annealing runs.
+    steps : of each run. Of every 29, one is below β = 0.5, eight below 0.9 and twenty above.
+    schedule : the inverse temperatures, rising from 0 to 1, in place of `steps`.
+
+    Examples
+    --------
+    >>> round(ais(RBM([[0.0]], [0.0], [0.0]), steps=3).log_z, 4)  # log 4
+    1.3863
+    """
+    runs, betas = checks.whole("runs", runs, 2), _schedule(steps, schedule)
+    log_weights = _anneal(model, base, betas, runs, None, seed, threads, progress)
+    weights = np.exp(log_weights - log_weights.max())
+    effective = float(weights.sum() ** 2 / (weights**2).sum())
+    error = float(weights.std(ddof=1) / weights.mean() / math.sqrt(runs))
+    if effective < _TRUSTED_SHARE * runs:
+        warnings.warn(
+            f"AIS is not to be trusted here: its {runs} runs are worth {effective:.1f} independent "
+            "ones, so log Z may be too low; use more steps",
+            stacklevel=2,
+        )
+    log_z = log_sum_exp(log_weights) - math.log(runs)
+    margin = _NORMAL_975 * error
+    return Estimate(log_z, log_z - margin, log_z + margin, error, effective, log_weights)
+
+
+def reverse_ais(
+    model: RBM,
+    data: ArrayLike,
+    base: ArrayLike | None = None,
+    runs: int = 100,
+    steps: int = 14_500,
+    seed: int = 0,
+    *,
+    schedule: ArrayLike | None = None,
+    threads: int = 1,
+    progress: bool = False,
+) -> Estimate:
+    """A conservative log Z, by melting rows of `data` (Burda, Grosse & Salakhutdinov 2015).
+
+    Each run starts at a random row, best a held-out one, and gives a stochastic lower bound on its
+    log-probability under the annealing process. Their mean is returned as the log Z that it
+    implies, so `log_likelihood` with it is the paper's estimate with the free energy as control
+    variate. `base` defaults to `data`; the other parameters are those of `ais`.
+    """
+    runs, betas = checks.whole("runs", runs, 2), _schedule(steps, schedule)
+    starts = Dataset(data, units=model.visible)
+    base = data if base is None else base
+    log_weights = _anneal(model, base, betas[::-1].copy(), runs, starts, seed, threads, progress)
+    weights = np.exp(log_weights.min() - log_weights)
+    effective = float(weights.sum() ** 2 / (weights**2).sum())
+    log_z, error = float(log_weights.mean()), float(log_weights.std(ddof=1) / math.sqrt(runs))
+    margin = _NORMAL_975 * error
+    return Estimate(log_z, log_z - margin, log_z + margin, error, effective, log_weights)
+
+
+def check_gap(forward: Estimate, reverse: Estimate) -> None:
+    """Warn if the optimistic and the conservative estimate are more than a nat apart."""
+    if (gap := abs(reverse.log_z - forward.log_z)) > _TRUSTED_GAP:
+        warnings.warn(
+            f"log Z is not to be trusted: AIS and reverse AIS differ by {gap:.1f} nats; "
+            "use more steps",
+            stacklevel=2,
+        )
+
+
+def _schedule(steps: int, schedule: ArrayLike | None) -> Doubles:
+    if schedule is None:
+        steps = checks.whole("steps", steps, 1, MAX_STEPS)
+        return np.interp(np.arange(steps + 1) * 29 / steps, [0, 1, 9, 29], [0, 0.5, 0.9, 1])
+    betas = np.array(schedule, np.float64)
+    if betas.ndim != 1 or len(betas) < 2 or not (np.diff(betas) >= 0).all():
+        raise ValueError("schedule must be a list of rising inverse temperatures")
+    if (betas[0], betas[-1]) != (0, 1):
+        raise ValueError(f"schedule must go from 0 to 1, not from {betas[0]} to {betas[-1]}")
+    return betas
+
+
+def _anneal(
+    model: RBM,
+    base: ArrayLike | None,
+    betas: Doubles,
+    runs: int,
+    starts: Dataset | None,
+    seed: int,
+    threads: int,
+    progress: bool,
+) -> Doubles:
+    """Each run's estimate of log Z. Reverse runs have `starts`."""
+    seed = checks.whole("seed", seed, 0, checks.MAX_SEED)
+    checks.fits_in_memory("the runs", runs * (model.visible + model.hidden))
+    base_rates: NDArray[np.float32] = np.zeros(model.visible, np.float32)
+    if base is not None:
+        base_rates = Dataset(base, "base", model.visible).base_rates
+    network = new_network(model, base_rates)
+    chains = layout.new_chains(network, runs)
+    chains.betas[:] = betas[0]
+    if starts:
+        chains.visible[:] = starts.batches(seed, 0, 1, runs)[0]
+    team = layout.new_team(checks.whole("threads", threads, 1, checks.MAX_THREADS), runs)
+    key = stream_key(seed, Stream.MELT if starts else Stream.ANNEAL)
+
+    steps, log_ratios = len(betas) - 1, np.zeros(runs)
+    stretch = max(1, int(_ADDITIONS_AT_ONCE / runs / (model.weights.size / layout.LANES + 500)))
+    with progress_bar(progress, "reverse AIS" if starts else "AIS", steps) as report:
+        for start in range(0, steps, stretch):
+            part = start, min(steps, start + stretch)
+            run_together(team, anneal, network, chains, betas, part, bool(starts), key, log_ratios)
+            report(part[1])
+    log_base_z = softplus(base_rates.astype(np.float64)).sum() + model.hidden * math.log(2)
+    return log_base_z - log_ratios if starts else log_base_z + log_ratios

@@ -1,0 +1,107 @@
+"""Checks of arguments, made once at the door."""
+
+import math
+from collections.abc import Collection, Iterator
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_SEED = 2**64 - 1
+MAX_THREADS = 256
+MAX_WORKING_CELLS = 2**31  # of weights, of snapshots, or of all chains' units: 8 GB of float32
+_CELLS_AT_ONCE = 2**20
+
+
+def whole(name: str, value: Any, lowest: int = 1, highest: int = 2**53) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    number = int(value)
+    if number < lowest:
+        raise ValueError(f"{name} must be at least {lowest}, not {number}")
+    if number > highest:
+        raise ValueError(f"{name} must be at most {highest:,}, not {number:,}")
+    return number
+
+
+def finite(name: str, value: Any, lowest: float = -math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise ValueError(f"{name} must be a finite number, not {value!r}")
+    if float(value) < lowest:
+        raise ValueError(f"{name} must be at least {lowest:g}, not {value}")
+    return float(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+def fits_in_memory(what: str, cells: int) -> None:
+    if cells > MAX_WORKING_CELLS:
+        raise ValueError(f"{what} would take {cells:,} numbers; the limit is {MAX_WORKING_CELLS:,}")
+
+
+def matrix(name: str, data: Any, columns: int | None = None) -> Any:
+    """`data` as a numeric (rows, columns) array, uncopied. A sparse matrix stays sparse."""
+    if np.ma.is_masked(data):
+        raise ValueError(f"{name} has masked values; fill them in or drop their rows")
+    try:
+        array = data.tocsr() if hasattr(data, "tocsr") else np.asarray(data)
+        if array.dtype == object:  # a DataFrame of mixed column types
+            array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
+    if array.ndim != 2 or 0 in array.shape:
+        raise ValueError(f"{name} must have shape (rows, units), neither 0, not {array.shape}")
+    if columns is not None and array.shape[1] != columns:
+        raise ValueError(f"{name} has {array.shape[1]} columns, but the model has {columns} units")
+    return array
+
+
+def dense(rows: Any) -> NDArray[Any]:
+    return rows.toarray() if hasattr(rows, "toarray") else rows
+
+
+def unit_blocks(name: str, array: Any, width: int = 0) -> Iterator[tuple[slice, NDArray[Any]]]:
+    """A `matrix` a few rows at a time, each block checked to lie in [0, 1].
+
+    `width` is that of what the caller makes from a row, if more than the row's own.
+    """
+    size = max(1, _CELLS_AT_ONCE // max(array.shape[1], width))
+    for start in range(0, array.shape[0], size):
+        block = dense(array[start : start + size])
+        if not (block.min() >= 0 and block.max() <= 1):  # NaN fails both
+            row, column = np.argwhere(~((block >= 0) & (block <= 1)))[0]
+            value = block[row, column]
+            cause = "NaN" if np.isnan(value) else f"{value}, outside [0, 1]"
+            raise ValueError(
+                f"{name}[{start + row}, {column}] is {cause}; values must be 0, 1 or probabilities"
+            )
+        yield slice(start, start + len(block)), block
+
+
+def binary_blocks(name: str, array: Any) -> Iterator[tuple[slice, NDArray[Any]]]:
+    """As `unit_blocks`, for where only 0 and 1 have a meaning."""
+    for rows, block in unit_blocks(name, array):
+        if not is_binary(block):
+            row, column = np.argwhere((block != 0) & (block != 1))[0]
+            raise ValueError(
+                f"{name}[{rows.start + row}, {column}] is {block[row, column]}, but only rows of "
+                "0 and 1 have a likelihood; draw them with tempered_rbm.data.binarize"
+            )
+        yield rows, block
+
+
+def is_binary(unit_block: NDArray[Any]) -> bool:
+    return unit_block.dtype.kind != "f" or bool(((unit_block == 0) | (unit_block == 1)).all())

@@ -1,0 +1,95 @@
+"""Training rows: checked, summarised and served in shuffled batches."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import checks
+from .kernels import layout
+from .kernels.randomness import Key, Stream, fill_shuffled, fill_uniform, portable_log, stream_key
+
+_FIXED_POINT = 2**24  # integer sums do not depend on the order of addition
+
+
+def binarize(probabilities: ArrayLike, seed: int = 0, first_row: int = 0) -> NDArray[np.uint8]:
+    """Draw 0/1 rows from (rows, units) probabilities, with the same bits on every machine.
+
+    A part of a data set, with the number of its `first_row`, is drawn as it would be in the whole.
+    """
+    array = checks.matrix("probabilities", probabilities)
+    key = stream_key(checks.whole("seed", seed, 0, checks.MAX_SEED), Stream.BINARIZE)
+    first_row = checks.whole("first_row", first_row, 0)
+    out = np.empty(array.shape, np.uint8)
+    for rows, block in checks.unit_blocks("probabilities", array):
+        out[rows] = draw_rows(block, key, first_row + rows.start)
+    return out
+
+
+def permutation(n: int, seed: int = 0) -> NDArray[np.int64]:
+    """range(n) in a random order that is the same on every machine."""
+    key = stream_key(checks.whole("seed", seed, 0, checks.MAX_SEED), Stream.ORDER)
+    return shuffled(key, checks.whole("n", n), 0, n)
+
+
+def shuffled(key: Key, rows: int, start: int, count: int) -> NDArray[np.int64]:
+    out = np.empty(count, np.int64)
+    fill_shuffled(key, rows, start, out)
+    return out
+
+
+def draw_rows(probabilities: NDArray[Any], key: Key, first_row: int) -> NDArray[np.bool_]:
+    rows, units = probabilities.shape
+    uniforms = layout.floats(rows, layout.tiles(units) * layout.LANES)
+    fill_uniform(key, first_row, uniforms)
+    return uniforms[:, :units] < probabilities.astype(np.float32, copy=False)
+
+
+def log_odds(probabilities: NDArray[np.floating]) -> NDArray[np.float32]:
+    return portable_log(probabilities / (1 - probabilities))
+
+
+class Dataset:
+    """Rows of 0/1, kept as bits, or of probabilities, left where they are."""
+
+    def __init__(self, data: ArrayLike, name: str = "data", units: int | None = None) -> None:
+        self._array = checks.matrix(name, data, units)
+        self.rows, self.units = self._array.shape
+        binary = all(checks.is_binary(block) for _, block in checks.unit_blocks(name, self._array))
+        shape = self.rows, layout.paired_tiles(self.units)
+        self._bits = np.empty(shape, np.uint16) if binary else None
+        kind = "bits" if binary else "probabilities"
+        digest = hashlib.sha256(f"{self.rows} {self.units} {kind}\n".encode())
+        sums = np.zeros(self.units, np.int64)
+        for rows, block in checks.unit_blocks(name, self._array):
+            if self._bits is None:
+                block = np.abs(block).astype("<f4")  # -0.0 is 0.0
+                sums += (block * _FIXED_POINT).astype(np.int64).sum(axis=0)
+                digest.update(block.tobytes())
+            else:
+                self._bits[rows] = layout.pack(block)
+                sums += np.count_nonzero(block, axis=0) * _FIXED_POINT
+                digest.update(np.packbits(block != 0, axis=1).tobytes())
+        self.digest = digest.hexdigest()
+        self.means = sums / _FIXED_POINT / self.rows
+
+    @property
+    def base_rates(self) -> NDArray[np.float32]:
+        """Each unit's log-odds of being on, by Laplace's rule so that all are finite."""
+        counts = self.means * self.rows
+        return portable_log((counts + 1) / (self.rows - counts + 1))
+
+    def batches(self, seed: int, first: int, count: int, size: int) -> layout.States:
+        """Batches `first` onwards, as (batch, tile, row).
+
+        They are cut from an endless stream of shuffled epochs. So none is short, and every row
+        has the same weight whether or not the size divides the number of rows.
+        """
+        chosen = shuffled(stream_key(seed, Stream.ORDER), self.rows, first * size, count * size)
+        if self._bits is None:
+            key = stream_key(seed, Stream.DATA)
+            bits = layout.pack(draw_rows(checks.dense(self._array[chosen]), key, first * size))
+        else:
+            bits = self._bits.take(chosen, axis=0)
+        return np.ascontiguousarray(bits.reshape(count, size, -1).transpose(0, 2, 1))

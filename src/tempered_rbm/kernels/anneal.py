@@ -1,0 +1,56 @@
+"""The loop of annealed importance sampling, in either direction."""
+
+from .compiler import entry, inlined
+from .elementary import exp, log, minus_abs, positive_part
+from .gibbs import draw_hidden, draw_visible
+from .layout import Chains, Doubles, Network
+from .randomness import Key, branch
+from .team import Worker, meet, share
+from .vectors import load, splat, total, where
+
+
+@entry
+def anneal(
+    worker: Worker,
+    network: Network,
+    chains: Chains,
+    betas: Doubles,
+    steps: tuple[int, int],
+    keep_start: bool,
+    key: Key,
+    log_weights: Doubles,
+) -> None:
+    """For k in range(*steps), move the chains from betas[k] to betas[k + 1] and weight them.
+
+    The first v is drawn at betas[0] unless `keep_start`, which takes the chains' own.
+    """
+    for step in range(*steps):
+        if step > 0 or not keep_start:
+            draw_visible(worker, network, chains, branch(key, 2 * step))
+        for row in share(worker, len(log_weights)):
+            chains.betas[row] = betas[step + 1]
+        meet(worker)
+        draw_hidden(worker, network, chains, branch(key, 2 * step + 1))
+        for row in share(worker, len(log_weights)):
+            log_weights[row] += _log_ratio(network, chains, row, betas[step], betas[step + 1])
+        meet(worker)
+
+
+@inlined
+def _log_ratio(network: Network, chains: Chains, row: int, old: float, new: float) -> float:
+    """log p*_new(v) - log p*_old(v), with h summed out.
+
+    softplus(βx) = β max(x, 0) + log(1 + exp(-β|x|)), and up to 64 factors share one log.
+    """
+    visible, hidden = network
+    linear, ratios, logs = splat(0.0), splat(1.0), splat(0.0)
+    for tile in range(len(visible.bias)):
+        term = load(visible.bias, tile) - load(visible.reference, tile)
+        linear = where(chains.visible[tile, row], linear + term, linear)
+    for tile in range(len(hidden.bias)):
+        field = load(chains.fields[tile], row)
+        linear += positive_part(field)
+        ratios *= (1.0 + exp(minus_abs(field) * new)) / (1.0 + exp(minus_abs(field) * old))
+        if tile % 64 == 63:
+            logs, ratios = logs + log(ratios), splat(1.0)
+    return (new - old) * total(linear) + total(logs + log(ratios))

@@ -1,0 +1,83 @@
+"""Exact, independent draws of a small hidden layer, by enumerating its marginal."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiler import inlined, kernel
+from .elementary import exp, log, minus_abs, positive_part
+from .layout import Chains, Doubles, Floats, Network, States, real_units
+from .product import product
+from .randomness import Key, branch, uniform
+from .vectors import LANES, Vector, lane_numbers, load, splat, store, total, where
+
+
+class Marginal(NamedTuple):
+    """p(h) for every h. The low four bits of h are the lanes of a vector, the rest its block."""
+
+    blocks: States  # the first h of each block; none for other samplers
+    fields: Floats  # (block, lane)
+    probabilities: Floats  # (block, lane), unnormalised
+    factors: Floats  # (block, lane)
+    cumulative: Doubles  # (block,)
+
+
+@inlined
+def _subset_sums_in_lanes(values: Floats, lane: int) -> Vector:
+    """Lane k is the sum of values[j, lane] over the bits j of k."""
+    sums = splat(0.0)
+    for bit in range(4):
+        sums = where(splat(0) < (lane_numbers() & 1 << bit), sums + values[bit, lane], sums)
+    return sums
+
+
+@kernel
+def _log_marginal(network: Network, marginal: Marginal, table: Floats) -> None:
+    """b·h + Σ softplus(c + Wh), with one log for each tile's factors."""
+    visible, hidden = network
+    blocks, fields, logs, factors, _ = marginal
+    low_bias = _subset_sums_in_lanes(hidden.bias.T, 0)
+    for block in range(len(logs)):
+        store(logs, block, low_bias + total(where(blocks[0, block], load(hidden.bias, 0), 0.0)))
+    for tile in range(len(visible.bias)):
+        product(
+            blocks, hidden.units, visible.weights[tile], load(visible.bias, tile), fields, table
+        )
+        for block in range(len(logs)):
+            store(factors, block, splat(1.0))
+        for lane in range(min(LANES, visible.units - LANES * tile)):
+            low = _subset_sums_in_lanes(visible.weights[tile], lane)
+            for block in range(len(logs)):
+                field = low + fields[block, lane]
+                store(logs, block, load(logs, block) + positive_part(field))
+                store(factors, block, load(factors, block) * (1.0 + exp(minus_abs(field))))
+        for block in range(len(logs)):
+            store(logs, block, load(logs, block) + log(load(factors, block)))
+
+
+@kernel
+def draw_independent(
+    network: Network, marginal: Marginal, chains: Chains, key: Key, table: Floats
+) -> None:
+    _log_marginal(network, marginal, table)
+    chances, cumulative = marginal.probabilities, marginal.cumulative
+    lanes = min(LANES, 1 << network.hidden.units)
+    highest = chances[0, 0]
+    for block in range(len(chances)):
+        for lane in range(lanes):
+            highest = max(highest, chances[block, lane])
+    mass = 0.0
+    for block in range(len(chances)):
+        store(chances, block, where(real_units(lanes, 0), exp(load(chances, block) - highest), 0.0))
+        mass += total(load(chances, block))
+        cumulative[block] = mass
+    for row in range(len(chains.betas)):
+        left = uniform(branch(key, row)) * mass
+        block = lane = 0
+        while block < len(chances) - 1 and cumulative[block] <= left:
+            block += 1
+        left -= cumulative[block - 1] if block else 0.0
+        while lane < lanes - 1 and chances[block, lane] <= left:
+            left -= chances[block, lane]
+            lane += 1
+        chains.hidden[0, row] = np.uint16(block * LANES + lane)

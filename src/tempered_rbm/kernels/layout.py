@@ -1,0 +1,126 @@
+"""How parameters and states lie in memory.
+
+Units come in tiles of 16, one vector. States are bits, `states[tile, row]`, and real values are
+`values[tile, row, lane]`, so that work on one tile reads memory in order. Padding units are
+always off and their weights stay 0.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .compiler import inlined
+from .team import Worker
+from .vectors import LANES
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Integers = NDArray[np.int64]
+States = NDArray[np.uint16]
+
+TABLE_SIZE = 256
+
+
+class Layer(NamedTuple):
+    """All that p(this layer | the other layer) needs."""
+
+    units: int
+    weights: Floats  # (tile, unit of the other layer, lane)
+    bias: Floats  # (tile, lane)
+    reference: Floats  # (tile, lane): the units' log-odds at β = 0
+
+
+class Network(NamedTuple):
+    """An RBM. Each layer holds the weights, one the transpose of the other."""
+
+    visible: Layer
+    hidden: Layer
+
+
+class Chains(NamedTuple):
+    """Markov chains, one a row."""
+
+    visible: States
+    hidden: States
+    fields: Floats  # (tile, row, lane): b + vW
+    betas: Floats  # (row,)
+
+
+@inlined
+def real_units(units: int, tile: int) -> int:
+    """The bits of a tile that are not padding."""
+    return (1 << min(LANES, units - LANES * tile)) - 1
+
+
+def tiles(units: int) -> int:
+    return -(-units // LANES)
+
+
+def paired_tiles(units: int) -> int:
+    """Tiles of a product's input, which is read two tiles at a time."""
+    return tiles(units) + tiles(units) % 2
+
+
+def floats(*shape: int) -> Floats:
+    """Zeros that start on a cache line."""
+    size = math.prod(shape)
+    spare = np.zeros(size + LANES, np.float32)
+    start = -spare.ctypes.data % 64 // 4
+    return spare[start : start + size].reshape(shape)
+
+
+def states(units: int, rows: int) -> States:
+    return np.zeros((paired_tiles(units), rows), np.uint16)
+
+
+def tiled(vector: NDArray[np.floating]) -> Floats:
+    out = floats(tiles(len(vector)), LANES)
+    out.reshape(-1)[: len(vector)] = vector
+    return out
+
+
+def new_layer(weights: NDArray[np.floating], bias: NDArray[np.floating]) -> Layer:
+    """A layer from its incoming weights, (other layer, this layer), with a uniform reference."""
+    inputs, units = weights.shape
+    layout = floats(tiles(units), paired_tiles(inputs) * LANES, LANES)
+    for tile in range(tiles(units)):
+        columns = weights[:, tile * LANES : (tile + 1) * LANES]
+        layout[tile, :inputs, : columns.shape[1]] = columns
+    return Layer(units, layout, tiled(bias), floats(tiles(units), LANES))
+
+
+def plain_weights(network: Network) -> Floats:
+    """The weights as (visible, hidden)."""
+    rows = network.hidden.weights.transpose(1, 0, 2)[: network.visible.units]
+    return rows.reshape(len(rows), -1)[:, : network.hidden.units]
+
+
+def new_chains(network: Network, rows: int) -> Chains:
+    visible, hidden = network.visible.units, network.hidden.units
+    fields = floats(tiles(hidden), rows, LANES)
+    return Chains(states(visible, rows), states(hidden, rows), fields, np.ones(rows, np.float32))
+
+
+def new_team(threads: int, rows: int) -> list[Worker]:
+    """Workers with room for products of up to `rows` rows."""
+    arrivals = np.zeros(1, np.int64)
+    return [
+        Worker(rank, threads, arrivals, floats(TABLE_SIZE, LANES), floats(rows, LANES))
+        for rank in range(threads)
+    ]
+
+
+def pack(rows: NDArray[np.generic]) -> States:
+    """0/1 rows as (row, tile): the transpose of `States`."""
+    out = np.zeros((len(rows), 2 * paired_tiles(rows.shape[1])), np.uint8)
+    bits = np.packbits(rows != 0, axis=1, bitorder="little")
+    out[:, : bits.shape[1]] = bits
+    return out.view("<u2")
+
+
+def unpack(bits: States, units: int) -> NDArray[np.uint8]:
+    """`States` as 0/1 rows."""
+    by_row = np.ascontiguousarray(bits.T).view(np.uint8)
+    return np.unpackbits(by_row, axis=1, count=units, bitorder="little")

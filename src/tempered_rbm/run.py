@@ -1,0 +1,123 @@
+"""What a training run is given and what it records."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .diagnostics import ladder_advice
+from .model import RBM, Doubles
+from .samplers import AnySampler
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The arguments of `train` that, with the sampler and the data, fix a run's every bit."""
+
+    hidden: int
+    updates: int
+    batch_size: int
+    learning_rate: float
+    final_learning_rate: float
+    seed: int
+    weight_scale: float
+    centred: bool
+    snapshots: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A run as it stood after `update` updates. Arrays are by chain, coldest first."""
+
+    update: int
+    model: RBM
+    seconds: float  # of processor time so far
+    energies: Doubles  # of the first ladder, before its latest swaps; NaN if there were none
+    rings: NDArray[np.int64]  # of those energies
+    betas: Doubles
+    round_trips: int  # so far
+    rejection_rates: Doubles  # of neighbours, since the snapshot before
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A trained model and its history.
+
+    The swap matrices are (chains, chains) and symmetric, with index 0 at β = 1. They and the
+    round trips count all of a batch's ladders. Samplers without a ladder have one chain.
+    """
+
+    model: RBM
+    sampler: AnySampler
+    settings: Settings = field(repr=False)
+    updates: int  # made so far
+    seconds: float  # of processor time spent on them
+    data_digest: str = field(repr=False)
+    versions: dict[str, str] = field(repr=False)
+    snapshots: tuple[Snapshot, ...] = field(repr=False)
+    _state: dict[str, NDArray[Any]] = field(repr=False)
+
+    @property
+    def finished(self) -> bool:
+        return self.updates == self.settings.updates
+
+    @property
+    def digest(self) -> str:
+        """SHA-256 of the model's parameters."""
+        return self.model.digest
+
+    @property
+    def betas(self) -> Doubles:
+        """The ladder's inverse temperatures, as they now stand."""
+        return self._state["betas"].copy()
+
+    @property
+    def swaps_attempted(self) -> NDArray[np.int64]:
+        return self._symmetric("attempted")
+
+    @property
+    def swaps_accepted(self) -> NDArray[np.int64]:
+        return self._symmetric("accepted")
+
+    @property
+    def swap_probability(self) -> Doubles:
+        """The mean probability of accepting an offer; NaN for pairs that had none."""
+        return self._mean_over_offers("probability")
+
+    @property
+    def swap_energy_gap(self) -> Doubles:
+        """The mean distance in energy at an offer; NaN for pairs that had none."""
+        return self._mean_over_offers("energy_gap")
+
+    @property
+    def round_trips(self) -> int:
+        """How often a state went from the hottest chain to the coldest and back."""
+        return int(self._state["round_trips"][0])
+
+    @property
+    def rejection_rates(self) -> Doubles:
+        """The mean chance that neighbours would refuse a swap, offered one or not."""
+        sweeps = self.updates * self.sampler.steps * self.settings.batch_size
+        return self._state["rejection"] / max(1, sweeps)
+
+    @property
+    def barrier(self) -> float:
+        """The communication barrier (Syed et al. 2022): the sum of the rejection rates."""
+        return float(self.rejection_rates.sum())
+
+    @property
+    def advice(self) -> list[str]:
+        """What is wrong with the ladder in the latest stretch of training, and what to try."""
+        start, rates, trips = 0, self.rejection_rates, self.round_trips
+        if len(self.snapshots) > 1:
+            before, last = self.snapshots[-2:]
+            start, rates, trips = before.update, last.rejection_rates, trips - before.round_trips
+        return ladder_advice(self.sampler, range(start, self.updates), rates, trips)
+
+    def _symmetric(self, name: str) -> NDArray[Any]:
+        return self._state[name] + self._state[name].T
+
+    def _mean_over_offers(self, name: str) -> Doubles:
+        offers = self.swaps_attempted
+        return self._symmetric(name) / np.where(offers > 0, offers, np.nan)

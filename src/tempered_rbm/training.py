@@ -1,0 +1,239 @@
+"""Stochastic gradient ascent on the log-likelihood, with snapshots and checkpoints."""
+
+import math
+import os
+import platform
+import time
+import warnings
+from collections.abc import Iterable
+from contextlib import nullcontext
+from dataclasses import asdict
+from typing import Any
+
+import h5py
+import numba
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import __version__, checks
+from .data import Dataset
+from .engine import Engine
+from .interrupts import deferred_signals
+from .kernels.randomness import Stream, normals, stream_key
+from .model import RBM, Doubles
+from .progress import progress_bar
+from .run import Run, Settings, Snapshot
+from .samplers import AnySampler, checked, describe
+from .storage import PathLike, load_run, save_run, sole_writer
+
+MAX_SNAPSHOTS = 100_000
+_SATURATED = 100.0  # a weight this large decides its units alone, at odds of 10^43
+
+
+def train(
+    data: ArrayLike,
+    sampler: AnySampler,
+    *,
+    hidden: int = 100,
+    updates: int = 10_000,
+    batch_size: int = 10,
+    learning_rate: float = 0.01,
+    seed: int = 0,
+    path: PathLike | None = None,
+    final_learning_rate: float = 0.0,
+    weight_scale: float = 0.01,
+    centred: bool = False,
+    snapshots: int | Iterable[int] = 10,
+    threads: int = 1,
+    checkpoint_seconds: float = 30.0,
+    stop_after: int | None = None,
+    progress: bool = False,
+) -> Run:
+    """Train an RBM. The same arguments give the same bits on every machine.
+
+    Parameters
+    ----------
+    data : (rows, visible) array of 0/1, or of probabilities, which are drawn from at each use.
+    sampler : the source of negative samples. Each row of a batch has its own chain or ladder.
+    hidden, updates, batch_size : the numbers of hidden units, gradient steps and rows a step.
+    learning_rate, final_learning_rate : the rate moves linearly from the one to the other.
+    seed : fixes the first weights, the order of the rows and every draw.
+    path : an HDF5 file for checkpoints. The same call again resumes from it; a file of other
+        settings or data is refused. Ctrl-C and SIGTERM write a checkpoint first.
+    weight_scale : the standard deviation of the first weights. Biases start at 0.
+    centred : use the centred gradient.
+    snapshots : the updates at which to record the model and the chains' energies, or how many
+        evenly spaced ones to record beside update 0.
+    threads : they speed up large models, and never change the result.
+    checkpoint_seconds : the time between checkpoints.
+    stop_after : stop at this update of the full schedule, to be resumed later.
+    progress : show a bar with the time left.
+
+    Raises
+    ------
+    FloatingPointError
+        If training diverges. The last checkpoint is left as it was.
+
+    Examples
+    --------
+    >>> from tempered_rbm import PTEE
+    >>> run = train([[0, 0, 1], [1, 1, 0]], PTEE(chains=4, rings=3), hidden=2, updates=100)
+    >>> run.model.weights.shape, run.swaps_accepted.shape
+    ((3, 2), (4, 4))
+    """
+    updates = checks.whole("updates", updates)
+    settings = Settings(
+        hidden=checks.whole("hidden", hidden),
+        updates=updates,
+        batch_size=checks.whole("batch_size", batch_size),
+        learning_rate=checks.finite("learning_rate", learning_rate, 0),
+        final_learning_rate=checks.finite("final_learning_rate", final_learning_rate, 0),
+        seed=checks.whole("seed", seed, 0, checks.MAX_SEED),
+        weight_scale=checks.finite("weight_scale", weight_scale, 0),
+        centred=checks.flag("centred", centred),
+        snapshots=_snapshot_updates(snapshots, updates),
+    )
+    goal = (
+        updates if stop_after is None else min(updates, checks.whole("stop_after", stop_after, 0))
+    )
+    checks.finite("checkpoint_seconds", checkpoint_seconds, 0)
+    sampler, dataset = checked(sampler), Dataset(data)
+    copies = 2 + len(settings.snapshots)
+    checks.fits_in_memory(
+        "the weights and their snapshots", copies * dataset.units * settings.hidden
+    )
+
+    with nullcontext() if path is None else sole_writer(path):
+        saved = load_run(path) if path is not None and os.path.exists(path) else None
+        if saved:
+            _refuse_another_run(saved, sampler, settings, dataset, path)
+        trainer = _Trainer(dataset, sampler, settings, threads, saved)
+        if path is not None and not saved:
+            save_run(trainer.run(), path)  # an unwritable path fails now, not after hours
+        with progress_bar(progress, "training", goal, trainer.engine.updates) as report:
+            while trainer.engine.updates < goal:
+                # Without a file there is nothing to save, so Ctrl-C acts at once.
+                with nullcontext([]) if path is None else deferred_signals() as signals:
+                    due = time.monotonic() + checkpoint_seconds
+                    while True:
+                        report(trainer.advance(goal))
+                        if trainer.engine.updates == goal or signals or time.monotonic() > due:
+                            break
+                    if path is not None:
+                        save_run(trainer.run(), path)
+    run = trainer.run()
+    if (largest := np.abs(run.model.weights).max()) > _SATURATED:
+        message = f"training has probably diverged: a weight is ±{largest:.0f}"
+        warnings.warn(f"{message}; lower the learning rate", RuntimeWarning, stacklevel=2)
+    return run
+
+
+def initial_model(visible: int, hidden: int, weight_scale: float, seed: int) -> RBM:
+    weights = normals(stream_key(seed, Stream.WEIGHTS), visible * hidden) * np.float32(weight_scale)
+    biases = np.zeros(visible, np.float32), np.zeros(hidden, np.float32)
+    return RBM(weights.reshape(visible, hidden), *biases)
+
+
+class _Trainer:
+    """Follows the schedule of rates and snapshots, from the start or from a saved run."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        sampler: AnySampler,
+        settings: Settings,
+        threads: int,
+        saved: Run | None,
+    ) -> None:
+        self.data, self.sampler, self.settings = data, sampler, settings
+        size, seed = settings.batch_size, settings.seed
+        if saved:
+            model = saved.model
+        else:
+            model = initial_model(data.units, settings.hidden, settings.weight_scale, seed)
+        self.engine = Engine(model, sampler, size, seed, data, size, settings.centred, threads)
+        self.seconds = saved.seconds if saved else 0.0
+        self.snapshots = list(saved.snapshots) if saved else []
+        self.snapshot_rejection = self.engine.sampling.tally.rejection.copy()
+        if saved:
+            self.engine.restore(saved._state, saved.updates)
+            self.snapshot_rejection = saved._state["snapshot_rejection"]
+        elif 0 in settings.snapshots:
+            self._take_snapshot()
+        if self.engine.updates < settings.updates:
+            self.engine.compile()  # so that it is neither timed nor deaf to Ctrl-C
+
+    def advance(self, goal: int) -> int:
+        """Train for a moment, at most up to `goal`. Returns the updates made so far."""
+        done = self.engine.updates
+        snapshot = next((update for update in self.settings.snapshots if update > done), math.inf)
+        stop = self.engine.next_stop(int(min(goal, snapshot)))
+        started = time.process_time()
+        self.engine.learn(self.data, self._rates(done, stop))
+        self.seconds += time.process_time() - started
+        if stop == snapshot:
+            self._take_snapshot()
+        return stop
+
+    def run(self) -> Run:
+        modules = {module.__name__: module.__version__ for module in (np, numba, h5py)}
+        return Run(
+            model=self.engine.model,
+            sampler=self.sampler,
+            settings=self.settings,
+            updates=self.engine.updates,
+            seconds=self.seconds,
+            data_digest=self.data.digest,
+            versions={"tempered-rbm": __version__, "python": platform.python_version(), **modules},
+            snapshots=tuple(self.snapshots),
+            _state=self.engine.state() | {"snapshot_rejection": self.snapshot_rejection},
+        )
+
+    def _rates(self, start: int, stop: int) -> Doubles:
+        first, last = self.settings.learning_rate, self.settings.final_learning_rate
+        return first + (last - first) * (np.arange(start, stop) / self.settings.updates)
+
+    def _take_snapshot(self) -> None:
+        tally, update = self.engine.sampling.tally, self.engine.updates
+        stretch = update - (self.snapshots[-1].update if self.snapshots else 0)
+        sweeps = stretch * self.sampler.steps * self.settings.batch_size
+        self.snapshots.append(
+            Snapshot(
+                update=update,
+                model=self.engine.model,
+                seconds=self.seconds,
+                energies=tally.energies.copy(),
+                rings=tally.rings.copy(),
+                betas=self.engine.sampling.ladders.betas.copy(),
+                round_trips=int(tally.round_trips[0]),
+                rejection_rates=(tally.rejection - self.snapshot_rejection) / (sweeps or np.nan),
+            )
+        )
+        self.snapshot_rejection = tally.rejection.copy()
+
+
+def _snapshot_updates(snapshots: Any, updates: int) -> tuple[int, ...]:
+    if isinstance(snapshots, Iterable):
+        return tuple(sorted({checks.whole("a snapshot", at, 0, updates) for at in snapshots}))
+    count = checks.whole("snapshots", snapshots, 0, MAX_SNAPSHOTS)
+    return tuple(sorted({updates * i // count for i in range(count + 1)})) if count else ()
+
+
+def _refuse_another_run(
+    saved: Run, sampler: AnySampler, settings: Settings, data: Dataset, path: PathLike | None
+) -> None:
+    def identity(sampler: AnySampler, settings: Settings) -> dict[str, Any]:
+        return {"sampler": sampler.name} | asdict(settings) | describe(sampler) | {"name": None}
+
+    theirs, ours = identity(saved.sampler, saved.settings), identity(sampler, settings)
+    changed = [name for name in ours if name in theirs and theirs[name] != ours[name]]
+    if "updates" in changed and "snapshots" in changed:
+        changed.remove("snapshots")  # they follow the updates
+    differences = [f"{name}={theirs[name]!r}, not {ours[name]!r}" for name in changed]
+    if saved.data_digest != data.digest:
+        differences.append("other data")
+    if differences:
+        raise ValueError(
+            f"{path} holds a run with other settings or data ({'; '.join(differences)}); "
+            "it was left as it is, so choose another path or delete it"
+        )
