@@ -1,0 +1,116 @@
+import importlib
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+
+from workflow.figures import curves, fig3, fig8, headline, style
+from workflow.report import pages
+from workflow.report.build import build
+from workflow.report.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES, file_names
+from workflow.tables import table2, table3
+from workflow.tables.table import escape_markdown
+
+ROOT = Path(__file__).parents[2]
+
+
+def texts(figure):
+    return [text.get_text() for text in figure.findobj(Text)]
+
+
+def declared(name, tables):
+    """Just the tables and experiments that the workflow hands to an output."""
+    entry = OUTPUTS[name]
+    given = {stem: table if stem in entry["reads"] else table[:0] for stem, table in tables.items()}
+    if "experiments" in entry:
+        for stem in ("runs", "curves", "swaps", "energies"):
+            given[stem] = given[stem][given[stem]["experiment"].isin(entry["experiments"])]
+    return given
+
+
+@pytest.mark.parametrize("name", FIGURE_NAMES)
+def test_figure_draws_from_what_it_declares_and_survives_without(name, tables, load):
+    draw = importlib.import_module(OUTPUTS[name]["module"]).draw
+    figure = style.render(draw, load(declared(name, tables), preview=True))
+    assert "No runs yet" not in texts(figure)
+    assert any(axes.has_data() for axes in figure.axes)
+    assert figure.get_suptitle().startswith("Preview")
+    nothing = load({stem: table[:0] for stem, table in tables.items()})
+    assert "No runs yet" in texts(style.render(draw, nothing))
+
+
+@pytest.mark.parametrize("name", TABLE_NAMES)
+def test_table_needs_only_what_it_declares_and_survives_without(name, tables, load, tmp_path):
+    tabulate = importlib.import_module(OUTPUTS[name]["module"]).tabulate
+    rows = tabulate(load(declared(name, tables))).rows
+    assert len(rows) > 0
+    pd.testing.assert_frame_equal(rows, tabulate(load(tables)).rows)
+    build(name, load({stem: table[:0] for stem, table in tables.items()}, preview=True), tmp_path)
+    assert "Preview" in (tmp_path / f"{name}.md").read_text()
+
+
+def test_curve_is_the_mean_over_seeds(tables, load):
+    likelihood, gap = style.render(fig3.draw, load(tables)).axes
+    assert likelihood.lines[3].get_label() == "PTEE10, 5 rings, rate 0.01 (n = 4)"
+    assert likelihood.lines[3].get_ydata() == pytest.approx([-11, -3, -2, -1.53])
+    assert gap.lines[3].get_ydata()[-1] == pytest.approx(0.03)
+
+
+def test_incomplete_results_draw_what_there_is_and_say_so(tables, load):
+    runs = tables["runs"]
+    absent = (runs["dataset"] == "mnist") & ((runs["sampler"] == "ptee") | (runs["seed"] > 0))
+    results = load(tables | {"runs": runs[~absent]}, missing=list(runs.loc[absent, "run"]))
+    shown = texts(style.render(fig8.draw, results))
+    assert {"PT10, rate 0.01 (n = 1)", "Incomplete: 7 of 850 runs missing."} <= set(shown)
+    assert all(axes.has_data() for axes in style.render(headline.draw, results).axes)
+    for page in pages.render(results, {"cost": {}}):
+        assert "7 of 850 runs missing" in page
+        assert "| nan" not in page
+
+
+def test_a_redraw_gives_the_same_bytes(tables, load, tmp_path):
+    for folder in "ab":
+        build("fig1", load(tables), tmp_path / folder)
+    for file in file_names("fig1"):
+        assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()
+    assert b"CreationDate" not in (tmp_path / "a" / "fig1.pdf").read_bytes()
+
+
+def test_paper_tables_are_in_the_papers_units(tables, load):
+    results = load(tables)
+    pair = table2.tabulate(results).rows.set_index(["cold_chain", "hot_chain"]).loc[1, 3]
+    assert pair.to_dict() == {"accepted": 120_000, "quoted_from_paper": 5336}
+    seconds = table3.tabulate(results).rows.set_index(["dataset", "sampler"])["seconds"]
+    assert seconds["toy-0.001", "PT10"] == pytest.approx(4e-3 / 100)  # an image of a batch of 100
+    assert seconds["mnist", "PT10"] == pytest.approx(4e-3 * 100)  # 100 batches
+
+
+def test_users_text_stays_text(tables, load, tmp_path):
+    name = r"=1+$\nonsense$ <b>|[a](b)"
+    runs = tables["runs"]
+    results = load(tables | {"runs": runs[runs["experiment"] == "mnist"].assign(dataset=name)})
+    build("report", results, tmp_path)
+    assert set(pd.read_csv(tmp_path / "report.csv")["dataset"]) == {"'" + name}
+    assert "<b>" not in (tmp_path / "report.html").read_text()
+    assert r"=1+\$\\nonsense\$ \<b\>\|[a]\(b)" in (tmp_path / "report.md").read_text()
+    assert escape_markdown("a\n# b") == "a # b"
+
+
+def test_a_data_set_may_be_called_na(tables, load):
+    runs = tables["runs"]
+    results = load(tables | {"runs": runs[runs["experiment"] == "mnist"].assign(dataset="NA")})
+    assert "mnist: NA" in texts(style.render(curves.draw, results))
+
+
+def test_only_the_marked_block_of_the_readme_is_rewritten(tables, load, tmp_path):
+    load(tables)
+    readme = tmp_path / "README.md"
+    readme.write_text("before\n<!-- verdicts:start -->\nstale\n<!-- verdicts:end -->\nafter\n")
+    pages.write_pages(tmp_path)
+    text = readme.read_text()
+    assert text.startswith("before\n<!-- verdicts:start -->\n")
+    assert text.endswith("\n<!-- verdicts:end -->\nafter\n")
+    assert "stale" not in text
+    assert "| C12 | Cost is linear in visible units, hidden units and chains | **not rep" in text
+    assert pages.generated(tmp_path)[readme] == text

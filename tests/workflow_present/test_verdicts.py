@@ -1,0 +1,171 @@
+import itertools
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy import stats
+
+from workflow.report.quotations import QUOTED, mismatch, quoted_swaps
+from workflow.report.swap_statistics import accepted_matrix, crossings
+from workflow.verdicts.claims import RULES, SCHEMA, judge_claims, load_rules
+from workflow.verdicts.effects import Effect, Rule, mean_effect
+from workflow.verdicts.measures import MEASURES, paired_difference
+from workflow.verdicts.readings import closest, readings
+
+YES, NO, OPEN = "replicated", "not replicated", "inconclusive"
+GREATER = Rule("greater", smallest=1, fewest_seeds=3)
+ALIKE = Rule("equivalent", smallest=0.25, fewest_seeds=3, target=1)
+
+
+def test_interval_of_two_values_is_cauchys():
+    effect = mean_effect(pd.Series([1.0, 3.0, math.nan]))
+    half = math.tan(math.pi * 0.475)
+    assert (effect.value, effect.low, effect.high) == pytest.approx((2, 2 - half, 2 + half))
+    assert effect.count == 2
+
+
+def test_own_errors_widen_values_that_agree():
+    effect = mean_effect(pd.Series([5.0] * 4), errors=pd.Series([2.0] * 4))
+    assert effect.high - 5 == pytest.approx(3.182446)
+
+
+def test_difference_is_the_paired_t_test_whatever_the_order_of_rows():
+    first, second = np.random.default_rng(0).normal(size=(2, 7))
+    of, against = (
+        pd.DataFrame({"seed": range(7), "log_likelihood": scores, "log_likelihood_se": 0.0})
+        for scores in (first, second)
+    )
+    effect = paired_difference(of[::-1], against[:6], "log_likelihood")
+    expected = stats.ttest_rel(first[:6], second[:6]).confidence_interval()
+    assert (effect.low, effect.high) == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize(
+    ("rule", "low", "high", "verdict"),
+    [
+        (GREATER, 0.1, 2.1, YES),
+        (GREATER, -0.1, 3, OPEN),
+        (GREATER, 0.1, 1.5, OPEN),
+        (GREATER, 0.1, 0.9, NO),
+        (GREATER, -3, -2, NO),
+        (ALIKE, 0.8, 1.2, YES),
+        (ALIKE, 0.5, 1.5, OPEN),  # no evidence of a difference is not evidence of none
+        (ALIKE, 1.1, 1.3, OPEN),
+        (ALIKE, 1.3, 1.4, NO),
+        (ALIKE, 0.1, 0.7, NO),
+    ],
+)
+def test_rules(rule, low, high, verdict):
+    assert rule.judge(Effect((low + high) / 2, low, high, 3)) == verdict
+    assert rule.judge(Effect((low + high) / 2, low, high, 2)) == OPEN
+
+
+def test_compound_verdict_is_the_count_of_its_parts():
+    effect = {YES: Effect(2, 1, 3, 5), OPEN: Effect(9, -1, 19, 5), NO: Effect(0, -0.5, 0.5, 5)}
+    for parts, needs in itertools.product(itertools.product(effect, repeat=4), range(1, 5)):
+        expected = YES if parts.count(YES) >= needs else NO if parts.count(NO) > 4 - needs else OPEN
+        assert parts[GREATER.deciding([effect[part] for part in parts], needs)] == expected
+
+
+def test_every_claim_against_its_closed_form(tables, load):
+    claims = judge_claims(load(tables))
+    expected = {
+        "C1": (0.04, YES),
+        "C2": (0.02, YES),  # the grid's flattered 0.07 plays no part
+        "C3": (4, YES),
+        "C4": (0.02, YES),
+        "C5": (-0.03, YES),
+        "C6": (50, YES),  # by offers, (4500 × 1 + 1500 × 5) / 6000 = 2 against 4
+        "C7": (30, YES),
+        "C8": (10, YES),
+        "C9": (0.02, YES),
+        "C10": (0.02, OPEN),  # the seeds agree, but AIS is too rough to tell
+        "C11": (10, YES),
+        "C12": (2, NO),
+    }
+    found = {name: (claim.deciding.effect.value, claim.verdict) for name, claim in claims.items()}
+    assert found == {
+        name: (pytest.approx(size), verdict) for name, (size, verdict) in expected.items()
+    }
+    assert claims["C7"].parts[0].effect.value == pytest.approx(100 * (800 / 2000 - 0.5))
+    assert [part.effect.value for part in claims["C12"].parts] == pytest.approx([1, 1, 2])
+    assert claims["C10"].deciding.effect.high == pytest.approx(0.02 + 3.182446 * 0.5**0.5 / 2)
+
+
+def shift_ptee(runs, rows, by):
+    runs.loc[rows & (runs["sampler"] == "ptee"), "log_likelihood"] += by
+
+
+def test_a_negative_headline_must_survive_the_readings(tables, load):
+    runs = tables["runs"]
+    in_readings = runs["experiment"] == "readings"
+    shift_ptee(runs, runs["experiment"] == "confirm", -0.02)
+    claim = judge_claims(load(tables))["C2"]
+    assert (claim.deciding.verdict, claim.verdict) == (NO, OPEN)
+    assert claim.note.endswith("1 of 2 readings: default.")
+
+    shift_ptee(runs, in_readings, -0.02)
+    assert judge_claims(load(tables))["C2"].verdict == NO
+    assert judge_claims(load(tables | {"runs": runs[~in_readings]}))["C2"].verdict == OPEN
+
+
+def test_a_reading_must_win_by_more_than_chance_among_many(tables, load):
+    runs = tables["runs"]
+    shift_ptee(runs, runs["experiment"] == "confirm", -0.02)
+    # t is about 3.5: above the 3.18 that one reading needs, and below the 4.18 of two.
+    noise = runs["seed"].map({0: 0.01, 1: -0.01, 2: -0.01, 3: 0.01})
+    shift_ptee(runs, runs["variant"] == "default", noise)
+    results = load(tables)
+    assert readings(results)[0].effect("log_likelihood").low > 0
+    assert judge_claims(results)["C2"].verdict == NO
+
+
+def test_collapse_is_judged_at_the_rate_of_pt(tables, load):
+    runs = tables["runs"]
+    cd = runs["sampler"] == "cd"
+    slow = runs[cd].assign(learning_rate=1e-5, run=runs["run"] + ".slow")
+    runs.loc[cd, "chosen"] = False
+    flat = slow[["run", "experiment"]].assign(update=0, log_likelihood=-5.0)
+    tables |= {"runs": pd.concat([runs, slow]), "curves": pd.concat([tables["curves"], flat])}
+    assert judge_claims(load(tables))["C3"].parts[0].effect.value == pytest.approx(7)
+
+
+def test_without_runs_nothing_is_concluded(tables, load):
+    claims = judge_claims(load({stem: table[:0] for stem, table in tables.items()}))
+    assert [claim.verdict for claim in claims.values()] == [OPEN] * 12
+
+
+def test_swap_statistics(tables, load):
+    results = load(tables)
+    swaps = results.swaps_of(results.chosen("confirm", "toy-0.001", "PTEE10"))
+    assert [crossings(swaps, gap).mean() for gap in range(3)] == pytest.approx([0.8, 0.8, 0.4])
+    assert accepted_matrix(swaps, 10)[2, :4] == pytest.approx([4, 4, 0, 4])
+
+
+def test_closest_reading_has_the_papers_counts(tables, load):
+    swaps, scale = tables["swaps"], 1000 / QUOTED["sweeps"]
+    rows = swaps["run"].str.contains("other ladder.pt10")
+    counts = quoted_swaps("table1")[swaps["cold"], swaps["hot"]] * scale
+    swaps["accepted"] = swaps["accepted"].mask(rows, pd.Series(counts).round())
+    nearest = closest(readings(load(tables)))
+    assert nearest.name == "other ladder"
+    assert nearest.table1_mismatch < 1e-3
+    assert mismatch(1.5 * quoted_swaps("table2"), "table2") == pytest.approx(0.5)
+
+
+def test_identical_readings_count_once(tables, load):
+    runs = tables["runs"]
+    again = runs[runs["variant"] == "default"].assign(variant="5 rings", run=runs["run"] + "b")
+    found = readings(load(tables | {"runs": pd.concat([runs, again])}))
+    assert [reading.name for reading in found] == ["default", "other ladder"]
+
+
+def test_a_mistyped_rule_is_named(tmp_path):
+    path = tmp_path / "claims.yaml"
+    path.write_text(RULES.read_text().replace("needs: 8", "neds: 8"))
+    with pytest.raises(ValueError, match=r"C7.*neds"):
+        load_rules(path)
+    claim = yaml.safe_load(SCHEMA.read_text())["properties"]["claims"]["additionalProperties"]
+    assert set(claim["properties"]["measure"]["enum"]) == set(MEASURES)

@@ -1,0 +1,11 @@
+"""Figure 4: PTEE with five chains beside PT and PTEE with ten."""
+
+from matplotlib.figure import Figure
+
+from workflow.figures.learning import toy_figure
+from workflow.report.results import TOY, Results
+
+
+def draw(results: Results) -> Figure:
+    settings = [results.chosen(TOY, TOY, label) for label in ("PT10", "PTEE10", "PTEE5")]
+    return toy_figure(results, TOY, settings)

@@ -1,0 +1,93 @@
+"""Log-likelihood against updates, as several figures draw it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from workflow.figures import style
+from workflow.report.results import NoResults, Results
+from workflow.report.settings import describe
+
+SAMPLERS = ("CD10", "PCD10", "PT10", "PTEE10")
+LINE_STYLES = ("-", "--", "-.", ":")
+LIKELIHOOD = "Log-likelihood (nats per image)"
+
+
+def draw_curves(
+    axes: Axes,
+    results: Results,
+    settings: Sequence[pd.DataFrame],
+    column: str = "log_likelihood",
+    below: float | None = None,
+) -> None:
+    """A line for each setting's runs, or with `below` their distance below that value."""
+    drawn: list[str] = []
+    for runs in settings:
+        curves = results.curves_of(runs).dropna(subset=column)
+        if curves.empty:
+            continue
+        sampler = runs["sampler"].iloc[0]
+        style.band(
+            axes,
+            curves["update"],
+            curves[column] if below is None else below - curves[column],
+            sampler,
+            linestyle=LINE_STYLES[drawn.count(sampler) % len(LINE_STYLES)],
+            label=style.literal(f"{describe(runs)} (n = {curves['seed'].nunique()})"),
+        )
+        drawn.append(sampler)
+    if not drawn:
+        raise NoResults
+    style.updates_axis(axes)
+
+
+def draw_gaps(axes: Axes, results: Results, settings: Sequence[pd.DataFrame], best: float) -> None:
+    """The same curves on a scale that keeps the good samplers apart; up is still better."""
+    draw_curves(axes, results, settings, below=best)
+    gap_scale(axes)
+    axes.set_ylabel("Gap to generating distribution (nats)")
+
+
+def gap_scale(axes: Axes) -> None:
+    # Linear near zero, since a model can fit its training rows better than their source does.
+    axes.set_yscale("symlog", linthresh=0.01, linscale=0.4)
+    axes.axhline(0, **style.REFERENCE)
+    axes.yaxis.set_major_formatter(style.PLAIN_NUMBERS)
+    axes.set_ylim(1.5 * axes.dataLim.y1, min(1.5 * axes.dataLim.y0, -0.003))
+
+
+def zoom_past_start(axes: Axes) -> None:
+    """Leave out the first steep rise, which would flatten the rest of the curves."""
+    later = [
+        y
+        for line in axes.lines
+        for x, y in line.get_xydata()
+        if x >= 0.1 * axes.dataLim.x1  # type: ignore[union-attr]
+    ]
+    if later and (span := max(later) - min(later)) > 0:
+        axes.set_ylim(min(later) - 0.3 * span, max(later) + 0.2 * span)
+
+
+def toy_figure(results: Results, dataset: str, settings: Sequence[pd.DataFrame]) -> Figure:
+    figure, (whole, gaps) = style.panels(1, 2, height=3.2)
+    draw_curves(whole, results, settings)
+    whole.set(title="a  Log-likelihood", ylabel=LIKELIHOOD)
+    best = results.best(dataset)
+    if best is None:
+        raise NoResults
+    whole.axhline(best, label="Generating distribution", **style.REFERENCE)
+    draw_gaps(gaps, results, settings, best)
+    gaps.set_title("b  The same, on a logarithmic gap scale")
+    style.legend_below(figure, whole, columns=3)
+    return figure
+
+
+def four_samplers(results: Results, dataset: str) -> Figure:
+    """Each sampler at its best rate, and CD and PCD also at PT's if that is another."""
+    settings = [results.chosen(dataset, dataset, label) for label in SAMPLERS]
+    for label in ("CD10", "PCD10"):
+        runs = results.at_rate_of("PT10", [dataset], dataset, label)
+        settings.append(runs[~runs["chosen"]])
+    return toy_figure(results, dataset, settings)

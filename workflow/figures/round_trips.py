@@ -1,0 +1,64 @@
+"""Round trips under PT and PTEE, what limits them, and what they are worth."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from workflow.figures import style
+from workflow.report.results import TOY, NoResults, Results, require
+from workflow.report.settings import by_setting
+from workflow.report.swap_statistics import crossings
+
+TEMPERED = {"PT10": "pt", "PTEE10": "ptee"}
+
+
+def draw(results: Results) -> Figure:
+    figure, ((trips, worth), (toy, mnist)) = style.panels(2, 2, height=5.2)
+    for axes, title, panel in (
+        (trips, "a  Toy set: round trips", lambda: draw_trips(trips, results)),
+        (worth, "b  Toy set: every reading", lambda: _draw_worth(worth, results)),
+        (toy, "c  Toy set: traffic", lambda: _draw_crossings(toy, results, "confirm", TOY)),
+        (mnist, "d  MNIST: traffic", lambda: _draw_crossings(mnist, results, "mnist", "mnist")),
+    ):
+        axes.set_title(title)
+        try:
+            panel()
+        except NoResults:
+            style.say_missing(axes)
+    style.legend_below(figure, toy)
+    return figure
+
+
+def draw_trips(axes: Axes, results: Results) -> None:
+    for label, sampler in TEMPERED.items():
+        curves = require(results.curves_of(results.chosen("confirm", TOY, label)))
+        style.band(axes, curves["update"], curves["round_trips"], sampler, label=label)
+    style.updates_axis(axes)
+    axes.set(ylabel="Round trips so far", ylim=(0, None))
+    axes.yaxis.set_major_formatter(style.PLAIN_NUMBERS)
+
+
+def _draw_worth(axes: Axes, results: Results) -> None:
+    for runs in by_setting(require(results.runs[results.runs["experiment"] == "readings"])):
+        sampler = runs["sampler"].iloc[0]
+        trips, score = runs[["round_trips", "mean_log_likelihood"]].mean()
+        axes.plot(trips, score, style.MARKERS[sampler], color=style.colour(sampler), alpha=0.8)
+    axes.set(xlabel="Round trips in a run", xlim=(0, None))
+    axes.set_ylabel("Log-likelihood averaged\nover training (nats per image)")
+    axes.locator_params(axis="x", nbins=5)
+    axes.xaxis.set_major_formatter(style.PLAIN_NUMBERS)
+
+
+def _draw_crossings(axes: Axes, results: Results, experiment: str, dataset: str) -> None:
+    for label, sampler in TEMPERED.items():
+        swaps = require(results.swaps_of(results.chosen(experiment, dataset, label)))
+        gaps = range(int(swaps["chains"].max()) - 1)
+        values = pd.concat({gap: crossings(swaps, gap) for gap in gaps})
+        at = values.index.get_level_values(0)
+        style.band(axes, at, values, sampler, marker=style.MARKERS[sampler], label=label)
+        axes.set_xticks(gaps, [f"{gap + 1}|{gap + 2}" for gap in gaps])
+    axes.set(xlabel="Gap between chains (1 is the coldest)", ylabel="Swaps across it per sweep")
+    if dataset == TOY:
+        axes.set_ylim(0, None)
+    else:
+        axes.set_yscale("log")

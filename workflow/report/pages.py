@@ -1,0 +1,136 @@
+"""Write docs/replication.md and the README's verdicts from data/published, so none is typed."""
+
+import json
+import re
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from workflow.report.catalogue import OUTPUTS
+from workflow.report.quotations import QUOTED, quoted_swaps
+from workflow.report.results import NOISY_TOY, TOY, NoResults, Results
+from workflow.report.settings import describe
+from workflow.report.swap_statistics import accepted_matrix, crossings, per_sweep
+from workflow.tables import table1, table2, table3
+from workflow.tables.claims import effect_text, needed_text, with_unit
+from workflow.tables.table import escape_markdown, markdown, markdown_table
+from workflow.verdicts.claims import judge_claims, load_rules, reading_verdicts
+from workflow.verdicts.readings import closest, readings
+
+PUBLISHED = Path("data/published")
+README_BLOCK = re.compile(r"(?<=<!-- verdicts:start -->).*(?=<!-- verdicts:end -->)", re.DOTALL)
+TABLES = {"table1": table1, "table2": table2, "table3": table3}
+
+
+def number(value: float, spec: str = ",.0f") -> str:
+    return "n/a" if pd.isna(value) else format(value, spec).replace("-", "−")
+
+
+def scores(results: Results) -> str:
+    """Each sampler's mean results at its chosen settings, on seeds that chose nothing."""
+    runs = results.runs
+    runs = runs[runs["experiment"].isin(["confirm", "mnist"]) & runs["chosen"]]
+    order = {TOY: 0, NOISY_TOY: 1, "mnist": 2}
+    runs = runs.assign(order=runs["dataset"].map(order))
+    cells = [
+        {
+            "Data": group["dataset"].iloc[0],
+            "Setting": describe(group),
+            "Seeds": len(group),
+            "Final (standard deviation)": f"{number(group['log_likelihood'].mean(), '.3f')} "
+            f"({number(group['log_likelihood'].std(), '.3f')})",
+            "Averaged over training": number(group["mean_log_likelihood"].mean(), ".3f"),
+            "Round trips": number(group["round_trips"].where(group["chains"].notna()).mean()),
+        }
+        for _, group in runs.groupby(["order", "sampler", "chains"], dropna=False)
+    ]
+    return markdown_table(pd.DataFrame(cells)) if cells else "No runs yet."
+
+
+def mixing(results: Results, experiment: str, dataset: str, label: str) -> dict | None:
+    """How states move along one sampler's ladder, as means over its runs."""
+    runs = results.chosen(experiment, dataset, label)
+    swaps = results.swaps_of(runs)
+    if swaps.empty:
+        return None
+    traffic = [crossings(swaps, gap).mean() for gap in range(int(runs["chains"].max()) - 1)]
+    trips = results.curves_of(runs).groupby("update")["round_trips"].mean()
+    return {
+        "trips": runs["round_trips"].mean(),
+        "late_trips": trips.iloc[-1] - trips[trips.index >= trips.index[-1] / 2].iloc[0],
+        "offered": per_sweep(swaps, swaps["attempted"]).mean(),
+        "accepted": per_sweep(swaps, swaps["accepted"]).mean(),
+        "narrowest": min(traffic),
+        "narrowest_gap": traffic.index(min(traffic)) + 1,
+        "neighbour_rates": accepted_matrix(swaps, 1).diagonal(1).tolist(),
+    }
+
+
+def render(results: Results, study: dict) -> tuple[str, str]:
+    """The replication page, and the README's block."""
+
+    def table(name: str) -> str:
+        try:
+            return markdown([OUTPUTS[name]["caption"], *TABLES[name].tabulate(results).blocks])
+        except NoResults:
+            return "No runs yet."
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "number": number,
+        "text": escape_markdown,
+        "effect": effect_text,
+        "needed": needed_text,
+        "unit": with_unit,
+    }
+    found, rules = readings(results), load_rules()
+    facts = {
+        "results": results,
+        "study": study,
+        "outputs": OUTPUTS,
+        "table": table,
+        "scores": scores(results),
+        "claims": judge_claims(results),
+        "readings": found,
+        "closest": closest(found),
+        "under_readings": {name: reading_verdicts(rules, name, found) for name in ("C1", "C2")},
+        "quoted_rates": (quoted_swaps("table1").diagonal(1) / QUOTED["sweeps"]).tolist(),
+        "toy": [mixing(results, "confirm", TOY, label) for label in ("PT10", "PTEE10")],
+        "mnist": [mixing(results, "mnist", "mnist", label) for label in ("PT10", "PTEE10")],
+    }
+    page, block = (
+        environment.get_template(f"{name}.md.jinja").render(facts)
+        for name in ("replication", "verdicts")
+    )
+    return page, block
+
+
+def generated(root: Path) -> dict[Path, str]:
+    """What each page below `root` should hold."""
+    study = json.loads((root / PUBLISHED / "study.json").read_text())
+    page, block = render(Results.from_folder(root / PUBLISHED), study)
+    pages = {root / "docs" / "replication.md": page}
+    readme = root / "README.md"
+    if readme.exists():
+        pages[readme] = README_BLOCK.sub(lambda _: f"\n{block}", readme.read_text("utf-8"))
+    return pages
+
+
+def write_pages(root: Path) -> None:
+    for path, text in generated(root).items():
+        if not path.exists() or path.read_text("utf-8") != text:
+            path.parent.mkdir(exist_ok=True)
+            partial = path.with_name(f"{path.name}.partial")
+            partial.write_text(text, "utf-8", newline="\n")
+            partial.replace(path)
+
+
+if __name__ == "__main__":
+    write_pages(Path())

@@ -1,0 +1,1 @@
+"""One module a table, each with a `tabulate(results)` that returns it."""

@@ -1,0 +1,70 @@
+"""The verdict on each claim, with every part of the compound ones."""
+
+import pandas as pd
+
+from workflow.report.results import Results
+from workflow.tables.table import Table
+from workflow.verdicts.claims import Claim, judge_claims
+from workflow.verdicts.effects import Effect
+
+
+def with_unit(effect: Effect, unit: str) -> str:
+    return f"{effect} {unit}".strip() if effect.count else str(effect)
+
+
+def effect_text(claim: Claim) -> str:
+    """The effect that decides a claim, naming its part if there are several."""
+    text = with_unit(claim.deciding.effect, claim.unit)
+    return f"{text} ({claim.deciding.name})" if len(claim.parts) > 1 else text
+
+
+def needed_text(claim: Claim) -> str:
+    rule = claim.rule
+    bound = "at least" if rule.test == "greater" else f"within {rule.target:g} ±"
+    return f"{bound} {rule.smallest:g} {claim.unit}".strip()
+
+
+def tabulate(results: Results) -> Table:
+    claims = judge_claims(results)
+    rows = pd.DataFrame(
+        {
+            "claim": name,
+            "statement": claim.statement,
+            "measured": claim.measured,
+            "deciding_part": claim.deciding.name,
+            "effect": claim.deciding.effect.value,
+            "low": claim.deciding.effect.low,
+            "high": claim.deciding.effect.high,
+            "unit": claim.unit,
+            "count": claim.deciding.effect.count,
+            "needed": needed_text(claim),
+            "verdict": claim.verdict,
+            "note": claim.note,
+        }
+        for name, claim in claims.items()
+    )
+    verdicts = pd.DataFrame(
+        {
+            "Claim": f"{name}: {claim.statement}",
+            "Measured": claim.measured,
+            "Effect [95% interval]": effect_text(claim),
+            "n": claim.deciding.effect.count,
+            "Needed": needed_text(claim),
+            "Verdict": claim.verdict,
+            "Note": claim.note,
+        }
+        for name, claim in claims.items()
+    )
+    parts = pd.DataFrame(
+        {
+            "Claim": name,
+            "Part": part.name,
+            "Effect [95% interval]": with_unit(part.effect, claim.unit),
+            "n": part.effect.count,
+            "Verdict": part.verdict,
+        }
+        for name, claim in claims.items()
+        if len(claim.parts) > 1
+        for part in claim.parts
+    )
+    return Table(rows, [verdicts, "The parts of the compound claims:", parts])

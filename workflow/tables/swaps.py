@@ -1,0 +1,35 @@
+"""Accepted swaps of each pair of chains, for each tempered sampler of any study."""
+
+import pandas as pd
+
+from workflow.report.results import Results
+from workflow.report.settings import by_setting, describe, place
+from workflow.tables.swap_counts import triangle
+from workflow.tables.table import Block, Table
+
+COLUMNS = ["experiment", "dataset", "setting", "cold_chain", "hot_chain", "offered", "accepted"]
+
+
+def tabulate(results: Results) -> Table:
+    tables: list[pd.DataFrame] = []
+    blocks: list[Block] = []
+    for runs in by_setting(results.runs[results.runs["chosen"]]):
+        swaps = results.swaps_of(runs)
+        if swaps.empty:
+            continue
+        sweeps = swaps.groupby("run")["sweeps"].first().sum()
+        totals = swaps.groupby(["cold", "hot"], as_index=False)[["attempted", "accepted"]].sum()
+        pairs = totals.assign(
+            experiment=runs["experiment"].iloc[0],
+            dataset=runs["dataset"].iloc[0],
+            setting=describe(runs),
+            cold_chain=totals["cold"] + 1,
+            hot_chain=totals["hot"] + 1,
+            offered=totals["attempted"] / sweeps,
+            accepted=totals["accepted"] / sweeps,
+        )
+        tables.append(pairs[COLUMNS])
+        blocks += [f"{describe(runs)} ({place(runs)}):", triangle(pairs, "accepted", "{:.2%}")]
+    if not tables:
+        return Table(pd.DataFrame(columns=COLUMNS), ["No sampler of this study swaps states."])
+    return Table(pd.concat(tables), blocks)

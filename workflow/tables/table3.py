@@ -1,0 +1,50 @@
+"""Table 3: the time that each sampler takes."""
+
+import pandas as pd
+
+from workflow.report.quotations import QUOTED
+from workflow.report.results import Results, require
+from workflow.tables.table import Table
+
+
+def tabulate(results: Results) -> Table:
+    timing = require(results.timing[results.timing["series"] == "table3"])
+    records = []
+    for dataset, quoted in QUOTED["table3"].items():
+        timed = timing[timing["dataset"] == dataset]
+        seconds = timed["seconds_per_update"] / timed["batch_size"] * quoted["images"]
+        for label, quoted_seconds in quoted["seconds"].items():
+            repeats = seconds[timed["label"] == label]
+            records.append(
+                {
+                    "dataset": dataset,
+                    "per": quoted["per"],
+                    "sampler": label,
+                    "seconds": repeats.median(),
+                    "fastest": repeats.min(),
+                    "slowest": repeats.max(),
+                    "repeats": len(repeats),
+                    "relative_to_pt": repeats.median() / seconds[timed["label"] == "PT10"].median(),
+                    "quoted_seconds": quoted_seconds,
+                    "quoted_relative_to_pt": quoted_seconds / quoted["seconds"]["PT10"],
+                }
+            )
+    rows = pd.DataFrame(records).query("repeats > 0")
+    cells = pd.DataFrame(
+        {
+            "Data": row.dataset,
+            "Time for one": row.per,
+            "Sampler": row.sampler,
+            "Ours (range)": _duration(row.seconds, row.fastest, row.slowest),
+            "Ours ÷ PT10": f"{row.relative_to_pt:.3f}",
+            "Quoted from the paper": f"{row.quoted_seconds} s",
+            "Quoted ÷ PT10": f"{row.quoted_relative_to_pt:.3f}",
+        }
+        for row in rows.itertuples()
+    )
+    return Table(rows, [cells])
+
+
+def _duration(median: float, fastest: float, slowest: float) -> str:
+    scale, unit = (1e6, "µs") if median < 1e-3 else (1, "s")
+    return f"{median * scale:.3g} {unit} ({fastest * scale:.3g}–{slowest * scale:.3g})"
