@@ -55,6 +55,7 @@ class Run:
     seconds: float  # of processor time spent on them
     data_digest: str = field(repr=False)
     versions: dict[str, str] = field(repr=False)
+    metadata: dict[str, Any] = field(repr=False)  # the caller's own
     snapshots: tuple[Snapshot, ...] = field(repr=False)
     _state: dict[str, NDArray[Any]] = field(repr=False)
 

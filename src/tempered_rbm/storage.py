@@ -96,6 +96,7 @@ def _write(file: h5py.File, run: Run) -> None:
         sampler=json.dumps(describe(run.sampler)),
         settings=json.dumps(asdict(run.settings)),
         versions=json.dumps(run.versions),
+        metadata=json.dumps(run.metadata),
     )
     arrays = {f"state/{name}": array for name, array in run._state.items()}
     for name in _PARAMETERS:
@@ -123,6 +124,7 @@ def _read(file: h5py.File) -> Run:
         seconds=float(file.attrs["seconds"]),
         data_digest=file.attrs["data_digest"],
         versions=json.loads(file.attrs["versions"]),
+        metadata=json.loads(file.attrs["metadata"]),
         snapshots=tuple(_snapshot(history, i) for i in range(len(history["update"]))),
         _state=group("state"),
     )

@@ -1,5 +1,6 @@
 """Stochastic gradient ascent on the log-likelihood, with snapshots and checkpoints."""
 
+import json
 import math
 import os
 import platform
@@ -48,6 +49,7 @@ def train(
     checkpoint_seconds: float = 30.0,
     stop_after: int | None = None,
     progress: bool = False,
+    metadata: dict[str, Any] | None = None,
 ) -> Run:
     """Train an RBM. The same arguments give the same bits on every machine.
 
@@ -68,6 +70,7 @@ def train(
     checkpoint_seconds : the time between checkpoints.
     stop_after : stop at this update of the full schedule, to be resumed later.
     progress : show a bar with the time left.
+    metadata : notes of your own, kept with the run as JSON. A resumed run keeps its first ones.
 
     Raises
     ------
@@ -108,6 +111,7 @@ def train(
         if saved:
             _refuse_another_run(saved, sampler, settings, dataset, path)
         trainer = _Trainer(dataset, sampler, settings, threads, saved)
+        trainer.metadata = saved.metadata if saved else _as_json(metadata or {})
         if path is not None and not saved:
             save_run(trainer.run(), path)  # an unwritable path fails now, not after hours
         with progress_bar(progress, "training", goal, trainer.engine.updates) as report:
@@ -152,6 +156,7 @@ class _Trainer:
         else:
             model = initial_model(data.units, settings.hidden, settings.weight_scale, seed)
         self.engine = Engine(model, sampler, size, seed, data, size, settings.centred, threads)
+        self.metadata: dict[str, Any] = {}
         self.seconds = saved.seconds if saved else 0.0
         self.snapshots = list(saved.snapshots) if saved else []
         self.snapshot_rejection = self.engine.sampling.tally.rejection.copy()
@@ -185,6 +190,7 @@ class _Trainer:
             seconds=self.seconds,
             data_digest=self.data.digest,
             versions={"tempered-rbm": __version__, "python": platform.python_version(), **modules},
+            metadata=self.metadata,
             snapshots=tuple(self.snapshots),
             _state=self.engine.state() | {"snapshot_rejection": self.snapshot_rejection},
         )
@@ -217,6 +223,13 @@ def _snapshot_updates(snapshots: Any, updates: int) -> tuple[int, ...]:
         return tuple(sorted({checks.whole("a snapshot", at, 0, updates) for at in snapshots}))
     count = checks.whole("snapshots", snapshots, 0, MAX_SNAPSHOTS)
     return tuple(sorted({updates * i // count for i in range(count + 1)})) if count else ()
+
+
+def _as_json(metadata: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return json.loads(json.dumps(dict(metadata)))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"metadata must be a dictionary that JSON can hold: {error}") from None
 
 
 def _refuse_another_run(
