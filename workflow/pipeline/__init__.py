@@ -1,0 +1,1 @@
+"""From a study file to tidy summaries: data sets, training, evaluation, publication."""

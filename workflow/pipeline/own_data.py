@@ -1,0 +1,67 @@
+"""Write a researcher's own data file in the layout of the built-in data sets."""
+
+import inspect
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tempered_rbm.data import binarize, permutation
+from tempered_rbm.readers import read_dataset
+from workflow.pipeline.datasets import save
+from workflow.pipeline.job import run_job
+
+CHUNK = 2_000
+
+
+def read(dataset: dict[str, Any]) -> dict[str, np.ndarray]:
+    options, seed = dataset.get("options", {}), dataset.get("seed", 0)
+    known = list(inspect.signature(read_dataset).parameters)[1:]
+    if stray := [key for key in options if key not in known]:
+        raise ValueError(f"unknown option '{stray[0]}'; choose from: {', '.join(known)}")
+    if "test_path" in dataset and "validation" in dataset:
+        raise ValueError("give a data set test_path or validation, not both")
+    rows = _read_file(dataset["path"], {"seed": seed} | options)
+    arrays = {}
+    if "test_path" in dataset:
+        # Another seed, or both files' grey levels would be sampled with the same random numbers.
+        arrays["test"] = _read_file(dataset["test_path"], {"seed": seed + 1} | options)
+        if arrays["test"].shape[1] != rows.shape[1]:
+            raise ValueError(
+                f"{dataset['test_path']} has {arrays['test'].shape[1]} columns "
+                f"and {dataset['path']} has {rows.shape[1]}"
+            )
+    elif held_out := dataset.get("validation"):
+        if held_out >= len(rows):
+            raise ValueError(f"validation: {held_out} leaves none of the {len(rows)} rows to learn")
+        order = permutation(len(rows), seed)
+        arrays["test"], rows = rows[order[:held_out]], rows[order[held_out:]]
+    arrays = {key: _one_draw(held, seed, len(rows)) for key, held in arrays.items()}
+    arrays["train"] = _one_draw(rows, seed, 0)
+    if rows.dtype.kind == "f" and not np.array_equal(arrays["train"], rows):
+        arrays["probabilities"] = rows
+    return arrays
+
+
+def _read_file(path: str, options: dict[str, Any]) -> np.ndarray:
+    found = read_dataset(path, **options)
+    for note in found.notes:
+        print(f"{path}: {note}", file=sys.stderr)
+    return found.values
+
+
+def _one_draw(rows: np.ndarray, seed: int, first_row: int) -> np.ndarray:
+    """The rows as 0/1; a likelihood is of binary rows, so probabilities are drawn from once."""
+    if rows.dtype.kind != "f":
+        return rows.astype(np.uint8, copy=False)
+    starts = range(0, len(rows), CHUNK)
+    return np.concatenate([binarize(rows[at : at + CHUNK], seed, first_row + at) for at in starts])
+
+
+def main(output: Path, *, dataset: dict[str, Any]) -> None:
+    save(output, read(dataset), np.nan)
+
+
+if __name__ == "__main__":
+    run_job(main)

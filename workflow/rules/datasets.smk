@@ -1,0 +1,44 @@
+"""Data sets, one HDF5 file each."""
+
+
+rule dataset:
+    output:
+        f"{DATA}/datasets/{{dataset}}.h5",
+    log:
+        f"{LOGS}/dataset/{{dataset}}.log",
+    wildcard_constraints:
+        dataset=one_of(datasets_of_kind("toy", "mnist", "bars_and_stripes", "shifter")),
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        job=dataset_job,
+        code=code_digest("workflow.pipeline.datasets"),
+    shell:
+        "{PYTHON} -m workflow.pipeline.datasets {output:q} <<< {params.job:q} > {log:q} 2>&1"
+
+
+rule own_dataset:
+    input:
+        own_files,
+    output:
+        f"{DATA}/datasets/{{dataset}}.h5",
+    log:
+        f"{LOGS}/dataset/{{dataset}}.log",
+    wildcard_constraints:
+        dataset=one_of(datasets_of_kind("file")),
+    conda:
+        ENV
+    threads: 1
+    resources:
+        mem_mb=lambda w: cost.dataset_mb(STUDY["datasets"][w.dataset]),
+        runtime=60,
+    params:
+        job=dataset_job,
+        code=lambda w: code_digest("workflow.pipeline.own_data"),
+    shell:
+        "{PYTHON} -m workflow.pipeline.own_data {output:q}"
+        " <<< {params.job:q} 2>&1 | tee {log:q} >&2"

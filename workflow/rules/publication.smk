@@ -1,0 +1,43 @@
+"""Publishing results in the repository, and checking them. Neither rule trains the study."""
+
+
+# What it publishes is no input: it takes the runs that are finished and waits for no others.
+rule publish:
+    input:
+        [] if STUDY["published"] else dataset_parts(),
+    log:
+        f"{LOGS}/publish.log",
+    localrule: True
+    conda:
+        ENV
+    threads: workflow.resource_settings.cores or 1
+    resources:
+        mem_mb=1000,
+    params:
+        job=publish_job,
+        target=f"data/{published_folder(STUDY)}",
+        snakemake=lambda w: [sys.executable, "-m", "snakemake", "-s", workflow.main_snakefile],
+        study=lambda w: f"study={STUDY['path']}",
+    shell:
+        "({PYTHON} -m workflow.pipeline.publish {DATA:q} {params.target:q} <<< {params.job:q}"
+        " && {params.snakemake:q} --cores {threads} --forceall --keep-going --quiet rules"
+        " --config {params.study:q} published=true) 2>&1 | tee {log:q}"
+
+
+rule verify:
+    log:
+        f"{LOGS}/verify.log",
+    conda:
+        ENV
+    threads: workflow.resource_settings.cores or 1
+    resources:
+        mem_mb=lambda w, threads: 500 * (threads + 1),
+        runtime=30 if STUDY["verify"]["count"] else 24 * 60,
+    params:
+        job=lambda w, threads: json.dumps(
+            STUDY["verify"] | {"study": STUDY["path"], "cores": threads}
+        ),
+        folder=f"data/{published_folder(STUDY)}",
+    shell:
+        "{PYTHON} -m workflow.pipeline.verify {params.folder:q} <<< {params.job:q} 2>&1"
+        " | tee {log:q}"
