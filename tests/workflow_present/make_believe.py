@@ -23,7 +23,7 @@ def run_row(experiment, dataset, name, seed, variant="", shift=0.0):
     return {
         "run": run,
         "experiment": experiment,
-        "variant": variant or name.upper(),
+        "variant": variant,
         "dataset": dataset,
         "sampler": sampler,
         "chains": size if tempered else None,

@@ -49,4 +49,4 @@ def _draw_grid(axes: Axes, runs: pd.DataFrame, rates: list[float]) -> None:
             axes.plot(at, gaps.mean(), marker, color=shade, mfc=face, mew=0.8)
     gap_scale(axes)
     axes.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
-    axes.set(xlim=(-0.5, len(names) - 0.5), ylabel="Final gap to generating\ndistribution (nats)")
+    axes.set(xlim=(-0.5, len(names) - 0.5), ylabel="Final gap to the generator (nats)")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -47,7 +48,7 @@ def draw_gaps(axes: Axes, results: Results, settings: Sequence[pd.DataFrame], be
     """The same curves on a scale that keeps the good samplers apart; up is still better."""
     draw_curves(axes, results, settings, below=best)
     gap_scale(axes)
-    axes.set_ylabel("Gap to generating distribution (nats)")
+    axes.set_ylabel("Gap to the generator (nats)")
 
 
 def gap_scale(axes: Axes) -> None:
@@ -60,14 +61,10 @@ def gap_scale(axes: Axes) -> None:
 
 def zoom_past_start(axes: Axes) -> None:
     """Leave out the first steep rise, which would flatten the rest of the curves."""
-    later = [
-        y
-        for line in axes.lines
-        for x, y in line.get_xydata()
-        if x >= 0.1 * axes.dataLim.x1  # type: ignore[union-attr]
-    ]
-    if later and (span := max(later) - min(later)) > 0:
-        axes.set_ylim(min(later) - 0.3 * span, max(later) + 0.2 * span)
+    points = np.concatenate([np.asarray(line.get_xydata()) for line in axes.lines])
+    later = points[points[:, 0] >= 0.1 * points[:, 0].max(), 1]
+    if (span := np.ptp(later)) > 0:
+        axes.set_ylim(later.min() - 0.3 * span, later.max() + 0.2 * span)
 
 
 def toy_figure(results: Results, dataset: str, settings: Sequence[pd.DataFrame]) -> Figure:

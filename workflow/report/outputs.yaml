@@ -16,6 +16,7 @@ figures:
   fig2:
     title: "Figure 2: The toy data"
     reads: [examples]
+    experiments: [toy-0.001, toy-0.1]
     caption: >-
       Images from the two toy sets. Each is one of four 4 × 4 modes with some pixels flipped at
       random. White is on.

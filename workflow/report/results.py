@@ -121,7 +121,7 @@ class Results:
         """The pairs that were ever offered a swap, with the number of sweeps of their run."""
         swaps = _rows_of(self.swaps, runs)
         return swaps[swaps["attempted"] > 0].assign(
-            sweeps=lambda rows: rows["updates"] * rows["batch_size"]
+            sweeps=lambda rows: rows["updates"] * rows["batch_size"] * rows["steps"]
         )
 
     def best(self, dataset: str) -> float | None:
@@ -132,7 +132,7 @@ class Results:
 
 def _rows_of(table: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     keys = ["experiment", "run"]
-    settings = runs[[*keys, "seed", "chains", "updates", "batch_size"]]
+    settings = runs[[*keys, "seed", "chains", "steps", "updates", "batch_size"]]
     text = dict.fromkeys(keys, str)  # an empty table's columns have no type to match on
     return table.astype(text).merge(settings.astype(text), on=keys)
 
@@ -143,5 +143,6 @@ def study_notice(study: Mapping) -> str:
     if study.get("preview"):
         notices.append("Preview: a reduced study, not the full experiment.")
     if missing := study.get("missing"):
-        notices.append(f"Incomplete: {len(missing):,} of {study['planned_runs']:,} runs missing.")
+        planned = study["planned_runs"] + study.get("planned_follow_ups", 0)
+        notices.append(f"Incomplete: {len(missing):,} of {planned:,} runs missing.")
     return " ".join(notices)

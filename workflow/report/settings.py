@@ -25,7 +25,7 @@ def describe(runs: pd.DataFrame) -> str:
     """A setting in a few words, such as "PTEE10, 5 rings, rate 0.01"."""
     run = runs.iloc[0]
     words = [run["label"]]
-    if run["variant"] not in ("", run["label"]):
+    if run["variant"]:
         words.append(run["variant"])
     if pd.notna(run["rings"]):
         words.append(f"{run['rings']:.0f} rings")

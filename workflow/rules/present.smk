@@ -1,4 +1,4 @@
-"""Figures, tables and verdicts, from the summaries alone. See report/outputs.yaml."""
+# Figures, tables and verdicts, from the summaries alone. See report/outputs.yaml.
 
 import hashlib
 
@@ -22,15 +22,17 @@ def files_digest(names):
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def available(stem, *experiments):
+    """Published results may lack a table so far; any other study builds what is asked for."""
+    paths = summary(stem, *experiments)
+    return [path for path in paths if Path(path).exists() or not STUDY["published"]]
+
+
 def summaries_of(wildcards):
     entry = OUTPUTS[wildcards.name]
-    by_experiment = ("runs", "curves", "swaps", "energies")
-    files = {
-        stem: summary(stem, *entry.get("experiments", []) if stem in by_experiment else [])
-        for stem in entry["reads"]
-    }
-    # Only published results can be incomplete: any other study's inputs are all built first.
-    return files | ({"study": [f"{DATA}/study.json"]} if STUDY["published"] else {})
+    files = {stem: available(stem, *entry.get("experiments", [])) for stem in entry["reads"]}
+    # study.json says which runs are missing, which can only happen among published results.
+    return files | ({"study": summary("study")} if STUDY["published"] else {})
 
 
 def build_options(wildcards):
@@ -115,8 +117,8 @@ if WRITES_PAGES:
     # The pages are not outputs: Snakemake would delete README.md before the job, or on its failure.
     rule pages:
         input:
-            [summary(stem) for stem in ("runs", "curves", "swaps", "timing", "datasets")],
-            f"{DATA}/study.json",
+            [available(stem) for stem in ("runs", "curves", "swaps", "timing", "datasets")],
+            summary("study"),
         output:
             touch(f"{LOGS}/pages.done"),
         log:

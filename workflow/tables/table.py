@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ STYLE = (
 )
 
 # A paragraph, a table of strings, or a PNG image (which only the HTML page can hold).
-Block = str | pd.DataFrame | bytes
+Block: TypeAlias = str | pd.DataFrame | bytes
 
 
 @dataclass(frozen=True)
