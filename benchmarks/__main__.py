@@ -1,0 +1,68 @@
+"""Measure speed and memory beside the peers, and print a Markdown table."""
+
+import argparse
+import os
+import platform
+import sys
+from importlib import metadata
+
+from llvmlite.binding import get_host_cpu_features
+from tabulate import tabulate
+
+from benchmarks import memory, overhead, scaling, speed
+from workflow.pipeline.machine import processor
+
+CASES = {
+    "toy": speed.toy,
+    "tempering": speed.tempering,
+    "pcd": speed.pcd,
+    "ais": speed.annealing,
+    "exact": speed.exact,
+    "threads": scaling.threads,
+    "memory": memory.peaks,
+    "growth": scaling.growth,
+    "workflow": overhead.share,
+}
+BY_DEFAULT = [name for name in CASES if name != "workflow"]
+HEADERS = "Case", "Ours", "Beside", "Measured", "Spread", "Target", "Verdict"
+METHOD = (
+    "Times are medians of interleaved repeats, after a warm-up, on one thread unless stated. "
+    "A ratio is the median of the repeats' own ratios, and its spread is their range."
+)
+
+
+def hardware() -> str:
+    features = get_host_cpu_features()
+    vectors = "AVX-512" if features.get("avx512f") else "AVX2" if features.get("avx2") else None
+    versions = [f"Python {platform.python_version()}"]
+    for name in "numpy", "numba", "scikit-learn", "rbms", "torch":
+        versions += [f"{name} {found.version}" for found in metadata.distributions(name=name)][:1]
+    return (
+        f"{processor()} ({vectors or platform.machine()}), {os.cpu_count()} logical cores, "
+        f"{platform.system()}; {', '.join(versions)}."
+    )
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "cases",
+        nargs="*",
+        metavar="case",
+        help=f"{', '.join(CASES)}, or all. The default leaves out workflow, which takes minutes",
+    )
+    names = parser.parse_args(arguments).cases or BY_DEFAULT
+    if unknown := [name for name in names if name not in (*CASES, "all")]:
+        parser.error(f"unknown case {unknown[0]!r}; choose from {', '.join(CASES)}, all")
+    rows = []
+    try:
+        for name in CASES if "all" in names else dict.fromkeys(names):
+            print(f"Measuring {name}", file=sys.stderr)
+            rows += [row.cells() for row in CASES[name]()]
+    finally:  # keep the finished cases if a later one fails or is interrupted
+        print(tabulate(rows, HEADERS, "github", disable_numparse=True))
+        print(f"\n{hardware()}\n{METHOD}")
+
+
+if __name__ == "__main__":
+    main()

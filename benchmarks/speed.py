@@ -1,0 +1,73 @@
+"""Training and evaluation, each beside its peer."""
+
+import warnings
+from collections.abc import Iterator
+
+from benchmarks import peers, workloads
+from benchmarks.table import Row, Target, duration, faster, ratios
+from benchmarks.timing import elapsed, interleave
+from tempered_rbm import PCD, PT, PTEE, ais, exact_log_z
+
+CHAINS = 10
+AIS_RUNS = 100
+
+
+def toy() -> Iterator[Row]:
+    problem = workloads.toy()
+    pt, ptee, scikit_learn, pcd, rbms = interleave(
+        problem.timer(PT(CHAINS)),
+        problem.timer(PTEE(CHAINS)),
+        peers.scikit_learn(problem),
+        problem.timer(PCD(10)),
+        peers.rbms_pcd(problem, 10),
+    )
+    yield faster("Toy PT10, an update", pt, "scikit-learn PCD-1", scikit_learn, 15)
+    yield faster("Toy PTEE10, an update", ptee, "scikit-learn PCD-1", scikit_learn, 15)
+    yield faster("Toy PCD-10, an update", pcd, "rbms", rbms, 200)
+
+
+def tempering() -> Iterator[Row]:
+    problem = workloads.digits()
+    pt, blas, ptee = interleave(
+        problem.timer(PT(CHAINS)),
+        peers.blas(CHAINS * problem.batch_size, problem.data.shape[1], problem.hidden),
+        problem.timer(PTEE(CHAINS)),
+        seconds=0.6,
+    )
+    beside, target = f"BLAS, its two products: {duration(blas)}", Target(0.75, False, "{} of that")
+    for name, ours in ("PT10", pt), ("PTEE10", ptee):
+        case = f"784 × 500, batch 100, {name}, an update"
+        yield Row(case, duration(ours), beside, ratios(ours, blas), target)
+
+
+def pcd() -> Iterator[Row]:
+    problem = workloads.digits()
+    ten, rbms_ten, rbms_one, one, scikit_learn = interleave(
+        problem.timer(PCD(10)),
+        peers.rbms_pcd(problem, 10),
+        peers.rbms_pcd(problem, 1),
+        problem.timer(PCD(1)),
+        peers.scikit_learn(problem),
+    )
+    case = "784 × 500, batch 100, PCD-{}, an update"
+    yield faster(case.format(10), ten, "rbms", rbms_ten, 2.5)
+    yield faster(case.format(1), one, "rbms", rbms_one, 2.5)
+    yield faster(case.format(1), one, "scikit-learn", scikit_learn, 3)
+
+
+def annealing() -> Iterator[Row]:
+    model, data = workloads.digit_model(500), workloads.digits().data
+
+    def timer(steps: int) -> float:
+        return elapsed(lambda: ais(model, data, AIS_RUNS, steps)) / steps
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "AIS is not to be trusted")  # few steps time it as well
+        ours, oracle = interleave(timer, peers.oracle_ais(model, data, AIS_RUNS))
+    yield faster(f"AIS, 784 × 500, {AIS_RUNS} runs, a step", ours, "NumPy oracle", oracle, 3)
+
+
+def exact() -> Iterator[Row]:
+    model = workloads.digit_model(20)
+    ours, rbms = interleave(lambda _: elapsed(lambda: exact_log_z(model)), peers.rbms_exact(model))
+    yield faster("Exact log Z, 784 × 20", ours, "rbms, in blocks", rbms, 10)

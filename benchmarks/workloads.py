@@ -1,0 +1,53 @@
+"""The paper's two problems, and this library's timers on them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.timing import Timer, elapsed
+from tempered_rbm import PCD, RBM, train
+from tempered_rbm.data import binarize
+from tempered_rbm.run import Run
+from tempered_rbm.samplers import AnySampler
+from workflow.pipeline import mnist, synthetic
+
+# An update's cost does not depend on the rows, but every side's set-up does, and is timed too.
+ROWS = 1000
+LEARNING_RATE = 0.01
+
+
+class Problem(NamedTuple):
+    data: NDArray[np.uint8]
+    hidden: int
+    batch_size: int
+
+    def train(self, sampler: AnySampler, updates: int, snapshots: int = 0, **more: Any) -> Run:
+        return train(
+            self.data,
+            sampler,
+            hidden=self.hidden,
+            updates=updates,
+            batch_size=self.batch_size,
+            learning_rate=LEARNING_RATE,
+            snapshots=snapshots,
+            **more,
+        )
+
+    def timer(self, sampler: AnySampler, threads: int = 1) -> Timer:
+        """Updates, by the wall clock around a whole call of `train`."""
+        return lambda n: elapsed(lambda: self.train(sampler, n, threads=threads)) / n
+
+
+def toy() -> Problem:
+    return Problem(synthetic.toy(0.001, ROWS, seed=0), hidden=10, batch_size=1)
+
+
+def digits(rows: int = ROWS) -> Problem:
+    grey = mnist.read("t10k-images-idx3-ubyte")[:rows]
+    return Problem(binarize(grey / np.float32(255)), hidden=500, batch_size=100)
+
+
+def digit_model(hidden: int) -> RBM:
+    """A briefly trained model, so that its units are on about as often as in real use."""
+    return digits()._replace(hidden=hidden).train(PCD(1), 300).model
