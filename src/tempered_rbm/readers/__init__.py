@@ -42,6 +42,7 @@ class Dataset:
 
     values: np.ndarray
     row_shape: tuple[int, ...]  # before flattening
+    names: list[str] | None  # of the columns that were kept
     full_scale: float  # the value in the file that stands for "on"
     notes: list[str]  # all that was skipped, dropped or converted
 
@@ -96,7 +97,8 @@ def read_dataset(
         scale = find_scale(table, survey, binarize, full_scale)
         values = load_values(table, survey, scale, binarize, seed, notes)
     row_shape = table.row_shape if values.shape[1] == table.width else values.shape[1:]
-    return Dataset(values, row_shape, scale, notes)
+    names = [table.names[column] for column in survey.columns] if table.names else None
+    return Dataset(values, row_shape, names, scale, notes)
 
 
 def _check_options(

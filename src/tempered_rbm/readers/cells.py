@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 
 BITS = ""  # as a delimiter: each character is a cell, as in 0110
 WHITESPACE = " "
@@ -43,7 +44,9 @@ def _bare(cell: str) -> str:
 
 def number(cell: str) -> float | None:
     """A comma in a cell is a decimal mark: no valid value is large enough to group thousands."""
-    text = _bare(cell).replace("−", "-").replace("\xa0", " ").replace("\u202f", " ")
+    text = _bare(cell)
+    if not text.isascii():  # full-width digits, no-break spaces, a typeset minus
+        text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if match := _NUMBER.fullmatch(text):
         return float(match[1].replace(",", ".")) / (100 if match[2] else 1)
     return _TRUTH_VALUES.get(text)
@@ -60,6 +63,8 @@ def is_word(cell: str) -> bool:
 def is_comment(line: str) -> bool:
     """A line that starts with a spreadsheet's error value, such as #N/A, is a row."""
     line = line.lstrip()
+    if line.startswith("```"):  # copied from Markdown
+        return True
     return line.startswith("#") and not is_missing(re.split(r"[,;|\s]", line, maxsplit=1)[0])
 
 

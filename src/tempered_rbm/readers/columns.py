@@ -37,7 +37,7 @@ def survey_data_columns(
     suspects = [column for column in _named_like_labels(table, columns) if column not in kept]
     may_count = table.names and COUNTER_WORDS.intersection(_words(table.names[columns[0]]))
     if suspects and not (may_count and suspects == columns[:1]):
-        raise _ask(table, suspects, "is named like a label or an index")
+        raise _ask_about_names(table, suspects)
     survey = take_survey(table, columns)
     if len(table.row_shape) > 1:
         return survey  # a stack of images has no place for a label
@@ -45,7 +45,7 @@ def survey_data_columns(
         notes.append(f"dropped {table.column_label(columns[0])}, which counts the rows")
         survey = survey.without(0)
     elif suspects:
-        raise _ask(table, suspects, "is named like a label or an index")
+        raise _ask_about_names(table, suspects)
     _check_first_row(table, survey)
     _check_values(table, survey, kept, notes)
     return survey
@@ -80,6 +80,12 @@ def _ask(table: Table, columns: list[int], reason: str) -> ValueError:
     )
 
 
+def _ask_about_names(table: Table, columns: list[int]) -> ValueError:
+    if table.names and not table.names[columns[0]]:
+        return _ask(table, columns, "has no name, like an index")
+    return _ask(table, columns, "is named like a label or an index")
+
+
 def _words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
 
@@ -94,7 +100,7 @@ def _named_like_labels(table: Table, columns: list[int]) -> list[int]:
         for column, name in names.items()
         if LABEL_WORDS.intersection(_words(name))
         or (name.lower() in LABEL_NAMES and not (lettered and len(name) == 1))
-        or (not name and column == columns[0])
+        or (not name and column in (columns[0], columns[-1]))
     ]
     # In "digit_1, digit_2, ..." the word is just how the features are named.
     return suspects if 2 * len(suspects) <= len(columns) else []
@@ -119,9 +125,9 @@ def _check_first_row(table: Table, survey: Survey) -> None:
 def _check_values(table: Table, survey: Survey, kept: set[int], notes: list[str]) -> None:
     """Look for a column whose values are of another kind than all the rest."""
     width = len(survey.columns)
-    if width < 2:
-        return
     outside = (survey.high > 1) | (survey.low < -1)
+    if width < 2 or outside.sum() == 1:
+        return  # a lone column outside [-1, 1] is refused later, with its first such cell
     varies = survey.low < survey.high
     for position in (0, width - 1):
         column = int(survey.columns[position])
@@ -129,8 +135,6 @@ def _check_values(table: Table, survey: Survey, kept: set[int], notes: list[str]
             continue
         others = np.arange(width) != position
         low, high = survey.low[position], survey.high[position]
-        if outside[position] and not outside[others].any():
-            continue  # the value check names the first such cell, and this column
         if survey.high[others].max() > MAX_CLASS:
             common = survey.rows >= 8 and survey.nonzero[position] >= survey.rows / 4
             unlike = high <= MAX_CLASS and (common or _is_image_size(width - 1))

@@ -40,6 +40,12 @@ class Row:
         return cls(line, text, cells, len(raw), numbers)
 
     @property
+    def has_value(self) -> bool:
+        """Whether a cell holds what a row could: "No" more often heads a column of numbers."""
+        values = (number(cell) for cell in self.cells if cell.lower() not in ("no", "no."))
+        return any(value is not None and abs(value) <= 1 for value in values)
+
+    @property
     def filled(self) -> int:
         return sum(map(bool, self.cells))
 
@@ -84,6 +90,8 @@ def find_layout(
         layout.width = len(layout.names)
     if titles := [row.line for row in above if row is not heading or header is False]:
         notes.append(f"skipped {counted(len(titles), 'line')} of text from line {titles[0]}")
+    if body[0].length > layout.width and not layout.names:
+        notes.append(f"ignored the empty cells after column {layout.width}")
     _find_margins(layout, [row for row in body if row.numbers])
     return layout
 
@@ -157,19 +165,16 @@ def _first_data_row(rows: list[Row], width: int, header: bool | None, notes: lis
     start = next(i for i, row in enumerate(rows) if _could_be_data(row, typical, width))
     if header is False:
         return next((i for i in range(start) if len(rows[i].cells) == width), start)
-    if any(len(row.cells) == width and row.filled > width / 2 for row in rows[:start]):
-        # The line above the data, if it holds a valid value, may be a row with bad cells.
-        last = rows[start - 1]
-        values = [number(cell) for cell in last.cells if not cell.isalpha()]
-        doubtful = len(last.cells) == width and any(v is not None and abs(v) <= 1 for v in values)
-        return (
-            start - 1 if doubtful and not header and not _is_numbered(last, rows[start:]) else start
-        )
+    heading = _heading(rows[:start], rows[start:], width)
+    numbered = _is_numbered(rows[start], rows[start + 1 :])
     if header:
-        return start if _heading(rows[:start], rows[start:], width) else start + 1
-    if _is_numbered(rows[start], rows[start + 1 :]):
+        return start if heading and not numbered else start + 1
+    if numbered:
         return start + 1
-    if rows[start].cells == ["0", "1"]:
+    if start and rows[start - 1].length == typical.length and rows[start - 1].has_value:
+        last = rows[start - 1]  # a header, or a row with more bad cells than good ones
+        return start if _is_numbered(last, rows[start:]) else start - 1
+    if not heading and rows[start].cells == ["0", "1"]:
         notes.append(f"took line {rows[start].line} for data; if it names columns, use --header")
     return start
 
@@ -177,11 +182,14 @@ def _first_data_row(rows: list[Row], width: int, header: bool | None, notes: lis
 def _could_be_data(row: Row, typical: Row, width: int) -> bool:
     if row is typical:
         return True
-    if not row.numbers:
-        return all(map(is_missing, row.cells)) and row.length > 1  # a row of NA
+    if not row.numbers:  # a row of NA is data, but dashes underline a header or stand for units
+        missing = all(map(is_missing, row.cells)) and len(row.cells) > len(typical.cells) / 2
+        return missing and any(cell.strip("-") for cell in row.cells)
     if len(row.cells) != width and is_word(row.cells[0]) and not is_word(typical.cells[0]):
         return False  # "Size, 28, 28"
     words = sum(map(is_word, row.cells))
+    if len(row.cells) != width:
+        return 2 * words < row.filled
     return words <= sum(map(is_word, typical.cells)) or 2 * words < row.filled
 
 
@@ -213,6 +221,8 @@ def _heading(candidates: list[Row], body: list[Row], width: int) -> Row | None:
             return _has_row_names(body) and (
                 '"' in row.text or is_word(body[0].cells[0]) or _first_cells_count(body)
             )
+        if len(row.cells) == width - 1 > 1:
+            return True  # the last name is blank
         return width <= len(row.cells) <= body[0].length
 
     fitting = [row for row in reversed(candidates) if fits(row)]
@@ -226,7 +236,9 @@ def _first_cells_count(body: list[Row]) -> bool:
 
 def _names(heading: Row, width: int) -> list[str]:
     names = [name.strip("'") for name in heading.cells]
-    return ["", *names] if len(names) < width else names
+    if len(names) >= width:
+        return names
+    return ["", *names] if heading.length < width else [*names, ""]
 
 
 def _find_margins(layout: Layout, body: list[Row]) -> None:

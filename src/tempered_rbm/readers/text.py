@@ -145,7 +145,7 @@ class _RowParser:
                 return ValueError(f"row 1, column {column + 1} is missing, though {row} has it")
         column = next(i for i in self.columns if number(cells[i]) is None)
         cell, place = cells[column].strip(), f"{row}, {self.table.column_label(column)}"
-        if is_missing(cell):
+        if is_missing(cell) and "inf" not in cell.lower():
             message = f"{place} is missing" + (f" ({quote(cell)})" if cell else "")
         else:
             message = f"{place} is not a number: {quote(cell)}"

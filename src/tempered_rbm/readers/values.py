@@ -56,7 +56,7 @@ def load_values(
     convert, dtype, note = _conversion(survey, scale, binarize, seed)
     if note:
         notes.append(note)
-    result = np.empty((survey.rows, len(survey.columns)), dtype)
+    result: np.ndarray = np.empty((survey.rows, len(survey.columns)), dtype)
     start = 0
     for block in numeric_blocks(table, survey.columns.tolist()):
         stop = start + len(block.values)
