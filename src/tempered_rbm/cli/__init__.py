@@ -1,0 +1,52 @@
+"""The ``tempered-rbm`` command.
+
+Only the chosen command's module is imported, and only after parsing, so ``--help`` loads no NumPy.
+"""
+
+import importlib
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+from .output import Interrupted, Report, complain
+from .parser import build_parser
+
+__all__ = ["main"]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    options = build_parser().parse_args(argv)
+    report = Report(as_json=options.json)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: report.warn(str(message))
+            importlib.import_module(f".{options.command}", __name__).run(options, report)
+        report.finish()
+    except Interrupted as interruption:
+        complain(str(interruption))
+        return 128 + interruption.signal_number
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        complain(f"error: {_describe(error)}")
+        return 1
+    return 0
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return f"not enough memory. {error}"
+    if isinstance(error, ValueError | OSError | FloatingPointError):
+        return str(error)
+    return f"unexpected {type(error).__name__}: {error} (PYTHONDEVMODE=1 shows where)"

@@ -1,0 +1,74 @@
+"""``tempered-rbm info``, whose summary also ends ``train``."""
+
+import argparse
+from dataclasses import asdict
+
+from ..run import Run
+from ..samplers import Tempered, describe
+from ..storage import load_run
+from .files import data_record
+from .output import Report
+
+
+def run(options: argparse.Namespace, report: Report) -> None:
+    saved = load_run(options.run)
+    if record := data_record(saved):
+        treatment = f", with --binarize {record['binarize']}" if record["binarize"] else ""
+        report.row("Data", record["file"]["name"] + treatment)
+    report_run(report, options.run, saved)
+    report.row("Data digest", saved.data_digest)
+    report.row("Made with", ", ".join(map(" ".join, saved.versions.items())))
+    if isinstance(saved.sampler, Tempered) and saved.updates:
+        _report_pairs(report, saved)
+
+
+def report_run(report: Report, path: str, saved: Run) -> None:
+    settings, sampler = saved.settings, describe(saved.sampler)
+    name = sampler.pop("name")
+    report.record(
+        sampler=name,
+        sampler_options=sampler,
+        visible=saved.model.visible,
+        **asdict(settings),
+        updates_done=saved.updates,
+        finished=saved.finished,
+        seconds=saved.seconds,
+        digest=saved.digest,
+        data_digest=saved.data_digest,
+        versions=saved.versions,
+        round_trips=saved.round_trips,
+        betas=saved.betas,
+        rejection_rates=saved.rejection_rates,
+        barrier=saved.barrier,
+        advice=saved.advice,
+    )
+    details = ", ".join(f"{key}={value}" for key, value in sampler.items() if value)
+    report.row("Run", path)
+    report.row("Model", f"{saved.model.visible:,} visible and {settings.hidden:,} hidden units")
+    report.row("Sampler", name.upper() + (f" ({details})" if details else ""))
+    report.row(
+        "Training",
+        f"batches of {settings.batch_size:,}, learning rate {settings.learning_rate:g} to "
+        f"{settings.final_learning_rate:g}, seed {settings.seed}"
+        + (", centred gradient" if settings.centred else ""),
+    )
+    report.row(
+        "Progress",
+        f"{saved.updates:,} of {settings.updates:,} updates in {saved.seconds:,.1f} s of processor "
+        f"time: {'finished' if saved.finished else 'not finished'}",
+    )
+    if isinstance(saved.sampler, Tempered):
+        report.row("Round trips", f"{saved.round_trips:,} between the hottest and coldest chain")
+        report.row("Barrier", f"{saved.barrier:.2f}, the sum of the neighbours' rejection rates")
+    for index, sentence in enumerate(saved.advice):
+        report.row("" if index else "Advice", sentence)
+    report.row("Digest", saved.digest)
+
+
+def _report_pairs(report: Report, saved: Run) -> None:
+    report.say()
+    report.say("How often neighbours would reject a swap (chain 1 is the coldest):")
+    betas = saved.betas
+    for cold, rate in enumerate(saved.rejection_rates):
+        pair = f"{cold + 1}-{cold + 2}"
+        report.say(f"  {pair:>7}   beta {betas[cold]:.3f} and {betas[cold + 1]:.3f}   {rate:6.1%}")

@@ -1,0 +1,69 @@
+"""What a command tells its user: results on stdout, warnings and errors on stderr."""
+
+import json
+import math
+import sys
+from typing import Any
+
+PROGRAM = "tempered-rbm"
+
+
+class Interrupted(BaseException):
+    """Ctrl-C or SIGTERM ended a command; the message says what was saved."""
+
+    def __init__(self, signal_number: int, message: str = "interrupted") -> None:
+        super().__init__(message)
+        self.signal_number = signal_number
+
+
+def printable(text: str) -> str:
+    """File names and contents can hold line breaks and terminal escapes."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def complain(message: str) -> None:
+    print(f"{PROGRAM}: {printable(message.strip())}", file=sys.stderr)
+
+
+class Report:
+    """A command gives its result both as lines and as fields; one of the two is shown."""
+
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.fields: dict[str, Any] = {}
+        self.warnings: list[str] = []
+
+    def say(self, line: str = "") -> None:
+        if not self.as_json:
+            encoding = sys.stdout.encoding or "utf-8"
+            print(printable(line).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+    def row(self, label: str, value: object) -> None:
+        self.say(f"{label:<16}{value}")
+
+    def record(self, **fields: Any) -> None:
+        self.fields.update(fields)
+
+    def warn(self, message: str) -> None:
+        """Held back until the end, so that a failure is still a single line."""
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def finish(self) -> None:
+        if self.as_json:
+            print(
+                json.dumps(_plain(self.fields | {"warnings": self.warnings}), indent=2), flush=True
+            )
+        for message in self.warnings:
+            complain(f"warning: {message}")
+
+
+def _plain(value: Any) -> Any:
+    """Strict JSON has no arrays from NumPy, and no NaN."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,163 @@
+"""Every flag of every command."""
+
+import argparse
+import math
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from .. import __version__
+from .output import PROGRAM, complain
+from .recipe import DEFAULTS, SAMPLER_NAMES
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, **settings)  # a new flag must break no script
+
+    def error(self, message: str) -> NoReturn:
+        complain(f"error: {message} (see {self.prog} --help)")
+        self.exit(2)
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        try:
+            value = int(text) if "e" not in text.lower() else float(text)  # 3e5 updates
+        except ValueError:
+            value = math.nan
+        if not (least <= value < 2**63 and value == int(value)):
+            raise argparse.ArgumentTypeError(f"needs a whole number from {least}, not {text!r}")
+        return int(value)
+
+    return parse
+
+
+def _positive(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError(f"needs a number above 0, not {text!r}")
+    return value
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog=PROGRAM, description="Train, evaluate and sample restricted Boltzmann machines."
+    )
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary, add_flags in (
+        ("train", "train a model on a data file; the same command again resumes", _train),
+        ("evaluate", "the mean log-likelihood of data: exact if possible, else by AIS", _evaluate),
+        ("sample", "draw examples from a trained model", _sample),
+        ("info", "the settings, progress and mixing of a run, even while it trains", _info),
+    ):
+        command = commands.add_parser(name, help=summary, description=summary)
+        add_flags(command)
+        command.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser
+
+
+def _train(command: argparse.ArgumentParser) -> None:
+    command.add_argument("data", metavar="DATA", help=".npy, .npz, HDF5, IDX, CSV or other text")
+    command.add_argument("-o", "--output", metavar="RUN", required=True, help="the run file (HDF5)")
+    group = command.add_argument_group("training")
+    group.add_argument("--sampler", choices=SAMPLER_NAMES, help=f"default: {DEFAULTS['sampler']}")
+    for flag, kind, meaning in (
+        ("--chains", _whole(2), "temperatures, for pt and ptee (default: {chains})"),
+        ("--rings", _whole(1), "energy rings, for ptee (default: half the chains)"),
+        ("--steps", _whole(1), "Gibbs steps an update (default: 10 for cd and pcd, else 1)"),
+        ("--hidden", _whole(1), "hidden units (default: one a column, at most {hidden})"),
+        ("--updates", _whole(1), "parameter updates (default: {updates})"),
+        ("--batch-size", _whole(1), "rows an update (default: {batch_size}, or all if fewer)"),
+        ("--learning-rate", _positive, "falls linearly from this to 0 (default: {learning_rate})"),
+        ("--seed", _whole(0), "fixes every random draw (default: {seed})"),
+    ):
+        metavar = "X" if kind is _positive else "N"
+        group.add_argument(flag, type=kind, metavar=metavar, help=meaning.format(**DEFAULTS))
+    group.add_argument(
+        "--checkpoint-seconds",
+        type=_positive,
+        default=30.0,
+        metavar="X",
+        help="time between checkpoints (default: 30)",
+    )
+    _data_flags(command)
+    _work_flags(command)
+
+
+def _evaluate(command: argparse.ArgumentParser) -> None:
+    command.add_argument("run", metavar="RUN", help="a run file")
+    command.add_argument("data", metavar="DATA", help="binarized as in training, unless told")
+    group = command.add_argument_group("estimating log Z")
+    group.add_argument("--method", choices=("exact", "ais"), help="default: exact if it is quick")
+    group.add_argument(
+        "--reverse", action="store_true", help="add reverse AIS, a cautious second estimate"
+    )
+    _count(group, "--ais-runs", 2, 100, "independent annealing runs")
+    _count(group, "--ais-steps", 1, 14_500, "temperatures a run")
+    _count(group, "--seed", 0, 0, "fixes the annealing")
+    _data_flags(command)
+    _work_flags(command)
+
+
+def _sample(command: argparse.ArgumentParser) -> None:
+    command.add_argument("run", metavar="RUN", help="a run file")
+    command.add_argument("-o", "--output", metavar="FILE", required=True, help=".png, .csv or .npy")
+    _count(command, "-n", 1, 100, "examples")
+    _count(command, "--chains", 2, 10, "temperatures of the parallel tempering that draws them")
+    _count(command, "--burn-in", 0, 1000, "sweeps before the first example")
+    _count(command, "--thin", 1, 10, "sweeps between examples")
+    _count(command, "--seed", 0, 0, "fixes every random draw")
+
+
+def _info(command: argparse.ArgumentParser) -> None:
+    command.add_argument("run", metavar="RUN", help="a run file")
+
+
+def _count(group: Any, flag: str, least: int, default: int, meaning: str) -> None:
+    text = f"{meaning} (default: {default})"
+    group.add_argument(flag, type=_whole(least), default=default, metavar="N", help=text)
+
+
+def _work_flags(command: argparse.ArgumentParser) -> None:
+    _count(command, "--threads", 1, 1, "the result does not depend on it")
+    command.add_argument(
+        "--progress",
+        action=argparse.BooleanOptionalAction,
+        default=sys.stderr is not None and sys.stderr.isatty(),
+        help="a bar with the time left (default: on a terminal)",
+    )
+
+
+def _data_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("reading the data")
+    group.add_argument(
+        "--binarize",
+        choices=("threshold", "sample"),
+        help="make bits of grey levels or probabilities: by rounding, or by one seeded draw",
+    )
+    group.add_argument(
+        "--full-scale", type=_positive, metavar="X", help="the brightest grey level, if not 255"
+    )
+    group.add_argument("--key", metavar="NAME", help="the array to take from .npz or HDF5")
+    group.add_argument("--delimiter", metavar="CHAR", help="a character, tab or space")
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether a line names the columns"
+    )
+    _count(group, "--skip-lines", 0, 0, "lines to ignore at the top")
+    for flag, meaning in (
+        ("--drop-columns", "names, numbers from 1 or ranges to leave out, as in label,1-3"),
+        ("--keep-columns", "columns that are data although they look like labels"),
+    ):
+        group.add_argument(
+            flag,
+            type=lambda text: [item.strip() for item in text.split(",")],
+            action="extend",
+            default=[],
+            metavar="LIST",
+            help=meaning,
+        )
