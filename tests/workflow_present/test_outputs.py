@@ -9,7 +9,7 @@ from workflow.figures import curves, fig3, fig8, headline, style
 from workflow.report import pages
 from workflow.report.build import build
 from workflow.report.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES, file_names
-from workflow.tables import table2, table3
+from workflow.tables import report, table2, table3
 from workflow.tables.table import escape_markdown
 
 ROOT = Path(__file__).parents[2]
@@ -100,7 +100,7 @@ def test_users_text_stays_text(tables, load, tmp_path):
 def test_a_data_set_may_be_called_na(tables, load):
     runs = tables["runs"]
     results = load(tables | {"runs": runs[runs["experiment"] == "mnist"].assign(dataset="NA")})
-    assert "mnist: NA" in texts(style.render(curves.draw, results))
+    assert "NA (mnist)" in texts(style.render(curves.draw, results))
 
 
 def test_only_the_marked_block_of_the_readme_is_rewritten(tables, load, tmp_path):
@@ -114,3 +114,14 @@ def test_only_the_marked_block_of_the_readme_is_rewritten(tables, load, tmp_path
     assert "stale" not in text
     assert "| C12 | Cost is linear in visible units, hidden units and chains | **not rep" in text
     assert pages.generated(tmp_path)[readme] == text
+
+
+def test_report_ranks_settings_and_tells_them_apart(tables, load):
+    runs = tables["runs"].query("experiment == 'mnist' and sampler == 'pt'")
+    better = {"log_likelihood": -1.0, "run": runs["run"] + "b"}
+    wide = runs.assign(hidden=20, options='{"ladder": "geometric"}', **better)
+    rows = report.tabulate(load(tables | {"runs": pd.concat([runs, wide])})).rows
+    assert rows["setting"].tolist() == [
+        "PT10, rate 0.01, hidden 20, ladder geometric",
+        "PT10, rate 0.01, hidden 10",
+    ]

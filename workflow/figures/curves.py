@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from workflow.figures import style
-from workflow.figures.learning import draw_curves, zoom_past_start
+from workflow.figures.learning import draw_curves, draw_gaps
 from workflow.report.results import Results, require
 from workflow.report.settings import by_setting, place
 
@@ -15,15 +15,16 @@ def draw(results: Results) -> Figure:
     figure = Figure(figsize=(style.WIDTH, 3.2 * len(groups)))
     rows = figure.subfigures(len(groups), 1, squeeze=False)[:, 0]
     for row, (_, group) in zip(rows, groups, strict=True):
-        whole, close = row.subplots(1, 2)
-        best = results.best(group["dataset"].iloc[0])
-        for axes in (whole, close):
-            draw_curves(axes, results, list(by_setting(group)))
-            axes.set_ylabel("Log-likelihood (nats per row)")
-        zoom_past_start(close)
-        if best is not None:
+        whole, gaps = row.subplots(1, 2)
+        settings, best = list(by_setting(group)), results.best(group["dataset"].iloc[0])
+        draw_curves(whole, results, settings)
+        whole.set(title=style.literal(place(group)), ylabel="Log-likelihood (nats per row)")
+        if best is None:
+            draw_gaps(gaps, results, settings, results.curves_of(group)["log_likelihood"].max())
+            gaps.set_ylabel("Gap to the best score seen (nats)")
+        else:
+            draw_gaps(gaps, results, settings, best)
             whole.axhline(best, label="Generating distribution", **style.REFERENCE)
-        whole.set_title(style.literal(place(group)))
-        close.set_title("The same, past the first rise")
+        gaps.set_title("The same, on a logarithmic gap scale")
         row.legend(*whole.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure

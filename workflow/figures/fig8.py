@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from workflow.figures import style
-from workflow.figures.learning import LIKELIHOOD, draw_curves, zoom_past_start
+from workflow.figures.learning import LIKELIHOOD, draw_curves
 from workflow.report.results import Results
 
 
@@ -12,7 +12,6 @@ def draw(results: Results) -> Figure:
     figure, (train, test) = style.panels(1, 2, height=3.0)
     for axes, column in ((train, "log_likelihood"), (test, "test_log_likelihood")):
         draw_curves(axes, results, settings, column)
-        zoom_past_start(axes)
     train.set(title="a  Training images", ylabel=LIKELIHOOD)
     test.set(title="b  Test images", ylabel=LIKELIHOOD)
     style.legend_below(figure, train)

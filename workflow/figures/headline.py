@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from workflow.figures import style
-from workflow.figures.learning import LIKELIHOOD, draw_curves, draw_gaps, zoom_past_start
+from workflow.figures.learning import LIKELIHOOD, draw_curves, draw_gaps
 from workflow.figures.round_trips import TEMPERED, draw_trips
 from workflow.report.results import TOY, NoResults, Results
 
@@ -31,5 +31,4 @@ def _toy(axes: Axes, results: Results) -> None:
 
 def _mnist(axes: Axes, results: Results) -> None:
     draw_curves(axes, results, [results.chosen("mnist", "mnist", label) for label in TEMPERED])
-    zoom_past_start(axes)
     axes.set_ylabel(LIKELIHOOD)

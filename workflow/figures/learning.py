@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -57,14 +56,6 @@ def gap_scale(axes: Axes) -> None:
     axes.axhline(0, **style.REFERENCE)
     axes.yaxis.set_major_formatter(style.PLAIN_NUMBERS)
     axes.set_ylim(1.5 * axes.dataLim.y1, min(1.5 * axes.dataLim.y0, -0.003))
-
-
-def zoom_past_start(axes: Axes) -> None:
-    """Leave out the first steep rise, which would flatten the rest of the curves."""
-    points = np.concatenate([np.asarray(line.get_xydata()) for line in axes.lines])
-    later = points[points[:, 0] >= 0.1 * points[:, 0].max(), 1]
-    if (span := np.ptp(later)) > 0:
-        axes.set_ylim(later.min() - 0.3 * span, later.max() + 0.2 * span)
 
 
 def toy_figure(results: Results, dataset: str, settings: Sequence[pd.DataFrame]) -> Figure:

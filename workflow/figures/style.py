@@ -71,7 +71,7 @@ def band(axes: Axes, x: pd.Series, y: pd.Series, sampler: str, **line: Any) -> N
 
 def updates_axis(axes: Axes) -> None:
     axes.set_xlabel("Updates")
-    axes.margins(x=0)
+    axes.set_xlim(0, axes.dataLim.x1)
     axes.locator_params(axis="x", nbins=4, integer=True)
     axes.xaxis.set_major_formatter(PLAIN_NUMBERS)
 

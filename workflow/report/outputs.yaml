@@ -65,7 +65,7 @@ figures:
     experiments: [mnist]
     caption: >-
       Log-likelihood by annealed importance sampling, of the training images and of the test images.
-      Lines are means and bands are ranges over n seeds. The first steep rise is off the scale.
+      Lines are means and bands are ranges over n seeds.
   grid:
     title: Every grid point
     reads: [runs, datasets]

@@ -1,19 +1,12 @@
 """Group the runs of any study by setting, so that only the seed differs within a group."""
 
+import json
 from collections.abc import Iterator
 
 import pandas as pd
 
-SETTING = [
-    "experiment",
-    "dataset",
-    "label",
-    "variant",
-    "rings",
-    "steps",
-    "learning_rate",
-    "options",
-]
+SIZES = ["steps", "hidden", "batch_size", "updates"]
+SETTING = ["experiment", "dataset", "label", "variant", "rings", "learning_rate", "options", *SIZES]
 
 
 def by_setting(runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -32,7 +25,21 @@ def describe(runs: pd.DataFrame) -> str:
     return ", ".join([*words, f"rate {run['learning_rate']:g}"])
 
 
+def distinguish(settings: list[pd.DataFrame]) -> list[str]:
+    """Describe each setting, adding whatever else tells it from one described the same."""
+    names = [describe(runs) for runs in settings]
+    extras = [
+        runs.iloc[0][SIZES].to_dict() | json.loads(runs["options"].iloc[0]) for runs in settings
+    ]
+    full = []
+    for name, own in zip(names, extras, strict=True):
+        alike = [other for twin, other in zip(names, extras, strict=True) if twin == name]
+        differing = [key for key in own if any(str(x.get(key)) != str(own[key]) for x in alike)]
+        full.append(", ".join([name, *(f"{key} {own[key]}" for key in differing)]))
+    return full
+
+
 def place(runs: pd.DataFrame) -> str:
     """The data set of some runs, and their experiment if it has a name of its own."""
     experiment, dataset = runs.iloc[0][["experiment", "dataset"]]
-    return dataset if experiment == dataset else f"{experiment}: {dataset}"
+    return dataset if experiment == dataset else f"{dataset} ({experiment})"

@@ -4,7 +4,7 @@ import pandas as pd
 
 from workflow.figures import curves, style
 from workflow.report.results import Results, require
-from workflow.report.settings import by_setting, describe, place
+from workflow.report.settings import by_setting, distinguish, place
 from workflow.tables import swaps
 from workflow.tables.table import Block, Table
 from workflow.verdicts.effects import mean_effect
@@ -16,7 +16,10 @@ def tabulate(results: Results) -> Table:
     blocks: list[Block] = []
     for _, runs in require(results.runs).groupby(["experiment", "dataset"], sort=False):
         ranked = sorted(by_setting(runs), key=lambda setting: -setting["log_likelihood"].mean())
-        ranking = [_summarise(setting, ranked[0]) for setting in ranked]
+        ranking = [
+            _summarise(name, setting, ranked[0])
+            for name, setting in zip(distinguish(ranked), ranked, strict=True)
+        ]
         rows += [row for row, _ in ranking]
         cells = pd.DataFrame(cell for _, cell in ranking)
         blocks += [f"{place(runs)}:", cells.loc[:, cells.ne("").any()]]
@@ -28,7 +31,7 @@ def tabulate(results: Results) -> Table:
     return Table(pd.DataFrame(rows), blocks)
 
 
-def _summarise(runs: pd.DataFrame, best: pd.DataFrame) -> tuple[dict, dict]:
+def _summarise(name: str, runs: pd.DataFrame, best: pd.DataFrame) -> tuple[dict, dict]:
     """A setting's row of numbers, and the same for reading."""
     final = mean_effect(runs["log_likelihood"], errors=runs["log_likelihood_se"])
     test, trips, seconds = runs[["test_log_likelihood", "round_trips", "seconds"]].mean()
@@ -36,7 +39,7 @@ def _summarise(runs: pd.DataFrame, best: pd.DataFrame) -> tuple[dict, dict]:
     row = {
         "experiment": runs["experiment"].iloc[0],
         "dataset": runs["dataset"].iloc[0],
-        "setting": describe(runs),
+        "setting": name,
         "seeds": final.count,
         "log_likelihood": final.value,
         "low": final.low,

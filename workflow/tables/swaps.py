@@ -29,7 +29,7 @@ def tabulate(results: Results) -> Table:
             accepted=totals["accepted"] / sweeps,
         )
         tables.append(pairs[COLUMNS])
-        blocks += [f"{describe(runs)} ({place(runs)}):", triangle(pairs, "accepted", "{:.2%}")]
+        blocks += [f"{describe(runs)}, on {place(runs)}:", triangle(pairs, "accepted", "{:.2%}")]
     if not tables:
         return Table(pd.DataFrame(columns=COLUMNS), ["No sampler of this study swaps states."])
     return Table(pd.concat(tables), blocks)

@@ -12,7 +12,7 @@ import pandas as pd
 
 STYLE = (
     "body{font:15px/1.5 system-ui,sans-serif;max-width:72rem;margin:2rem auto;padding:0 1rem}"
-    "table{border-collapse:collapse;font-variant-numeric:tabular-nums}img{max-width:100%}"
+    "table{border-collapse:collapse;font-variant-numeric:tabular-nums}img{max-width:100%;margin-top:1.5rem}"
     "th,td{padding:.25rem .6rem;border-bottom:1px solid #ccc;text-align:left}"
 )
 
