@@ -120,7 +120,7 @@ def oracle_ais(model: RBM, data: NDArray[np.uint8], runs: int) -> Timer:
 
 
 def _torch_for_rbms() -> Any:
-    if not find_spec("rbms"):
+    if not (find_spec("rbms") and find_spec("torch")):
         return None
     import torch
 
