@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
-from .kernels.enumeration import fill_log_marginals
+from .kernels.enumeration import MAX_EXPONENT, add_softplus_sums
 from .model import RBM, Doubles, log_sum_exp
 
 MAX_TERMS = 2**38  # a few minutes
 _QUICK_TERMS = 2**32  # a few seconds
-_STATE_COST = 32  # a state's own overhead, in terms
-_BLOCK_BITS = 12  # sums start afresh this often, so rounding cannot build up
+_STATE_COST = 64  # a state's own overhead, in terms
+_INNER_UNITS = 8
+_CELLS_AT_ONCE = 2**17
 
 
 def exact_log_z(model: RBM) -> float:
@@ -19,7 +20,7 @@ def exact_log_z(model: RBM) -> float:
     Raises
     ------
     ValueError
-        If that would take more than a few minutes: beyond about 28 × 784, or 32 × 32, units.
+        If that would take more than a few minutes: beyond about 28 × 784, or 31 × 31, units.
 
     Examples
     --------
@@ -35,12 +36,19 @@ def exact_log_z(model: RBM) -> float:
     if model.hidden < model.visible:
         parameters = model.weights.T, model.hidden_bias, model.visible_bias
     weights, bias, other_bias = (np.array(part, np.float64, order="C") for part in parameters)
-    low = min(len(bias), _BLOCK_BITS)
-    log_z, block = -np.inf, np.empty(2**low)
-    for number in range(2 ** (len(bias) - low)):
-        high = number >> np.arange(len(bias) - low) & 1
-        fill_log_marginals(weights, bias, other_bias + high @ weights[low:], block)
-        log_z = np.logaddexp(log_z, log_sum_exp(block) + high @ bias[low:])
+    # A state is a few inner units, whose effect on the other layer is tabulated, and the rest.
+    reach = np.abs(weights[:_INNER_UNITS]).cumsum(axis=0)
+    split = int((reach.max(axis=1) < MAX_EXPONENT).sum())
+    inner = _states(0, 2**split, split)
+    growth, reach = np.exp(weights[:split].T @ inner.T), np.abs(weights[:split]).sum(axis=0)
+    log_z, count = -np.inf, 2 ** (len(bias) - split)
+    block = max(1, _CELLS_AT_ONCE // max(len(other_bias), len(inner)))
+    for start in range(0, count, block):
+        outer = _states(start, min(count, start + block), len(bias) - split)
+        terms = np.add.outer(outer @ bias[split:], inner @ bias[:split])
+        fields = other_bias + outer @ weights[split:]
+        add_softplus_sums(fields, growth, reach, np.empty(len(inner)), terms)
+        log_z = np.logaddexp(log_z, log_sum_exp(terms))
     return float(log_z)
 
 
@@ -59,3 +67,8 @@ def log_likelihood(model: RBM, data: ArrayLike, log_z: float) -> Doubles:
 def _terms(model: RBM) -> int:
     smaller, larger = sorted(model.weights.shape)
     return 2**smaller * (larger + _STATE_COST)
+
+
+def _states(start: int, stop: int, units: int) -> Doubles:
+    """The binary digits of range(start, stop), a row each."""
+    return (np.arange(start, stop)[:, None] >> np.arange(units) & 1).astype(np.float64)

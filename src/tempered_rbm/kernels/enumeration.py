@@ -1,52 +1,37 @@
-"""The sum over all states of one layer, in float64. Evaluation only, so fast-math is allowed."""
+"""The inner sum of exact log Z, in float64. Evaluation only, so it may use libm."""
 
 import math
-from functools import partial
 
-from .compiler import entry, kernel
+from .compiler import entry
 from .layout import Doubles
 
-_FAST = {"contract", "reassoc", "nsz", "nnan", "ninf"}
-_FACTORS = 1000  # each is at most 2, so their product stays finite
-
-
-@partial(kernel, fastmath=_FAST, forceinline=True)
-def _exp_of_negative(x: float) -> float:
-    """e^-x for x ≥ 0, within 1e-14: Taylor's series at x/32, squared five times."""
-    y = min(x, 36.0) * (-1 / 32)
-    tail = 1 / 720 + y * (1 / 5040 + y * (1 / 40320 + y * (1 / 362880)))
-    value = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * tail)))))
-    for _ in range(5):
-        value *= value
-    return value
-
-
-@partial(kernel, fastmath=_FAST)
-def _move_and_sum_softplus(field: Doubles, row: Doubles, sign: float) -> float:
-    linear, factors = 0.0, 1.0
-    for unit in range(len(field)):
-        x = field[unit] + sign * row[unit]
-        field[unit] = x
-        linear += max(x, 0.0)
-        factors *= 1.0 + _exp_of_negative(abs(x))
-    return linear + math.log(factors)
+MAX_EXPONENT = 690.0  # e^±690 is well inside float64
 
 
 @entry
-def fill_log_marginals(weights: Doubles, bias: Doubles, field: Doubles, out: Doubles) -> None:
-    """bias·s + Σ softplus(field + sW) for the first len(out) states s of the Gray code.
+def add_softplus_sums(
+    fields: Doubles, growth: Doubles, reach: Doubles, products: Doubles, out: Doubles
+) -> None:
+    """out[i, k] += Σ_unit softplus(a + b), for a = fields[i, unit] and e^b = growth[unit, k].
 
-    Each state differs from the last in one unit, so it costs one row's addition to `field`.
+    softplus(a + b) = max(a, 0) + log(e^-max(a, 0) + e^min(a, 0) e^b), so a term costs no `exp`.
+    Its factor lies within 2 e^±reach[unit], and factors share a log for as long as they fit.
     """
-    linear = 0.0
-    for index in range(len(out)):
-        unit, sign = 0, 0.0
-        if index:
-            while not index >> unit & 1:
-                unit += 1
-            sign = 1.0 if (index ^ index >> 1) >> unit & 1 else -1.0
-        linear += sign * bias[unit]
-        out[index] = linear
-        for start in range(0, len(field), _FACTORS):
-            part = slice(start, start + _FACTORS)
-            out[index] += _move_and_sum_softplus(field[part], weights[unit][part], sign)
+    for i in range(len(fields)):
+        linear = used = 0.0
+        products[:] = 1.0
+        for unit in range(len(growth)):
+            if used + reach[unit] > MAX_EXPONENT:
+                for k in range(len(products)):
+                    out[i, k] += math.log(products[k])
+                products[:] = 1.0
+                used = 0.0
+            used += reach[unit] + math.log(2)
+            a = fields[i, unit]
+            small = math.exp(-abs(a))
+            off, on = (small, 1.0) if a > 0 else (1.0, small)
+            linear += max(a, 0.0)
+            for k in range(len(products)):
+                products[k] *= off + on * growth[unit, k]
+        for k in range(len(products)):
+            out[i, k] += linear + math.log(products[k])
