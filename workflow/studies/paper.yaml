@@ -36,7 +36,7 @@ experiments:
     settings: {dataset: mnist, hidden: 500, updates: 100000, batch_size: 100, chains: 10}
     variants:
       - {sampler: pt, learning_rate: 1e-2}
-      - {sampler: ptee, learning_rate: 1e-2, rings: 10}
+      - {sampler: ptee, learning_rate: 1e-2, rings: 5}
     seeds: [0, 1, 2, 3, 4]
     snapshots: 10
     verify_at: 1000
