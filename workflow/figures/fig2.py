@@ -13,14 +13,13 @@ TITLES = {TOY: "Each pixel flipped with p = 0.001", NOISY_TOY: "Each pixel flipp
 def draw(results: Results) -> Figure:
     examples = require(results.examples[results.examples["dataset"].isin(TITLES)])
     datasets = examples.groupby("dataset")
-    figure, grid = style.panels(len(datasets), SHOWN, 0.3 + 0.7 * len(datasets), squeeze=False)
-    for row, (dataset, images) in zip(grid, datasets, strict=True):
-        for axes in row:
-            axes.set(xticks=[], yticks=[], visible=False)
-        for axes, pixels in zip(row, images["pixels"], strict=False):
+    figure = Figure(figsize=(style.WIDTH, 0.25 + 0.65 * len(datasets)))
+    rows = figure.subfigures(len(datasets), 1, squeeze=False)[:, 0]
+    for row, (dataset, images) in zip(rows, datasets, strict=True):
+        row.suptitle(TITLES[dataset], x=0.005, ha="left", fontsize=8.5)
+        for place, pixels in enumerate(images["pixels"][:SHOWN], start=1):
             image = np.array([int(pixel) for pixel in pixels.removeprefix("b")]).reshape(4, 4)
+            axes = row.add_subplot(1, SHOWN, place, xticks=[], yticks=[])
             axes.imshow(image, cmap="gray", vmin=0, vmax=1, interpolation="none")
-            axes.set_visible(True)
             axes.spines[:].set(visible=True, color="#999999")
-        row[0].set_title(TITLES[dataset])
     return figure

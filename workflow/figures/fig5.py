@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from workflow.figures import style
 from workflow.report.results import TOY, Results, require
 
-RING_COLOURS = ("#D55E00", "#E69F00", "#882255", "#117733", "#332288")
+RING_COLOURS = ("#D55E00", "#332288", "#117733", "#882255", "#E69F00")
 RING_MARKERS = "sD^vP"
 
 

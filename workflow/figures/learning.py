@@ -68,14 +68,16 @@ def toy_figure(results: Results, dataset: str, settings: Sequence[pd.DataFrame])
     whole.axhline(best, label="Generating distribution", **style.REFERENCE)
     draw_gaps(gaps, results, settings, best)
     gaps.set_title("b  The same, on a logarithmic gap scale")
-    style.legend_below(figure, whole, columns=3)
+    style.legend_below(figure, whole)
     return figure
 
 
 def four_samplers(results: Results, dataset: str) -> Figure:
     """Each sampler at its best rate, and CD and PCD also at PT's if that is another."""
-    settings = [results.chosen(dataset, dataset, label) for label in SAMPLERS]
-    for label in ("CD10", "PCD10"):
-        runs = results.at_rate_of("PT10", [dataset], dataset, label)
-        settings.append(runs[~runs["chosen"]])
+    settings = []
+    for label in SAMPLERS:
+        settings.append(results.chosen(dataset, dataset, label))
+        if label in ("CD10", "PCD10"):
+            runs = results.at_rate_of("PT10", [dataset], dataset, label)
+            settings.append(runs[~runs["chosen"]])
     return toy_figure(results, dataset, settings)
