@@ -1,0 +1,317 @@
+"""A scikit-learn estimator that can stand in for `BernoulliRBM`."""
+
+import copy
+import dataclasses
+import time
+import warnings
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+try:
+    from scipy.special import expit
+    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.utils import check_array, check_random_state
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError(
+        "TemperedRBM needs scikit-learn 1.6 or later; install tempered-rbm with its extra, "
+        "as tempered-rbm[sklearn]"
+    ) from error
+
+from . import checks
+from .annealing import ais
+from .data import Dataset, binarize
+from .engine import Engine, State
+from .exact import exact_log_z, is_enumerable, log_likelihood
+from .model import RBM, Doubles, softplus
+from .samplers import CD, PCD, SAMPLERS, AnySampler, checked
+from .training import initial_model
+
+__all__ = ["TemperedRBM"]
+
+# What a name given as `sampler` stands for: a sampler, and whether the gradient is centred.
+_NAMED: dict[str, tuple[AnySampler, bool]] = {
+    name: (checked(kind()), False) for name, kind in SAMPLERS.items()
+}
+_WEIGHT_SCALE = 0.01
+_ROUNDING = 1e-6  # a scaler can overshoot [0, 1] by this much, which deserves no warning
+_BASE_ROWS = 1000  # AIS starts from the training means, smoothed as if from this many rows
+
+
+class _Progress(NamedTuple):
+    """What `partial_fit` carries on from, beside the public attributes."""
+
+    seed: int
+    updates: int
+    sampler: AnySampler
+    state: State
+    rows: int  # seen so far
+    means: Doubles  # of those rows
+
+
+class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """`BernoulliRBM` with a choice of sampler and a true log-likelihood.
+
+    Values between 0 and 1 are probabilities. Others are clipped to [0, 1], with a warning.
+
+    Parameters
+    ----------
+    n_components : the number of hidden units.
+    learning_rate : the constant step along the batch's mean gradient.
+    batch_size : the rows of an update in `fit`, and the number of persistent chains or ladders.
+    n_iter : the passes over the data in `fit`.
+    verbose : print the pseudo-likelihood after each pass.
+    random_state : an int, a RandomState or None.
+    sampler : such as `PT(10)`, or a name such as "pt" for its defaults. None is `PCD(1)`.
+    centred : use the centred gradient. None leaves the choice to `sampler`'s name, or else off.
+
+    Attributes
+    ----------
+    components_ : (n_components, n_features) weights
+    intercept_hidden_ : (n_components,) biases
+    intercept_visible_ : (n_features,) biases
+    h_samples_ : (batch_size, n_components) hidden states of the chains at β = 1
+
+    Examples
+    --------
+    >>> X = [[0, 0, 1], [1, 1, 0]]
+    >>> TemperedRBM(2, sampler="pt", random_state=0).fit_transform(X).shape
+    (2, 2)
+    """
+
+    def __init__(
+        self,
+        n_components: int = 256,
+        *,
+        learning_rate: float = 0.1,
+        batch_size: int = 10,
+        n_iter: int = 10,
+        verbose: int = 0,
+        random_state: int | np.random.RandomState | None = None,
+        sampler: AnySampler | str | None = None,
+        centred: bool | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.n_iter = n_iter
+        self.verbose = verbose
+        self.random_state = random_state
+        self.sampler = sampler
+        self.centred = centred
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Train a new model on (n_samples, n_features) rows, in shuffled batches."""
+        sampler, centred = self._checked_parameters()
+        rows = _clipped(validate_data(self, X, accept_sparse="csr"))
+        data, seed, size = Dataset(rows, "X"), self._new_seed(), int(self.batch_size)
+        engine = Engine(self._new_model(data, seed), sampler, size, seed, data, size, centred)
+        updates_a_pass = -(-data.rows // size)
+        for number in range(1, self.n_iter + 1):
+            started = time.perf_counter()
+            self._learn(engine, data, number * updates_a_pass)
+            if self.verbose:
+                score = self._pseudo_likelihood(engine.model, rows).mean()
+                print(
+                    f"[{type(self).__name__}] Iteration {number}, pseudo-likelihood = {score:.2f}, "
+                    f"time = {time.perf_counter() - started:.2f}s"
+                )
+        self._keep(engine, seed, sampler, data, rows.dtype)
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Make one update from all the rows of X, carrying on from the attributes as they are."""
+        sampler, centred = self._checked_parameters()
+        first = not hasattr(self, "components_")
+        rows = _clipped(validate_data(self, X, accept_sparse="csr", reset=first))
+        data = Dataset(rows, "X", None if first else np.shape(self.components_)[-1])
+        past = None if first else getattr(self, "_progress", None)
+        seed = past.seed if past else self._new_seed()
+        model = self._new_model(data, seed) if first else self.model_
+        seen = _pooled(data, past)
+        count = data.rows if isinstance(sampler, CD) else int(self.batch_size)
+        engine = Engine(model, sampler, count, seed, seen, data.rows, centred)
+        self._restore(engine, sampler, past)
+        self._learn(engine, data, engine.updates + 1)
+        self._keep(engine, seed, sampler, seen, rows.dtype if first else model.weights.dtype)
+        return self
+
+    def transform(self, X: ArrayLike) -> NDArray[np.floating]:
+        """p(h = 1 | v) for each row."""
+        return self._hidden_probabilities(_clipped(self._validated(X, (np.float64, np.float32))))
+
+    def gibbs(self, v: ArrayLike) -> NDArray[np.bool_]:
+        """The visible states one Gibbs step on from one state, or from rows of them."""
+        check_is_fitted(self, "components_")
+        if np.ndim(v) == 1:
+            return self.gibbs(np.asarray(v)[None])[0]
+        # A step's own output has no column names, so only input that has them is held to them.
+        rows = self._validated(v) if hasattr(v, "columns") else check_array(v, accept_sparse="csr")
+        if not hasattr(self, "random_state_"):
+            self.random_state_ = check_random_state(self.random_state)
+        on = self._hidden_probabilities(_clipped(rows))
+        hidden = self.random_state_.uniform(size=on.shape) < on
+        on = expit(hidden @ np.asarray(self.components_) + self.intercept_visible_)
+        return self.random_state_.uniform(size=on.shape) < on
+
+    def score_samples(self, X: ArrayLike) -> Doubles:
+        """Each row's log pseudo-likelihood, estimated from one unit chosen at random."""
+        rows = _clipped(self._validated(X))
+        return self._pseudo_likelihood(self.model_, rows)
+
+    def log_likelihood(self, X: ArrayLike, log_z: float | None = None) -> Doubles:
+        """log p(v) of each row, in nats. Probabilities are drawn once, with a fixed seed.
+
+        Unless it is given, log Z is exact if that takes seconds at most, and otherwise from AIS.
+        """
+        rows, model = _clipped(self._validated(X)), self.model_
+        rows = checks.matrix("X", rows, model.visible)
+        if log_z is None and is_enumerable(model):
+            log_z = exact_log_z(model)
+        elif log_z is None:
+            past = getattr(self, "_progress", None)
+            base = np.broadcast_to(past.means, (_BASE_ROWS, model.visible)) if past else rows
+            log_z = ais(model, base).log_z
+        drawn = (binarize(block, first_row=at.start) for at, block in checks.unit_blocks("X", rows))
+        return np.concatenate([log_likelihood(model, block, log_z) for block in drawn])
+
+    def score(self, X: ArrayLike, y: Any = None) -> float:
+        """The mean of `log_likelihood`: what a grid search maximises by default."""
+        return float(self.log_likelihood(X).mean())
+
+    @property
+    def model_(self) -> RBM:
+        """A copy of the present parameters, for `sample`, `ais` and the rest of the library."""
+        check_is_fitted(self, "components_")
+        hidden, visible = np.shape(self.components_)
+        return RBM(
+            np.transpose(self.components_),
+            getattr(self, "intercept_visible_", np.zeros(visible)),
+            getattr(self, "intercept_hidden_", np.zeros(hidden)),
+        )
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. The sampler's own are named as in `sampler__chains`."""
+        nested = [name for name in params if name.startswith("sampler__")]
+        if options := {name.removeprefix("sampler__"): params.pop(name) for name in nested}:
+            sampler = _named(params.get("sampler", self.sampler))[0]
+            for name in options:
+                known = [field.name for field in dataclasses.fields(sampler)]
+                checks.one_of(f"an option of {type(sampler).__name__}", name, known)
+            params["sampler"] = dataclasses.replace(sampler, **options)
+        return super().set_params(**params)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    def _checked_parameters(self) -> tuple[AnySampler, bool]:
+        """The sampler, and whether to centre."""
+        checks.whole("n_components", self.n_components)
+        checks.whole("batch_size", self.batch_size)
+        checks.whole("n_iter", self.n_iter, 0)
+        if checks.finite("learning_rate", self.learning_rate) <= 0:
+            raise ValueError(f"learning_rate must be above 0, not {self.learning_rate}")
+        if not isinstance(self.verbose, bool | np.bool_):
+            checks.whole("verbose", self.verbose, 0)
+        sampler, centred = _named(self.sampler)
+        return sampler, centred if self.centred is None else checks.flag("centred", self.centred)
+
+    def _validated(self, X: ArrayLike, dtype: Any = "numeric") -> Any:
+        check_is_fitted(self, "components_")
+        return validate_data(self, X, accept_sparse="csr", dtype=dtype, reset=False)
+
+    def _new_seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return checks.whole("random_state", self.random_state, 0, 2**32 - 1)
+        return int(check_random_state(self.random_state).randint(2**63, dtype=np.int64))
+
+    def _new_model(self, data: Dataset, seed: int) -> RBM:
+        checks.fits_in_memory("the weights", 2 * data.units * int(self.n_components))
+        return initial_model(data.units, int(self.n_components), _WEIGHT_SCALE, seed)
+
+    def _learn(self, engine: Engine, data: Dataset, goal: int) -> None:
+        while engine.updates < goal:
+            stretch = engine.next_stop(int(goal)) - engine.updates
+            engine.learn(data, np.full(stretch, float(self.learning_rate)))
+
+    def _keep(
+        self, engine: Engine, seed: int, sampler: AnySampler, seen: Dataset, like: np.dtype[Any]
+    ) -> None:
+        model, state = engine.model, engine.state()
+        dtype = np.float32 if like == np.float32 else np.float64
+        self.components_ = model.weights.T.astype(dtype)
+        self.intercept_visible_ = model.visible_bias.astype(dtype)
+        self.intercept_hidden_ = model.hidden_bias.astype(dtype)
+        self.h_samples_ = state["hidden"][state["rows"][:, 0]].astype(dtype)
+        self._progress = _Progress(seed, engine.updates, sampler, state, seen.rows, seen.means)
+
+    def _restore(self, engine: Engine, sampler: AnySampler, past: _Progress | None) -> None:
+        """Carry on with whatever still fits the sampler and the sizes, which may have been set."""
+        state = engine.state()
+        if past and past.sampler == sampler and past.state["hidden"].shape == state["hidden"].shape:
+            state = past.state | {"hidden": past.state["hidden"].copy()}
+        elif past and past.state["hidden_means"].shape == state["hidden_means"].shape:
+            state["hidden_means"] = past.state["hidden_means"]
+        coldest, samples = state["rows"][:, 0], np.asarray(getattr(self, "h_samples_", []))
+        if samples.shape == state["hidden"][coldest].shape:
+            state["hidden"][coldest] = samples
+        engine.restore(state, past.updates if past else 0)
+
+    def _hidden_probabilities(self, rows: Any) -> NDArray[np.floating]:
+        weights = np.transpose(self.components_)
+        return expit(checks.matrix("X", rows, len(weights)) @ weights + self.intercept_hidden_)
+
+    def _pseudo_likelihood(self, model: RBM, rows: Any) -> Doubles:
+        """n_features × log p(v_i | the other units) = -n_features × softplus(F(v) - F(v'))."""
+        count, units = rows.shape
+        chosen, gaps = check_random_state(self.random_state).randint(0, units, count), []
+        for at, block in checks.unit_blocks("X", rows):
+            flipped, cells = block.astype(np.float64), (np.arange(len(block)), chosen[at])
+            flipped[cells] = 1 - flipped[cells]
+            gaps.append(model.free_energy(block) - model.free_energy(flipped))
+        return -units * softplus(np.concatenate(gaps))
+
+
+def _named(sampler: Any) -> tuple[AnySampler, bool]:
+    if isinstance(sampler, str):
+        return _NAMED[checks.one_of("sampler", sampler, _NAMED)]
+    return PCD(1) if sampler is None else checked(sampler), False
+
+
+def _clipped(rows: Any) -> Any:
+    """Validated dense or sparse rows, copied only if they leave [0, 1]."""
+    low, high = float(rows.min()), float(rows.max())
+    if low >= 0 and high <= 1:
+        return rows
+    if low < -_ROUNDING or high > 1 + _ROUNDING:
+        warnings.warn(
+            f"X has values from {low:g} to {high:g}; those outside [0, 1] are clipped to it. "
+            "Scale X first, with MinMaxScaler(clip=True) or Binarizer",
+            stacklevel=3,
+        )
+    rows = rows.copy()
+    values = rows if isinstance(rows, np.ndarray) else rows.data
+    values.clip(0, 1, out=values)
+    return rows
+
+
+def _pooled(data: Dataset, past: _Progress | None) -> Dataset:
+    """`data` with the size and means of all rows so far.
+
+    Centring on one batch's own means would bias the gradient, and the reference would jump about.
+    """
+    seen = copy.copy(data)
+    if past and len(past.means) == data.units:
+        seen.rows += past.rows
+        seen.means = (data.means * data.rows + past.means * past.rows) / seen.rows
+    return seen
