@@ -32,6 +32,13 @@ def test_a_column_of_bits_named_like_a_label_is_never_taken_unasked(tmp_path, na
     np.testing.assert_array_equal(read_data(path, keep_columns=[position + 1]), frame)
 
 
+def test_a_column_that_the_header_leaves_out_is_asked_about(tmp_path):
+    header = ",".join("abcdefgh")
+    np.savetxt(tmp_path / "data.csv", BITS, "%d", ",", header=header, comments="")
+    with pytest.raises(ValueError, match="column 9 has no name"):
+        read_data(tmp_path / "data.csv")
+
+
 def test_a_label_named_in_a_savetxt_comment_is_seen(tmp_path):
     np.savetxt(tmp_path / "data.txt", BITS[:, :3], "%d", header="a b label")
     with pytest.raises(ValueError, match="--drop-columns 3"):

@@ -82,7 +82,7 @@ def _ask(table: Table, columns: list[int], reason: str) -> ValueError:
 
 def _ask_about_names(table: Table, columns: list[int]) -> ValueError:
     if table.names and not table.names[columns[0]]:
-        return _ask(table, columns, "has no name, like an index")
+        return _ask(table, columns, "has no name in the header, so it may be an index or a label")
     return _ask(table, columns, "is named like a label or an index")
 
 

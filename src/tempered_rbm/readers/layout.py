@@ -4,7 +4,6 @@ A line is skipped only if it cannot be a row. A doubtful one is taken for data, 
 cell is reported together with the option that would skip it.
 """
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ DELIMITERS = ("\t", ";", ",", "|", WHITESPACE)  # the first wins a tie
 SAMPLE_LINES = 1000
 SAMPLE_CHARACTERS = 200_000
 MIN_SAMPLE_LINES = 5
+LONGEST_TITLE = 8  # cells; a longer line that is one cell short is a header that lacks a name
 
 _EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 _PANDAS_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?")
@@ -86,7 +86,7 @@ def find_layout(
     if heading and header is not False:
         notes.append(f"line {heading.line} is the header")
         layout.header_text = heading.text
-        layout.names = _names(heading, width)
+        layout.names = _names(heading, body, width)
         layout.width = len(layout.names)
     if titles := [row.line for row in above if row is not heading or header is False]:
         notes.append(f"skipped {counted(len(titles), 'line')} of text from line {titles[0]}")
@@ -174,7 +174,7 @@ def _first_data_row(rows: list[Row], width: int, header: bool | None, notes: lis
     if start and rows[start - 1].length == typical.length and rows[start - 1].has_value:
         last = rows[start - 1]  # a header, or a row with more bad cells than good ones
         return start if _is_numbered(last, rows[start:]) else start - 1
-    if not heading and rows[start].cells == ["0", "1"]:
+    if not heading and rows[start].cells in (["0"], ["0", "1"]):
         notes.append(f"took line {rows[start].line} for data; if it names columns, use --header")
     return start
 
@@ -187,6 +187,8 @@ def _could_be_data(row: Row, typical: Row, width: int) -> bool:
         return missing and any(cell.strip("-") for cell in row.cells)
     if len(row.cells) != width and is_word(row.cells[0]) and not is_word(typical.cells[0]):
         return False  # "Size, 28, 28"
+    if row.filled == 1 < width - 1 and not row.has_value:
+        return False  # "2024"
     words = sum(map(is_word, row.cells))
     if len(row.cells) != width:
         return 2 * words < row.filled
@@ -206,39 +208,36 @@ def _is_numbered(row: Row, below: list[Row]) -> bool:
     return len(below) > 2 and not any(cell.isdigit() for other in below for cell in other.cells)
 
 
-def _has_row_names(body: list[Row]) -> bool:
-    """Row names are all different, and not all of them could be values."""
-    names = [row.cells[0] for row in body]
-    values = map(number, names)
-    return len(set(names)) == len(names) and any(v is None or v > 1 for v in values)
-
-
 def _heading(candidates: list[Row], body: list[Row], width: int) -> Row | None:
     """The line that names the columns, as opposed to a title or a line of units."""
 
     def fits(row: Row) -> bool:
-        if len(row.cells) == width - 1 and row.length < width:  # R has no name for its row names
-            return _has_row_names(body) and (
-                '"' in row.text or is_word(body[0].cells[0]) or _first_cells_count(body)
-            )
-        if len(row.cells) == width - 1 > 1:
-            return True  # the last name is blank
+        if len(row.cells) == width - 1 > 0:
+            blank_last_name = row.length >= width > 2
+            return blank_last_name or width > LONGEST_TITLE or _has_row_names(row, body)
         return width <= len(row.cells) <= body[0].length
 
     fitting = [row for row in reversed(candidates) if fits(row)]
     return max(fitting, key=lambda row: len(set(row.cells)), default=None)
 
 
-def _first_cells_count(body: list[Row]) -> bool:
-    values = [number(row.cells[0]) for row in body]
-    return all(a is not None and b == a + 1 for a, b in itertools.pairwise(values))
+def _has_row_names(heading: Row, body: list[Row]) -> bool:
+    """Whether the first column is the one that a header lacks a name for, as in R's tables."""
+    names = [row.cells[0] for row in body]
+    values = [number(name) for name in names]
+    if heading.length >= body[0].length or len(set(names)) < len(names):
+        return False
+    count_up = values in ([*range(len(body))], [*range(1, len(body) + 1)])
+    if count_up and (len(body) > 2 or heading.text[0].isspace()):
+        return True
+    return values[0] is None or body[0].text.startswith('"')
 
 
-def _names(heading: Row, width: int) -> list[str]:
+def _names(heading: Row, body: list[Row], width: int) -> list[str]:
     names = [name.strip("'") for name in heading.cells]
     if len(names) >= width:
         return names
-    return ["", *names] if heading.length < width else [*names, ""]
+    return ["", *names] if _has_row_names(heading, body) else [*names, ""]
 
 
 def _find_margins(layout: Layout, body: list[Row]) -> None:
