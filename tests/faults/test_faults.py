@@ -147,9 +147,20 @@ def test_a_signal_writes_a_checkpoint_and_then_ends_the_command(start, number):
     time.sleep(0.3)  # into the training loop
     process.send_signal(number)
     status, error = ended(process)
-    assert status == 128 + number and updates_saved() > 0
+    assert status == -number and updates_saved() > 0
     assert f"holds update {updates_saved():,} " in error
     assert_resumes_as_if_unbroken()
+
+
+def test_a_signal_is_heard_while_the_kernels_compile(start, tmp_path):
+    process = start(train_words(), env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")})
+    wait_until(Path(".run.h5.lock").exists, process)
+    time.sleep(0.3)
+    process.terminate()
+    assert ended(process) == (
+        -signal.SIGTERM,
+        "tempered-rbm: interrupted before the first update\n",
+    )
 
 
 def test_a_file_size_limit_keeps_the_last_checkpoint(start):

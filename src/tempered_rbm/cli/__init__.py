@@ -5,13 +5,13 @@ Only the chosen command's module is imported, and only after parsing, so ``--hel
 
 import importlib
 import os
-import signal
 import sys
 import warnings
 from collections.abc import Sequence
 
-from .output import Interrupted, Report, complain
+from .output import Report, complain
 from .parser import build_parser
+from .signals import ending_on_signals
 
 __all__ = ["main"]
 
@@ -21,16 +21,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(argv)
     report = Report(as_json=options.json)
     try:
-        with warnings.catch_warnings():
+        with (
+            ending_on_signals(report, getattr(options, "progress", False)),
+            warnings.catch_warnings(),
+        ):
             warnings.showwarning = lambda message, *_, **__: report.warn(str(message))
             importlib.import_module(f".{options.command}", __name__).run(options, report)
         report.finish()
-    except Interrupted as interruption:
-        complain(str(interruption))
-        return 128 + interruption.signal_number
-    except KeyboardInterrupt:
-        complain("interrupted")
-        return 128 + signal.SIGINT
     except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

@@ -67,7 +67,9 @@ def report_run(report: Report, path: str, saved: Run) -> None:
 
 def _report_pairs(report: Report, saved: Run) -> None:
     report.say()
-    report.say("How often neighbours would reject a swap (chain 1 is the coldest):")
+    report.say(
+        "How often neighbours would reject a swap, over the whole run (chain 1 is the coldest):"
+    )
     betas = saved.betas
     for cold, rate in enumerate(saved.rejection_rates):
         pair = f"{cold + 1}-{cold + 2}"

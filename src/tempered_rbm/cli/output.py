@@ -3,17 +3,10 @@
 import json
 import math
 import sys
+from collections.abc import Callable
 from typing import Any
 
 PROGRAM = "tempered-rbm"
-
-
-class Interrupted(BaseException):
-    """Ctrl-C or SIGTERM ended a command; the message says what was saved."""
-
-    def __init__(self, signal_number: int, message: str = "interrupted") -> None:
-        super().__init__(message)
-        self.signal_number = signal_number
 
 
 def printable(text: str) -> str:
@@ -32,6 +25,7 @@ class Report:
         self.as_json = as_json
         self.fields: dict[str, Any] = {}
         self.warnings: list[str] = []
+        self.last_words: Callable[[], str] = lambda: "interrupted"
 
     def say(self, line: str = "") -> None:
         if not self.as_json:

@@ -9,6 +9,7 @@ from typing import IO
 import h5py
 import numpy as np
 
+from ..interrupts import deferred_signals
 from ..run import Run
 from ..samplers import PT
 from ..sampling import sample
@@ -33,11 +34,12 @@ def run(options: argparse.Namespace, report: Report) -> None:
 
     # Whatever trained the model, tempering is the safer way to reach all of its modes.
     sampler = PT(options.chains, pairing="even_odd")
+    rows = sample(
+        saved.model, sampler, options.n, options.seed, burn_in=options.burn_in, thin=options.thin
+    )
     target = path.resolve()
     try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as folder:
-            timing = {"burn_in": options.burn_in, "thin": options.thin}
-            rows = sample(saved.model, sampler, options.n, options.seed, **timing)
+        with deferred_signals(), tempfile.TemporaryDirectory(dir=target.parent) as folder:
             partial = Path(folder, "partial")
             with partial.open("wb") as stream:
                 _write(stream, suffix, rows, saved)
