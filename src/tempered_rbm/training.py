@@ -6,6 +6,7 @@ import os
 import platform
 import time
 import warnings
+from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import asdict
@@ -170,8 +171,9 @@ class _Trainer:
 
     def advance(self, goal: int) -> int:
         """Train for a moment, at most up to `goal`. Returns the updates made so far."""
-        done = self.engine.updates
-        snapshot = next((update for update in self.settings.snapshots if update > done), math.inf)
+        done, planned = self.engine.updates, self.settings.snapshots
+        taken = bisect_right(planned, done)
+        snapshot = planned[taken] if taken < len(planned) else math.inf
         stop = self.engine.next_stop(int(min(goal, snapshot)))
         started = time.process_time()
         self.engine.learn(self.data, self._rates(done, stop))
