@@ -1,0 +1,62 @@
+"""Short runs that between them use every sampler, every option and both ways to multiply.
+
+As a script it prints their digests, and the CPU that Numba compiled for, as JSON.
+"""
+
+import json
+
+import numpy as np
+from library.support import binary_rows, probability_rows
+from numba.core.registry import cpu_target
+
+from tempered_rbm import CD, PCD, PT, PTEE, train
+from tempered_rbm.samplers import Exact
+
+_OPTIONS = {
+    "cd": {"sampler": CD(2)},
+    "pcd": {"sampler": PCD(3)},
+    "pt": {"sampler": PT(5)},
+    "ptee": {"sampler": PTEE(6, 3)},
+    "exact": {"sampler": Exact(), "hidden": 9},
+    "exact-few": {"sampler": Exact(), "hidden": 3},
+    "geometric": {"sampler": PT(4, ladder="geometric", steps=3)},
+    "even_odd": {"sampler": PT(5, ladder="temperature", pairing="even_odd")},
+    "all_pairs": {"sampler": PTEE(6, 3, pairing="all_pairs", top_ring="equal", spacing="log")},
+    "random_pair": {"sampler": PTEE(5, 3, pairing="random_pair", levels=[-30, -5])},
+    "base_rate": {"sampler": PT(4, reference="base_rate")},
+    "matched": {"sampler": PT(4, reference="matched")},
+    "adaptive": {"sampler": PT(5, adaptive=True)},
+    "weighted": {"sampler": PTEE(4, 2, weighted=True)},
+    "centred": {"sampler": PCD(1), "centred": True},
+    "probabilities": {"sampler": PT(3), "data": probability_rows(31, 37), "centred": True},
+}
+_SIZES = {
+    "rows": {"batch_size": 3, "updates": 700},  # fewer than 24 chains, whose products add rows
+    "tables": {"batch_size": 25, "updates": 100},
+}
+_COMMON = {"data": binary_rows(31, 37), "hidden": 35, "learning_rate": 0.05, "seed": 11}
+
+CASES = {
+    f"{name}/{size}": _COMMON | _SIZES[size] | _OPTIONS[name]
+    for name in _OPTIONS
+    for size in _SIZES
+}
+
+
+def assert_same_run(one, other):
+    """Everything that a run records, but for the time that it took."""
+    assert (one.digest, one.updates, one.settings) == (other.digest, other.updates, other.settings)
+    np.testing.assert_equal(_records(one), _records(other))
+
+
+def _records(run):
+    names = "swaps_attempted", "swaps_accepted", "swap_probability", "swap_energy_gap"
+    names += "round_trips", "rejection_rates", "betas", "data_digest"
+    snapshots = [vars(s) | {"model": s.model.digest, "seconds": None} for s in run.snapshots]
+    return {name: getattr(run, name) for name in names} | {"snapshots": snapshots}
+
+
+if __name__ == "__main__":
+    _, cpu, features = cpu_target.target_context.codegen().magic_tuple()
+    digests = {name: train(**arguments).digest for name, arguments in CASES.items()}
+    print(json.dumps({"cpu": cpu, "features": features, "digests": digests}, indent=2))

@@ -1,0 +1,100 @@
+"""The package as a whole: its docstrings' examples, its imports and its cache of kernels."""
+
+import ast
+import doctest
+import importlib
+import importlib.util
+import shutil
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import pytest
+from library.support import output_of, python
+
+import tempered_rbm
+
+ROOT = Path(tempered_rbm.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in sorted(ROOT.rglob("*.py"))
+}
+
+# Each may import from its own line and from those below it.
+LAYERS = [
+    {"__main__", "cli", "estimator"},
+    {"training", "sampling", "annealing", "exact", "storage", "run", "diagnostics", "readers"},
+    {"engine", "population"},
+    {"samplers", "ladders", "data"},
+    {"kernels", "model", "checks", "progress", "interrupts"},
+]
+
+
+def imports(module):
+    """The full names that a module imports, anywhere in its text."""
+    path = MODULES[module]
+    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            names = (f"{source}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else source for name in names)
+
+
+def depth(module):
+    part = module.split(".")[1]
+    depths = [depth for depth, layer in enumerate(LAYERS) if part in layer]
+    assert depths, f"give {part} its place in LAYERS"
+    return depths[0]
+
+
+def test_imports_point_one_way():
+    inner = set(MODULES) - {"tempered_rbm"}
+    graph = {module: inner.intersection(imports(module)) for module in inner}
+    assert "tempered_rbm.engine" in graph["tempered_rbm.training"]
+    assert not [(a, b) for a in graph for b in graph[a] if depth(a) > depth(b)]
+    TopologicalSorter(graph).prepare()  # raises on a cycle
+
+
+def test_the_library_knows_nothing_of_the_workflow_or_the_tests():
+    packages = {name.partition(".")[0] for module in MODULES for name in imports(module)}
+    assert "numba" in packages
+    assert not packages & {"workflow", "snakemake", "pandas", "matplotlib", "oracle", "benchmarks"}
+
+
+@pytest.mark.parametrize(
+    "module", [name for name, path in MODULES.items() if b">>> " in path.read_bytes()]
+)
+def test_docstring_examples(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = doctest.testmod(importlib.import_module(module))
+    assert result.attempted and not result.failed
+
+
+def test_every_public_name_exists_and_is_documented():
+    assert all(getattr(tempered_rbm, name).__doc__ for name in tempered_rbm.__all__)
+    assert not hasattr(tempered_rbm, "Engine")
+
+
+def test_importing_the_package_loads_nothing_heavy():
+    script = "import sys, tempered_rbm; print({'numpy', 'numba', 'h5py'} & set(sys.modules))"
+    assert output_of(python("-c", script)) == "set()"
+
+
+def test_an_edit_to_one_kernel_file_recompiles_its_callers_in_another(tmp_path):
+    copy = tmp_path / "tempered_rbm"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    script = (
+        "from tempered_rbm.kernels.randomness import _log_in_place, portable_log;"
+        "print(f'{portable_log([4.0])[0]:.3f}', sum(_log_in_place.stats.cache_hits.values()))"
+    )
+
+    def log_and_cache_hits():
+        cache = str(tmp_path / "cache")
+        return output_of(python("-c", script, source=tmp_path, NUMBA_CACHE_DIR=cache))
+
+    assert [log_and_cache_hits(), log_and_cache_hits()] == ["1.386 0", "1.386 1"]
+    elementary = copy / "kernels" / "elementary.py"
+    elementary.write_bytes(elementary.read_bytes().replace(b"0.6931471805599453", b"1.0"))
+    assert log_and_cache_hits() == "2.000 0"

@@ -1,0 +1,128 @@
+"""The run file: what it holds, what is refused, and that files of format 1 stay readable."""
+
+import dataclasses
+import hashlib
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+from library.cases import assert_same_run
+from library.support import FIXTURES, binary_rows
+from numpy.testing import assert_array_equal
+
+from tempered_rbm import CD, PT, PTEE, load_run, train
+from tempered_rbm.samplers import Exact
+from tempered_rbm.storage import save_run
+
+# Never write this file again: it stands for those that users already have.
+KEPT = FIXTURES / "format-1.h5"
+KEPT_RUN = {
+    "data": binary_rows(12, 6),
+    "sampler": PTEE(4, 3, reference="base_rate", adaptive=True, weighted=True),
+    "hidden": 3,
+    "updates": 200,
+    "batch_size": 20,
+    "learning_rate": 0.1,
+    "seed": 5,
+    "centred": True,
+    "snapshots": 4,
+    "metadata": {"image": [2, 3]},
+}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return shutil.copy(KEPT, tmp_path / "run.h5")
+
+
+def test_the_kept_file_loads_whole():
+    run = load_run(KEPT)
+    assert_same_run(run, train(**KEPT_RUN, stop_after=125))
+    assert (run.sampler, run.metadata) == (KEPT_RUN["sampler"], KEPT_RUN["metadata"])
+    assert [snapshot.update for snapshot in run.snapshots] == [0, 50, 100]
+    assert run.versions["tempered-rbm"] == "1.0.0"
+    assert 0 < run.snapshots[-1].seconds < run.seconds
+
+
+def test_the_kept_file_resumes(path):
+    assert_same_run(train(**KEPT_RUN, path=path), train(**KEPT_RUN))
+
+
+@pytest.mark.parametrize("snapshots", [0, 2])
+@pytest.mark.parametrize(
+    "sampler",
+    [CD(2), Exact(), PT(3, ladder=[1, 0.1, 0]), PTEE(3, 2, levels=[-0.1])],
+    ids=lambda sampler: sampler.name,
+)
+def test_a_run_comes_back_as_it_was_saved(sampler, snapshots, tmp_path):
+    path = tmp_path / "a rün.h5"
+    settings = {"hidden": 2, "updates": 9, "seed": 2**64 - 1, "snapshots": snapshots}
+    run = train(binary_rows(5, 4), sampler, path=path, **settings)
+    loaded = load_run(str(path))
+    assert_same_run(loaded, run)
+    assert (loaded.sampler, loaded.seconds, loaded.versions) == (sampler, run.seconds, run.versions)
+
+
+def test_h5py_alone_reads_the_model_and_checks_its_digest(path):
+    run = train(**KEPT_RUN, path=path)
+    with h5py.File(path) as file:
+        assert file.attrs["format_version"] == 1
+        parts = [file["model"][name][()] for name in ("weights", "visible_bias", "hidden_bias")]
+    assert [part.shape for part in parts] == [(6, 3), (6,), (3,)]
+    assert_array_equal(parts[0], run.model.weights)
+    content = b"".join(part.astype("<f4").tobytes() for part in parts)
+    assert hashlib.sha256(content).hexdigest() == run.digest
+
+
+def test_a_run_saved_without_its_snapshots_still_resumes(path):
+    save_run(dataclasses.replace(load_run(path), snapshots=()), path)
+    assert load_run(path).snapshots == ()
+    assert train(**KEPT_RUN, path=path).digest == train(**KEPT_RUN).digest
+
+
+def change_a_weight(file):
+    file["model/weights"][0, 0] += 1
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda file: file.attrs.modify("format_version", 2), "newer.*upgrade"),
+        (lambda file: file.attrs.pop("format_version"), "not a run file"),
+        (lambda file: file.attrs.create("format_version", "one"), "not a run file"),
+        (lambda file: file.attrs.modify("sampler", '{"name": "other"}'), "damaged"),
+        (lambda file: file.attrs.modify("settings", "{"), "damaged"),
+        (lambda file: file.__delitem__("model/hidden_bias"), "damaged"),
+        (lambda file: file.__delitem__("state"), "damaged"),
+        (change_a_weight, "do not match their digest"),
+    ],
+)
+def test_an_edited_file_is_refused(edit, message, path):
+    with h5py.File(path, "r+") as file:
+        edit(file)
+    with pytest.raises(ValueError, match=message):
+        load_run(path)
+
+
+@pytest.mark.parametrize("kept", [0, 7, 100, 5000, -1])
+def test_a_cut_file_is_refused(kept, path):
+    path.write_bytes(KEPT.read_bytes()[:kept])
+    with pytest.raises(ValueError, match="damaged or is not a run file"):
+        load_run(path)
+
+
+@pytest.mark.parametrize("name", ["state/hidden", "state/betas", "snapshots/weights"])
+def test_a_flipped_bit_in_an_array_is_noticed(name, path):
+    with h5py.File(path) as file:
+        offset = file[name].id.get_chunk_info(0).byte_offset
+    content = np.fromfile(path, np.uint8)
+    content[offset] ^= 1
+    content.tofile(path)
+    with pytest.raises(ValueError, match="damaged"):
+        load_run(path)
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        load_run(tmp_path / "absent.h5")
