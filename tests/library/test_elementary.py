@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm.kernels import layout
 from tempered_rbm.kernels.elementary import exp
-from tempered_rbm.kernels.enumeration import _exp_of_negative
 from tempered_rbm.kernels.product import TABLE_ROWS, product
 from tempered_rbm.kernels.randomness import portable_log
 from tempered_rbm.kernels.vectors import load, store
@@ -25,12 +24,6 @@ def fast_exp(x):
     values = layout.tiled(x).ravel()
     exp_in_place(values)
     return values[: len(x)]
-
-
-@numba.njit
-def exp_of_negative_in_place(values):
-    for i, x in enumerate(values):
-        values[i] = _exp_of_negative(x)
 
 
 @numba.njit
@@ -58,13 +51,6 @@ def test_exp_is_one_at_zero_and_saturates():
 def test_log_is_within_a_few_roundings():
     x = np.concatenate([floats_between(1.2e-38, 3.4e38, 1009), floats_between(0.5, 2, 7), [1]])
     assert_allclose(portable_log(x), np.log(x.astype(np.float64)), rtol=3e-7)
-
-
-def test_the_enumeration_s_exp_keeps_its_stated_bound():
-    x = np.concatenate([np.linspace(0, 50, 500_001), [1e3, 1e300]])
-    found = x.copy()
-    exp_of_negative_in_place(found)
-    assert_allclose(found, np.exp(-x), rtol=0, atol=1e-14)
 
 
 @pytest.mark.parametrize("rows", [1, TABLE_ROWS - 1, TABLE_ROWS, 300])

@@ -21,7 +21,10 @@ FEW_STEPS = pytest.mark.filterwarnings("ignore:AIS is not to be trusted")
 
 
 @given(
-    st.integers(1, 5), st.integers(1, 5), st.sampled_from([0.01, 1, 30, 1000]), st.integers(0, 9)
+    st.integers(1, 5),
+    st.integers(1, 5),
+    st.sampled_from([0.01, 1, 30, 200, 1000]),
+    st.integers(0, 9),
 )
 def test_the_model_agrees_with_the_sum_over_all_joint_states(visible, hidden, scale, seed):
     model = random_model(visible, hidden, scale, seed)
@@ -38,7 +41,7 @@ def test_the_model_agrees_with_the_sum_over_all_joint_states(visible, hidden, sc
 
 
 @pytest.mark.parametrize("shape", [(14, 17), (33, 13), (3, 2500), (1001, 4)])
-@pytest.mark.parametrize("scale", [0.0, 0.3, 1000])
+@pytest.mark.parametrize("scale", [0.0, 0.3, 10, 60, 200, 1000])
 def test_exact_log_z_across_its_blocks(shape, scale):
     model = random_model(*shape, scale)
     assert exact_log_z(model) == pytest.approx(oracle.log_z(model), rel=1e-12)
