@@ -1,4 +1,4 @@
-"""Replicate Ji and Zhang (2014), or run a study of your own: see docs/workflow.md."""
+# Replicate Ji and Zhang (2014), or run a study of your own: see docs/workflow.md.
 
 from snakemake.utils import min_version
 

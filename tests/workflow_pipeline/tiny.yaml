@@ -19,7 +19,7 @@ experiments:
     tuned_on: [grid]
     settings: {dataset: toy, hidden: 4, updates: 600, batch_size: 2, chains: 3}
     variants:
-      - {sampler: ptee, centred: true}
+      - {sampler: ptee, rings: 3, centred: true}
     seeds: [7]
     snapshots: 2
     verify_at: 50

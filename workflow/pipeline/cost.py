@@ -1,14 +1,14 @@
 """Rough processor time and memory of jobs, for the opening message and for a scheduler."""
 
 import math
-from pathlib import Path
 from typing import Any
 
 from workflow.pipeline.plan import Plan, Run
+from workflow.pipeline.study import own_files
 
 # A Gibbs step of one chain on a desktop core of about 2020: a fixed part, and a part a weight.
-STEP_SECONDS = 1.7e-7
-WEIGHT_SECONDS = 1.3e-11
+STEP_SECONDS = 1.3e-7
+WEIGHT_SECONDS = 1.6e-11
 VISIBLE = {"toy": 16, "bars_and_stripes": 16, "shifter": 19, "mnist": 784}
 ASSUMED_VISIBLE = 784  # a file's width is not known until a job has read it
 PROCESS_MB = 500
@@ -44,7 +44,7 @@ def minutes_allowed(seconds: float) -> int:
 def dataset_mb(dataset: dict[str, Any]) -> int:
     """Memory for a process that holds this data set."""
     if dataset["kind"] == "file":
-        files = [Path(dataset[key]) for key in ("path", "test_path") if key in dataset]
+        files = own_files(dataset)
         sizes = [f.stat().st_size * (8 if f.suffix in (".gz", ".npz") else 1) for f in files]
         return PROCESS_MB + 4 * sum(sizes) // 2**20
     return 2 * PROCESS_MB if dataset.get("binarize") == "resample" else PROCESS_MB

@@ -49,7 +49,8 @@ def _scored_rows(path: Path) -> tuple[Rows, Rows | None]:
 
 
 def _table(**columns: Any) -> np.ndarray:
-    return np.rec.fromarrays(list(columns.values()), names=list(columns))
+    arrays = {name: np.asarray(values) for name, values in columns.items()}
+    return np.rec.fromarrays(arrays.values(), [(name, a.dtype) for name, a in arrays.items()])
 
 
 def _likelihoods(
@@ -59,7 +60,7 @@ def _likelihoods(
     method = evaluation["method"]
     if method == "auto":
         method = "exact" if is_enumerable(run.model) else "ais"
-    options = {key: evaluation[key] for key in ("runs", "steps", "schedule") if key in evaluation}
+    options = {key: value for key, value in evaluation.items() if key not in ("method", "reverse")}
     options |= {"base": train.all, "threads": int(os.environ.get("NUMBA_NUM_THREADS", 1))}
     snapshots = [snapshot for snapshot in run.snapshots if snapshot.update in plan["snapshots"]]
     log_zs, errors = [], []

@@ -42,6 +42,11 @@ class Plan:
         for run in named + study["publish_runs"]:
             if run not in self.runs:
                 raise unknown("run", run, self.runs)
+        timing = study.get("timing", {"cases": []})
+        self.timed = timing["cases"] + ([timing["growth"]["case"]] if "growth" in timing else [])
+        for case in self.timed:
+            if case.get("dataset") not in study["datasets"]:
+                raise unknown("dataset in timing", case.get("dataset"), study["datasets"])
 
     def evaluations(self, experiment: str) -> list[str]:
         return [job for job in self.evaluation if job.startswith(f"{experiment}/")]

@@ -60,7 +60,9 @@ def _stage_others(source: Path, target: Path, staging: Path, plan: Plan) -> list
     for name in (f"{stem}.csv" for stem in ("timing", "landscape") if stem in plan.study):
         if (source / name).exists():
             shutil.copyfile(source / name, staging / name)
-        elif not (target / name).exists():
+        elif not (target / name).exists() or pd.read_csv(target / name).empty:
+            # A table without rows lets the other figures be drawn meanwhile.
+            (staging / name).write_text("missing\n")
             missing.append(str(source / name))
     for name in plan.study["publish_runs"]:
         file = source / plan.run_file(name)

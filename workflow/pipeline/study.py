@@ -13,6 +13,7 @@ import yaml
 WORKFLOW = Path(__file__).resolve().parents[1]
 STUDIES = WORKFLOW / "studies"
 CONFIG_KEYS = ("study", "published", "verify", "verify_seed")
+FILE_KEYS = ("path", "test_path")
 DEFAULT_VERIFY = 100
 DEFAULTS = {"preview": False, "outputs": ["curves", "swaps", "report"], "publish_runs": []}
 EXPERIMENT_DEFAULTS = {
@@ -78,8 +79,13 @@ def from_config(config: dict[str, Any]) -> Study:
         raise StudyError(f"verify must be 'all' or a number of runs, not '{count}'")
     if not re.fullmatch(r"[0-9]*", seed):
         raise StudyError(f"verify_seed must be a whole number, not '{seed}'")
-    return load("paper" if choice == "published" else choice) | {
-        "published": choice == "published" or published == "true",
+    study = load("paper" if choice == "published" else choice)
+    only_draws = choice == "published" or published == "true"
+    for dataset in [] if only_draws else study["datasets"].values():
+        if absent := [file for file in own_files(dataset) if not file.is_file()]:
+            raise StudyError(f"{study['path']}: the data file '{absent[0]}' does not exist")
+    return study | {
+        "published": only_draws,
         "verify": {
             "count": None if count == "all" else int(count),
             "seed": int(seed) if seed else None,
@@ -104,6 +110,10 @@ def load(choice: str) -> Study:
     except (StudyError, yaml.YAMLError) as error:
         raise StudyError(f"{path}: {error}") from None
     return study
+
+
+def own_files(dataset: dict[str, Any]) -> list[Path]:
+    return [Path(dataset[key]) for key in FILE_KEYS if key in dataset]
 
 
 def published_folder(study: Study) -> str:
@@ -153,12 +163,12 @@ def _locate(choice: str) -> tuple[Path, str]:
 
 
 def _with_full_paths(dataset: dict[str, Any], folder: Path) -> dict[str, Any]:
-    paths = {key: dataset[key] for key in ("path", "test_path") if key in dataset}
+    paths = {key: dataset[key] for key in FILE_KEYS if key in dataset}
     return dataset | {key: str(folder / Path(path).expanduser()) for key, path in paths.items()}
 
 
 def _with_defaults(given: dict[str, Any]) -> dict[str, Any]:
-    experiment = EXPERIMENT_DEFAULTS | given
+    experiment: dict[str, Any] = EXPERIMENT_DEFAULTS | given
     seeds = experiment["seeds"]
     if isinstance(seeds, dict):
         seeds = list(range(seeds["first"], seeds["first"] + seeds["count"]))

@@ -93,10 +93,11 @@ def read_evaluations(paths: Iterable[Path]) -> tuple[Tables, Runs]:
 def read_csv(path: Path, stem: str) -> pd.DataFrame:
     if not path.exists():
         return _typed(pd.DataFrame(), stem)
-    types = COLUMNS[stem]
-    return pd.read_csv(
-        path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    # Read as text first: pandas 2 can parse a learning rate one bit off, which changes a digest.
+    table = pd.read_csv(path, dtype=object, keep_default_na=False, na_values=[""])
+    if "chosen" in table:
+        table["chosen"] = table["chosen"] == "True"
+    return _typed(table, stem)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

@@ -32,7 +32,7 @@ def train_with(settings: dict[str, Any], data: np.ndarray, **options: Any) -> An
     rest = {k: v for k, v in settings.items() if k not in (*own, "sampler", "dataset")}
     if stray := sorted(rest.keys() - inspect.signature(train).parameters.keys()):
         raise ValueError(f"the sampler '{settings['sampler']}' has no setting '{stray[0]}'")
-    sampler = kind(**{key: value for key, value in settings.items() if key in own})
+    sampler: Any = kind(**{key: value for key, value in settings.items() if key in own})
     return train(data, sampler, **rest, **options)
 
 

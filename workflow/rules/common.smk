@@ -1,11 +1,10 @@
-"""The selected study, and the names that every stage uses."""
+# The selected study, and the names that every stage uses.
 
 import json
 import os
 import re
 import shlex
 import sys
-from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
@@ -13,7 +12,7 @@ from snakemake.settings.types import DeploymentMethod
 from workflow.pipeline import cost
 from workflow.pipeline.digests import ROOT, code_digest
 from workflow.pipeline.plan import Plan
-from workflow.pipeline.study import StudyError, from_config, published_folder
+from workflow.pipeline.study import StudyError, from_config, own_files, published_folder
 
 try:
     STUDY = from_config(config)
@@ -25,19 +24,28 @@ EXPERIMENTS = STUDY["experiments"]
 FOLDER = published_folder(STUDY) if STUDY["published"] else STUDY["name"]
 DATA = f"data/{FOLDER}"
 FIGURES = f"figures/{FOLDER}"
-LOGS = f"data/{STUDY['name']}/logs" + ("/published" if STUDY["published"] else "")
+LOGS = f".snakemake/logs/{FOLDER}" if STUDY["published"] else f"{DATA}/logs"
 ENV = str(ROOT / "workflow" / "envs" / "workflow.yaml")
 
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if IN_CONDA else shlex.quote(sys.executable)
 
-# Jobs run this checkout's code, the code that was digested, whatever is installed.
-os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(ROOT / "src")])
+CODE_PATH = shlex.quote(os.pathsep.join([str(ROOT), str(ROOT / "src")]))
+
+# `python` in a rule runs this checkout's code, the code that was digested, whatever is installed.
+# The interpreter is no parameter of the rules, so that a new environment retrains nothing.
+shell.prefix(
+    'set -euo pipefail; export PYTHONPATH={CODE_PATH}; python() {{ command {PYTHON} "$@"; }}; '
+)
 
 
 def one_of(names):
     """A wildcard constraint that matches just these names."""
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def data_folder(wildcards):
+    return DATA
 
 
 def experiment_of(wildcards):
@@ -74,9 +82,9 @@ def dataset_job(wildcards):
     return json.dumps({"dataset": STUDY["datasets"][wildcards.dataset]}, sort_keys=True)
 
 
-def own_files(wildcards):
-    dataset = STUDY["datasets"][wildcards.dataset]
-    return [dataset[key] for key in ("path", "test_path") if key in dataset]
+def own_file_versions(wildcards):
+    files = own_files(STUDY["datasets"][wildcards.dataset])
+    return [f"{file.stat().st_size} bytes at {file.stat().st_mtime_ns}" for file in files]
 
 
 def summary(stem, *experiments):
@@ -112,9 +120,7 @@ def dataset_parts():
 
 
 def timing_datasets(wildcards):
-    timing = STUDY["timing"]
-    cases = timing["cases"] + ([timing["growth"]["case"]] if "growth" in timing else [])
-    return sorted({f"{DATA}/datasets/{case['dataset']}.h5" for case in cases})
+    return sorted({f"{DATA}/datasets/{case['dataset']}.h5" for case in PLAN.timed})
 
 
 def publish_job(wildcards):

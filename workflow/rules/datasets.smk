@@ -1,4 +1,4 @@
-"""Data sets, one HDF5 file each."""
+# Data sets, one HDF5 file each.
 
 
 rule dataset:
@@ -18,12 +18,11 @@ rule dataset:
         job=dataset_job,
         code=code_digest("workflow.pipeline.datasets"),
     shell:
-        "{PYTHON} -m workflow.pipeline.datasets {output:q} <<< {params.job:q} > {log:q} 2>&1"
+        "python -m workflow.pipeline.datasets {output:q} <<< {params.job:q} > {log:q} 2>&1"
 
 
+# A user's file is no input, because Snakemake would take braces in its path for a wildcard.
 rule own_dataset:
-    input:
-        own_files,
     output:
         f"{DATA}/datasets/{{dataset}}.h5",
     log:
@@ -38,7 +37,8 @@ rule own_dataset:
         runtime=60,
     params:
         job=dataset_job,
+        files=own_file_versions,
         code=lambda w: code_digest("workflow.pipeline.own_data"),
     shell:
-        "{PYTHON} -m workflow.pipeline.own_data {output:q}"
+        "python -m workflow.pipeline.own_data {output:q}"
         " <<< {params.job:q} 2>&1 | tee {log:q} >&2"

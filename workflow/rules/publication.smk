@@ -1,4 +1,4 @@
-"""Publishing results in the repository, and checking them. Neither rule trains the study."""
+# Publishing results in the repository, and checking them. Neither rule trains the study.
 
 
 # What it publishes is no input: it takes the runs that are finished and waits for no others.
@@ -14,12 +14,13 @@ rule publish:
     resources:
         mem_mb=1000,
     params:
+        data=data_folder,
         job=publish_job,
         target=f"data/{published_folder(STUDY)}",
         snakemake=lambda w: [sys.executable, "-m", "snakemake", "-s", workflow.main_snakefile],
         study=lambda w: f"study={STUDY['path']}",
     shell:
-        "({PYTHON} -m workflow.pipeline.publish {DATA:q} {params.target:q} <<< {params.job:q}"
+        "(python -m workflow.pipeline.publish {params.data:q} {params.target:q} <<< {params.job:q}"
         " && {params.snakemake:q} --cores {threads} --forceall --keep-going --quiet rules"
         " --config {params.study:q} published=true) 2>&1 | tee {log:q}"
 
@@ -39,5 +40,5 @@ rule verify:
         ),
         folder=f"data/{published_folder(STUDY)}",
     shell:
-        "{PYTHON} -m workflow.pipeline.verify {params.folder:q} <<< {params.job:q} 2>&1"
+        "python -m workflow.pipeline.verify {params.folder:q} <<< {params.job:q} 2>&1"
         " | tee {log:q}"

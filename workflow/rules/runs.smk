@@ -1,4 +1,4 @@
-"""Training and evaluation. A job reads its settings, as JSON, from standard input."""
+# Training and evaluation. A job reads its settings, as JSON, from standard input.
 
 
 rule train:
@@ -18,10 +18,11 @@ rule train:
         mem_mb=lambda w: cost.memory_mb(PLAN, PLAN.training[w.job]),
         runtime=lambda w: cost.minutes_allowed(cost.training_seconds(PLAN, PLAN.training[w.job])),
     params:
+        data=data_folder,
         job=training_job,
     shell:
-        "NUMBA_NUM_THREADS={threads} {PYTHON} -m workflow.pipeline.train {output:q}"
-        " {DATA:q}/checkpoints/{wildcards.job:q} {DATA:q}/datasets {input.chosen:q}"
+        "NUMBA_NUM_THREADS={threads} python -m workflow.pipeline.train {output:q}"
+        " {params.data:q}/checkpoints/{wildcards.job:q} {params.data:q}/datasets {input.chosen:q}"
         " <<< {params.job:q} 2>&1 >> {log:q} | tee -ia {log:q} >&2"
 
 
@@ -46,11 +47,12 @@ rule evaluate:
             cost.evaluation_seconds(PLAN, PLAN.evaluation[w.job])
         ),
     params:
+        data=data_folder,
         job=lambda w: json.dumps({"evaluation": experiment_of(w)["evaluation"]}, sort_keys=True),
         code=code_digest("workflow.pipeline.evaluate"),
     shell:
-        "NUMBA_NUM_THREADS={threads} {PYTHON} -m workflow.pipeline.evaluate {output:q}"
-        " {DATA:q}/datasets {input.runs:q} <<< {params.job:q} 2>&1 | tee -i {log:q} >&2"
+        "NUMBA_NUM_THREADS={threads} python -m workflow.pipeline.evaluate {output:q}"
+        " {params.data:q}/datasets {input.runs:q} <<< {params.job:q} 2>&1 | tee -i {log:q} >&2"
 
 
 rule choose:
@@ -62,6 +64,7 @@ rule choose:
         f"{LOGS}/choose/{{experiment}}.log",
     wildcard_constraints:
         experiment=one_of(EXPERIMENTS),
+    localrule: True
     conda:
         ENV
     threads: 1
@@ -72,5 +75,5 @@ rule choose:
         job=lambda w: json.dumps({"score": EXPERIMENTS[w.experiment]["choose_by"]}),
         code=code_digest("workflow.pipeline.choose"),
     shell:
-        "{PYTHON} -m workflow.pipeline.choose {output:q} {input:q}"
+        "python -m workflow.pipeline.choose {output:q} {input:q}"
         " <<< {params.job:q} > {log:q} 2>&1"

@@ -1,4 +1,4 @@
-"""Tidy tables: all that figures and verdicts read."""
+# Tidy tables: all that figures and verdicts read.
 
 RUN_TABLES = ("runs", "curves", "swaps", "energies")
 SUMMARY_KEYS = ("seeds", "choose_by", "all_curves", "detail_seeds")
@@ -20,6 +20,7 @@ rule summarise:
         mem_mb=500,
         runtime=10,
     params:
+        data=data_folder,
         job=lambda w: json.dumps(
             {
                 "name": w.experiment,
@@ -29,7 +30,7 @@ rule summarise:
         ),
         code=code_digest("workflow.pipeline.summaries"),
     shell:
-        "{PYTHON} -m workflow.pipeline.summaries {DATA:q}/parts/{wildcards.experiment:q} {input:q}"
+        "python -m workflow.pipeline.summaries {params.data:q}/parts/{wildcards.experiment:q} {input:q}"
         " <<< {params.job:q} > {log:q} 2>&1"
 
 
@@ -50,7 +51,7 @@ rule describe:
     params:
         code=code_digest("workflow.pipeline.describe"),
     shell:
-        "{PYTHON} -m workflow.pipeline.describe {input:q} {output:q} <<< {{}} > {log:q} 2>&1"
+        "python -m workflow.pipeline.describe {input:q} {output:q} <<< {{}} > {log:q} 2>&1"
 
 
 rule combine:
@@ -69,6 +70,7 @@ rule combine:
         mem_mb=500,
         runtime=10,
     params:
+        data=data_folder,
         job=lambda w: json.dumps(
             {
                 "experiments": list(EXPERIMENTS),
@@ -79,7 +81,7 @@ rule combine:
         ),
         code=code_digest("workflow.pipeline.combine"),
     shell:
-        "{PYTHON} -m workflow.pipeline.combine {DATA:q} <<< {params.job:q} > {log:q} 2>&1"
+        "python -m workflow.pipeline.combine {params.data:q} <<< {params.job:q} > {log:q} 2>&1"
 
 
 if "landscape" in STUDY:
@@ -101,7 +103,7 @@ if "landscape" in STUDY:
             run=STUDY["landscape"]["run"],
             code=code_digest("workflow.pipeline.landscape"),
         shell:
-            "{PYTHON} -m workflow.pipeline.landscape {output:q} {input:q}/{params.run:q}.h5"
+            "python -m workflow.pipeline.landscape {output:q} {input:q}/{params.run:q}.h5"
             " <<< {{}} > {log:q} 2>&1"
 
 
@@ -122,8 +124,9 @@ if "timing" in STUDY:
             mem_mb=1000,
             runtime=30,
         params:
+            data=data_folder,
             job=lambda w: json.dumps({"timing": STUDY["timing"]}, sort_keys=True),
             code=code_digest("workflow.pipeline.timing"),
         shell:
-            "{PYTHON} -m workflow.pipeline.timing {output:q} {DATA:q}/datasets"
+            "python -m workflow.pipeline.timing {output:q} {params.data:q}/datasets"
             " <<< {params.job:q} 2>&1 | tee -i {log:q} >&2"

@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from workflow.pipeline import datasets, timing
+from workflow.pipeline.choose import scores, winners
+from workflow.pipeline.train import train_with, with_chosen
+from workflow.pipeline.verify import pick
+
+
+def run(name, sampler="pt", size=10, variant=None, tuned_as=None, axes=(), **settings):
+    settings |= {"dataset": "toy", "sampler": sampler}
+    keys = {"variant": variant, "size": size, "tuned_as": tuned_as, "axes": axes}
+    return {"run": name, "experiment": "e", "settings": settings} | keys
+
+
+def test_the_best_mean_wins_and_not_the_best_seed():
+    scored = [(run("e.lucky.s0"), -1), (run("e.lucky.s1"), -9), (run("e.steady.s0"), -3)]
+    scored += [(run("e.steady.s1"), -3), (run("e.small.s0", size=5), -20)]
+    assert winners(scored) == {"e.steady", "e.small"}
+
+
+def test_choosing_by_held_out_rows_needs_some():
+    with pytest.raises(ValueError, match="no held-out rows"):
+        winners([(run("e.a.s0"), np.nan)])
+
+
+def test_the_average_over_training_weighs_uneven_snapshots():
+    names = "update,log_likelihood,log_likelihood_se,test_log_likelihood"
+    curve = np.rec.fromrecords([(0, -10, 0, 0), (1, -2, 0, 0), (10, -2, 0, 0)], names=names)
+    assert scores(curve)["mean_log_likelihood"] == pytest.approx((-6 * 1 - 2 * 9) / 10)
+
+
+CHOSEN = [
+    run("", axes=["learning_rate"], learning_rate=0.1, hidden=4),
+    run("", "cd", axes=["learning_rate"], learning_rate=0.001),
+    run("", size=5, axes=["learning_rate"], learning_rate=0.5),
+]
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "rate", "as_chosen"),
+    [
+        (run(""), 0.1, True),
+        (run("", "cd"), 0.001, True),
+        (run("", "cd", tuned_as="pt"), 0.1, False),
+        (run("", learning_rate=0.3), 0.3, False),
+    ],
+)
+def test_a_follow_up_takes_only_what_the_grid_chose(follow_up, rate, as_chosen):
+    settled = with_chosen(follow_up, CHOSEN)
+    assert settled["settings"] == follow_up["settings"] | {"learning_rate": rate}
+    assert settled["as_chosen"] is as_chosen
+
+
+def test_a_follow_up_that_no_grid_covers_is_refused():
+    with pytest.raises(ValueError, match="tuned_on has 0 variants"):
+        with_chosen(run("", size=7), CHOSEN)
+
+
+def test_a_setting_of_another_sampler_is_refused():
+    with pytest.raises(ValueError, match="'pt' has no setting 'rings'"):
+        train_with({"sampler": "pt", "rings": 3}, np.eye(2))
+
+
+def test_a_sample_to_verify_has_every_sampler_and_the_start_of_one_long_run():
+    samplers = ["ptee"] * 50 + ["cd", "pcd", "pt"]
+    rows = [{"sampler": name, "verify_at": None, "n": n} for n, name in enumerate(samplers)]
+    rows += [{"sampler": "pt", "verify_at": 1000}] * 3
+    checks = pick(rows, count=4, seed=1)
+    assert [stop for _, stop in checks] == [1000, None, None, None, None]
+    assert {row["sampler"] for row, _ in checks[1:]} == set(samplers)
+    assert checks == pick(rows, count=4, seed=1) != pick(rows, count=4, seed=2)
+
+
+def test_timing_measures_every_case_in_each_repeat(tmp_path):
+    datasets.main(tmp_path / "toy.h5", dataset={"kind": "toy", "flip": 0.1, "rows": 40})
+    case = {"dataset": "toy", "hidden": 3, "batch_size": 1}
+    samplers = [{"sampler": "cd", "steps": 2}, {"sampler": "ptee", "chains": 3}]
+    growth = {"case": case, "samplers": samplers[1:], "visible": [8, 40], "chains": [6]}
+    plan = {"repeats": 2, "seconds": 0.002, "samplers": samplers, "cases": [case], "growth": growth}
+    timing.main(tmp_path / "timing.csv", tmp_path, timing=plan)
+    table = pd.read_csv(tmp_path / "timing.csv").fillna(0)
+    sizes = [["table3", 16, 0], ["table3", 16, 3], ["visible", 8, 3], ["visible", 40, 3]]
+    sizes += [["chains", 16, 6]]
+    assert table[["series", "visible", "chains"]].to_numpy().tolist() == sizes + sizes[::-1]
+    assert (table["seconds_per_update"] > 0).all()
