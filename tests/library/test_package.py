@@ -24,7 +24,7 @@ LAYERS = [
     {"__main__", "cli", "estimator"},
     {"training", "sampling", "annealing", "exact", "storage", "run", "diagnostics", "readers"},
     {"engine", "population"},
-    {"samplers", "ladders", "data"},
+    {"samplers", "ladders", "data", "mean_field"},
     {"kernels", "model", "checks", "progress", "interrupts"},
 ]
 
