@@ -27,7 +27,7 @@ def survey_data_columns(
     if dropped:
         notes.append(f"dropped {_listed(table, dropped)}")
     if unnamed := set(table.not_data) - kept - dropped:
-        notes.append(f"dropped {_listed(table, unnamed)} as an index or margin")
+        notes.append(f"dropped {_listed(table, unnamed)} as an index, a margin or remarks")
     left_out = dropped | unnamed
     columns = [column for column in range(table.width) if column not in left_out]
     if not columns:

@@ -21,6 +21,7 @@ LONGEST_TITLE = 8  # cells; a longer line that is one cell short is a header tha
 
 _EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 _PANDAS_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?")
+_REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
 
 
 @dataclass
@@ -59,6 +60,7 @@ class Layout:
     header_text: str | None
     row_names: list[int] = field(default_factory=list)
     empty_columns: list[int] = field(default_factory=list)
+    remarks: list[int] = field(default_factory=list)
 
 
 def find_layout(
@@ -93,6 +95,12 @@ def find_layout(
     if body[0].length > layout.width and not layout.names:
         notes.append(f"ignored the empty cells after column {layout.width}")
     _find_margins(layout, [row for row in body if row.numbers])
+    layout.remarks = [
+        column
+        for column, name in enumerate(layout.names or [])
+        if _REMARKS.fullmatch(name)
+        and all(number(row.cells[column]) is None for row in body if column < len(row.cells))
+    ]
     return layout
 
 

@@ -30,7 +30,7 @@ class Table:
     row_shape: tuple[int, ...]
     blocks: Callable[[list[int]], Iterator[Block]]
     names: list[str] | None = None
-    not_data: list[int] = field(default_factory=list)  # row names and empty margins
+    not_data: list[int] = field(default_factory=list)  # row names, empty margins and remarks
     first_row_may_be_header: bool = False
 
     @property

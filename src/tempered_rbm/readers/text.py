@@ -45,7 +45,7 @@ def text_table(
         (layout.width,),
         blocks,
         layout.names,
-        not_data=layout.empty_columns + layout.row_names,
+        not_data=layout.empty_columns + layout.row_names + layout.remarks,
         first_row_may_be_header=layout.names is None and header is None,
     )
     return table
