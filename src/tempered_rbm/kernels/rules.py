@@ -40,10 +40,23 @@ def compile_rule(rule: Rule, fingerprint: str | None = None) -> Any:
     """
     built_in = fingerprint is None
     if built_in:
-        register_jitable(_nrt=False, forceinline=True)(rule)
-        pairs = rule
+        jit = register_jitable(_nrt=False, forceinline=True)
     else:
-        pairs = numba.njit(boundscheck=True)(rule)
+        jit = numba.njit(boundscheck=True)
+    pairs = jit(rule)
+
+    @jit
+    def write(sweep: Sweep, offers: Any, room: int) -> int:
+        count = 0
+        for one, other in pairs(sweep):
+            cold, hot = int(min(one, other)), int(max(one, other))
+            if not 0 <= cold < hot < len(sweep.rings):
+                return BAD_PAIR
+            if count == room:
+                return TOO_MANY
+            offers[2 * count], offers[2 * count + 1] = cold, hot
+            count += 1
+        return count
 
     def collect(
         number: int,
@@ -62,19 +75,10 @@ def compile_rule(rule: Rule, fingerprint: str | None = None) -> Any:
             numba.carray(rings, chains),
             numba.carray(uniforms, draws),
         )
-        count = 0
-        try:
-            for one, other in pairs(sweep):
-                cold, hot = min(one, other), max(one, other)
-                if not 0 <= cold < hot < chains:
-                    return BAD_PAIR
-                if count == room:
-                    return TOO_MANY
-                offers[2 * count], offers[2 * count + 1] = cold, hot
-                count += 1
+        try:  # around a call, since Numba does not catch what a generator raises in a loop
+            return write(sweep, offers, room)
         except Exception:
             return RAISED
-        return count
 
     if not built_in:
         return numba.cfunc(_SIGNATURE)(collect)
