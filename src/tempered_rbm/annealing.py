@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +14,7 @@ from .kernels import layout
 from .kernels.anneal import anneal
 from .kernels.randomness import Stream, stream_key
 from .kernels.team import run_together
+from .mean_field import heaviest_mode
 from .model import RBM, Doubles, log_sum_exp, softplus
 from .population import new_network
 from .progress import progress_bar
@@ -20,7 +22,8 @@ from .progress import progress_bar
 MAX_STEPS = 10**8
 _TRUSTED_SHARE = 0.1  # of the runs, as effective samples
 _TRUSTED_GAP = 1.0  # nats between the two directions
-_NORMAL_975 = 1.959964
+_WELL_SPREAD = 0.25  # the share from which the weights' own variance can be believed
+_PROVEN_MISS = 1.0  # nats below a lower bound
 _ADDITIONS_AT_ONCE = 5e8
 
 
@@ -50,7 +53,8 @@ def ais(
     """Estimate log Z by annealing from independent units to the model.
 
     The estimate of Z is unbiased, so log Z tends to be too low and likelihoods too high. It warns
-    when a few runs carry nearly all the weight.
+    when a few runs carry nearly all the weight. If a mean-field bound proves that it has missed a
+    mode, as it can in models trained by CD, it warns and anneals again from that mode.
 
     Parameters
     ----------
@@ -65,19 +69,25 @@ def ais(
     1.3863
     """
     runs, betas = checks.whole("runs", runs, 2), _schedule(steps, schedule)
-    log_weights = _anneal(model, base, betas, runs, None, seed, threads, progress)
-    weights = np.exp(log_weights - log_weights.max())
-    effective = float(weights.sum() ** 2 / (weights**2).sum())
-    error = float(weights.std(ddof=1) / weights.mean() / math.sqrt(runs))
-    if effective < _TRUSTED_SHARE * runs:
+    anneal_from = partial(_anneal, model, betas, runs, None, seed, threads, progress)
+    estimate = _mean_weight(anneal_from(_base_rates(model, base)))
+    bound, mode = heaviest_mode(model)
+    if bound > estimate.log_z + _PROVEN_MISS:
         warnings.warn(
-            f"AIS is not to be trusted here: its {runs} runs are worth {effective:.1f} independent "
-            "ones, so log Z may be too low; use more steps",
+            f"AIS is not to be trusted here: it gave log Z = {estimate.log_z:.1f}, but one mode of "
+            f"the model alone has {bound:.1f}. It was run again from that mode, and may miss others",
             stacklevel=2,
         )
-    log_z = log_sum_exp(log_weights) - math.log(runs)
-    margin = _NORMAL_975 * error
-    return Estimate(log_z, log_z - margin, log_z + margin, error, effective, log_weights)
+        again = _mean_weight(anneal_from(mode.clip(-8, 8).astype(np.float32)))
+        estimate = max(estimate, again, key=lambda each: each.log_z)
+    if estimate.effective_sample_size < _TRUSTED_SHARE * runs:
+        warnings.warn(
+            f"AIS is not to be trusted here: its {runs} runs are worth "
+            f"{estimate.effective_sample_size:.1f} independent ones, so log Z may be too low; "
+            "use more steps",
+            stacklevel=2,
+        )
+    return estimate
 
 
 def reverse_ais(
@@ -101,13 +111,11 @@ def reverse_ais(
     """
     runs, betas = checks.whole("runs", runs, 2), _schedule(steps, schedule)
     starts = Dataset(data, units=model.visible)
-    base = data if base is None else base
-    log_weights = _anneal(model, base, betas[::-1].copy(), runs, starts, seed, threads, progress)
-    weights = np.exp(log_weights.min() - log_weights)
-    effective = float(weights.sum() ** 2 / (weights**2).sum())
-    log_z, error = float(log_weights.mean()), float(log_weights.std(ddof=1) / math.sqrt(runs))
-    margin = _NORMAL_975 * error
-    return Estimate(log_z, log_z - margin, log_z + margin, error, effective, log_weights)
+    base_rates = starts.base_rates if base is None else _base_rates(model, base)
+    log_zs = _anneal(model, betas[::-1].copy(), runs, starts, seed, threads, progress, base_rates)
+    log_z, error = float(log_zs.mean()), float(log_zs.std(ddof=1) / math.sqrt(runs))
+    margin = _student_975(runs - 1) * error
+    return Estimate(log_z, log_z - margin, log_z + margin, error, _effective(-log_zs), log_zs)
 
 
 def check_gap(forward: Estimate, reverse: Estimate) -> None:
@@ -118,6 +126,38 @@ def check_gap(forward: Estimate, reverse: Estimate) -> None:
             "use more steps",
             stacklevel=2,
         )
+
+
+def _mean_weight(log_weights: Doubles) -> Estimate:
+    """The log of the mean weight, with an interval by the delta method.
+
+    When few runs carry the weight, the sample has probably missed the heaviest, and its variance
+    is far too small. The upper limit then takes the variance that log-normal weights would have.
+    """
+    runs, effective = len(log_weights), _effective(log_weights)
+    log_z = log_sum_exp(log_weights) - math.log(runs)
+    upper = error = float(np.exp(log_weights - log_z).std(ddof=1) / math.sqrt(runs))
+    if effective < _WELL_SPREAD * runs:
+        variance = float(log_weights.var(ddof=1))
+        log_error = (variance + math.log(-math.expm1(-variance) / runs)) / 2
+        upper = max(error, float(np.logaddexp(0, log_error)))
+    t = _student_975(runs - 1)
+    return Estimate(log_z, log_z - t * error, log_z + t * upper, error, effective, log_weights)
+
+
+def _effective(log_weights: Doubles) -> float:
+    return math.exp(2 * log_sum_exp(log_weights) - log_sum_exp(2 * log_weights))
+
+
+def _student_975(degrees: int) -> float:
+    """Student's 97.5% point, within 1%, which spares the library SciPy."""
+    return {1: 12.706, 2: 4.303}.get(degrees, 1.96 + 2.372 / degrees + 3.7 / degrees**2)
+
+
+def _base_rates(model: RBM, base: ArrayLike | None) -> NDArray[np.float32]:
+    if base is None:
+        return np.zeros(model.visible, np.float32)
+    return Dataset(base, "base", model.visible).base_rates
 
 
 def _schedule(steps: int, schedule: ArrayLike | None) -> Doubles:
@@ -134,20 +174,17 @@ def _schedule(steps: int, schedule: ArrayLike | None) -> Doubles:
 
 def _anneal(
     model: RBM,
-    base: ArrayLike | None,
     betas: Doubles,
     runs: int,
     starts: Dataset | None,
     seed: int,
     threads: int,
     progress: bool,
+    base_rates: NDArray[np.float32],
 ) -> Doubles:
     """Each run's estimate of log Z. Reverse runs have `starts`."""
     seed = checks.whole("seed", seed, 0, checks.MAX_SEED)
     checks.fits_in_memory("the runs", runs * (model.visible + model.hidden))
-    base_rates: NDArray[np.float32] = np.zeros(model.visible, np.float32)
-    if base is not None:
-        base_rates = Dataset(base, "base", model.visible).base_rates
     network = new_network(model, base_rates)
     chains = layout.new_chains(network, runs)
     chains.betas[:] = betas[0]
