@@ -65,7 +65,7 @@ def test_numbers_in_exponent_form_are_numbers(tmp_path):
         ("tuned_on: [grid]", "tuned_on: [fresh]", "tuned_on 'fresh'"),
         ("snapshots: 3", "seeds: [2]", "'seeds' appears twice"),
         ("[fresh.ptee3.s7]", "[fresh.ptee3.s8]", "unknown run 'fresh.ptee3.s8'"),
-        ("{sampler: ptee, rings: 3, centred: true}", "{sampler: pt}\n      - {sampler: pt}", "own name"),
+        ("centred: true}", "centred: true}\n      - {sampler: ptee}", "own name"),
         ("centred: true", "name: '=1+1'", "name: '=1\\+1' does not match"),
         ("rings: 3, grid: {", HUGE_GRID, "limit of 100,000"),
         ("datasets:", "datasets: [", "study.yaml"),
@@ -113,10 +113,7 @@ def test_a_users_study_cannot_overwrite_a_folder_of_ours(tmp_path, name):
 def test_training_depends_on_the_sampler_and_on_nothing_downstream():
     modules = imported_by("workflow.pipeline.train")
     assert {"tempered_rbm.samplers", "tempered_rbm.kernels.pairings"} <= modules
-    assert {name for name in modules if name.startswith("workflow")} == {
-        "workflow.pipeline.train",
-        "workflow.pipeline.job",
-    }
+    assert {name for name in modules if name.startswith("workflow")} == {"workflow.pipeline.train"}
     unrelated = ("tempered_rbm.cli", "tempered_rbm.readers", "tempered_rbm.annealing")
     assert not [name for name in modules if name.startswith(unrelated)]
     assert "tempered_rbm.annealing" in imported_by("workflow.pipeline.evaluate")

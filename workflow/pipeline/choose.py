@@ -10,8 +10,6 @@ from typing import Any
 import h5py
 import numpy as np
 
-from workflow.pipeline.job import run_job
-
 
 def rounded(value: float) -> float:
     """Seven digits, as in the summaries, so that a choice made from those is the same."""
@@ -61,7 +59,3 @@ def main(output: Path, *evaluations: Path, score: str) -> None:
     keys = ("variant", "size", "settings", "axes")
     chosen = [{key: runs[point][key] for key in keys} for point in sorted(winners(scored))]
     output.write_text(json.dumps(chosen, indent=1))
-
-
-if __name__ == "__main__":
-    run_job(main)

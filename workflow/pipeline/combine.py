@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from workflow.pipeline.job import run_job
 from workflow.pipeline.summaries import COLUMNS, DETAILS, Tables, read_csv, write_csv
 
 DATASET_TABLES = ("datasets", "examples")
@@ -56,7 +55,3 @@ def main(
     for stem in DATASET_TABLES:
         joined = join_text([parts / name / f"{stem}.csv" for name in datasets])
         write_csv(joined, folder / f"{stem}.csv")
-
-
-if __name__ == "__main__":
-    run_job(main)

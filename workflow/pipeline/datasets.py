@@ -12,7 +12,6 @@ import h5py
 import numpy as np
 
 from workflow.pipeline import mnist, synthetic
-from workflow.pipeline.job import run_job
 
 
 def generate(dataset: dict[str, Any]) -> tuple[dict[str, np.ndarray], float]:
@@ -38,7 +37,3 @@ def save(path: Path, arrays: dict[str, np.ndarray], best_log_likelihood: float) 
 
 def main(output: Path, *, dataset: dict[str, Any]) -> None:
     save(output, *generate(dataset))
-
-
-if __name__ == "__main__":
-    run_job(main)

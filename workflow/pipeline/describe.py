@@ -6,8 +6,6 @@ from pathlib import Path
 
 import h5py
 
-from workflow.pipeline.job import run_job
-
 EXAMPLES = 40
 MAX_EXAMPLE_WIDTH = 4096
 
@@ -28,7 +26,3 @@ def main(dataset: Path, sizes: Path, examples: Path) -> None:
 def _write(path: Path, header: list[str], rows: list[list[object]]) -> None:
     with path.open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -21,7 +21,6 @@ import numpy as np
 from tempered_rbm import ais, exact_log_z, load_run, log_likelihood, reverse_ais
 from tempered_rbm.annealing import check_gap
 from tempered_rbm.exact import is_enumerable
-from workflow.pipeline.job import run_job
 from workflow.pipeline.machine import processor
 
 NARROW = 32  # rows this short repeat often, so each distinct one is scored once
@@ -160,7 +159,3 @@ def main(output: Path, datasets: Path, *folders: Path, evaluation: dict[str, Any
         partial.replace(output)
     finally:
         partial.unlink(missing_ok=True)
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from tempered_rbm import RBM, load_run
-from workflow.pipeline.job import run_job
 from workflow.pipeline.synthetic import TOY_MODES
 
 ROUTE = (0, 2, 1, 3)  # off, left, on, right: each leg flips half of the pixels
@@ -37,7 +36,3 @@ def main(output: Path, run_file: Path) -> None:
     energies = lowest_energy(model, states)
     rows = [f"{step},{energy:.7g},{modes.get(step, '')}\n" for step, energy in enumerate(energies)]
     output.write_text("step,energy,mode\n" + "".join(rows))
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -10,7 +10,6 @@ import numpy as np
 from tempered_rbm.data import binarize, permutation
 from tempered_rbm.readers import read_dataset
 from workflow.pipeline.datasets import save
-from workflow.pipeline.job import run_job
 
 CHUNK = 2_000
 
@@ -61,7 +60,3 @@ def _one_draw(rows: np.ndarray, seed: int, first_row: int) -> np.ndarray:
 
 def main(output: Path, *, dataset: dict[str, Any]) -> None:
     save(output, read(dataset), np.nan)
-
-
-if __name__ == "__main__":
-    run_job(main)

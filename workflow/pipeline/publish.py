@@ -10,7 +10,6 @@ import pandas as pd
 from tempered_rbm import load_run
 from tempered_rbm.storage import save_run
 from workflow.pipeline.combine import DATASET_TABLES, join_text, write_study
-from workflow.pipeline.job import run_job
 from workflow.pipeline.plan import Plan
 from workflow.pipeline.published import departure, published_runs
 from workflow.pipeline.study import load
@@ -60,9 +59,7 @@ def _stage_others(source: Path, target: Path, staging: Path, plan: Plan) -> list
     for name in (f"{stem}.csv" for stem in ("timing", "landscape") if stem in plan.study):
         if (source / name).exists():
             shutil.copyfile(source / name, staging / name)
-        elif not (target / name).exists() or pd.read_csv(target / name).empty:
-            # A table without rows lets the other figures be drawn meanwhile.
-            (staging / name).write_text("missing\n")
+        elif not (target / name).exists():
             missing.append(str(source / name))
     for name in plan.study["publish_runs"]:
         file = source / plan.run_file(name)
@@ -108,7 +105,3 @@ def main(source: Path, target: Path, *, study: str) -> None:
             elif file.suffix in (".csv", ".json"):
                 file.replace(target / file.name)
     _report(missing, targets, source, plan)
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from workflow.pipeline.choose import contest, grid_point, rounded, scores, winners
-from workflow.pipeline.job import run_job
 
 SETTING_COLUMNS = {
     "dataset": "string",
@@ -86,6 +85,8 @@ def read_evaluations(paths: Iterable[Path]) -> tuple[Tables, Runs]:
                 for stem, array in arrays.items():
                     details[stem].append((plan, array))
     tables = {stem: _stacked(parts) for stem, parts in details.items()}
+    if details["swaps"]:
+        tables["swaps"] = tables["swaps"].query("attempted > 0")
     tables["runs"] = pd.DataFrame(rows)
     return {stem: _typed(table, stem) for stem, table in tables.items()}, planned
 
@@ -138,7 +139,8 @@ def condense(tables: Tables, planned: Runs, experiments: dict[str, dict[str, Any
             return False
         if stem == "energies" and run["size"] != largest.get(run["experiment"]):
             return False
-        wanted = stem == "curves" and run["settings"]["sampler"] in experiment["all_curves"]
+        label = f"{run['settings']['sampler']}{run['size']}"
+        wanted = stem == "curves" and label in experiment["all_curves"]
         return wanted or grid_point(run) in best or contest(run) in undecided
 
     chosen = [
@@ -188,7 +190,3 @@ def main(
     planned = dict(sorted(planned.items(), key=lambda item: order.index(grid_point(item[1]))))
     for stem, table in condense(tables, planned, {name: experiment}).items():
         write_csv(table, folder / f"{stem}.csv")
-
-
-if __name__ == "__main__":
-    run_job(main)

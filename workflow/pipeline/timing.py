@@ -10,7 +10,6 @@ import h5py
 import numpy as np
 from tqdm import tqdm
 
-from workflow.pipeline.job import run_job
 from workflow.pipeline.machine import processor
 from workflow.pipeline.train import train_with
 
@@ -77,7 +76,3 @@ def main(output: Path, datasets: Path, *, timing: dict[str, Any]) -> None:
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -22,7 +22,6 @@ from filelock import FileLock, Timeout
 
 from tempered_rbm import train
 from tempered_rbm.samplers import SAMPLERS
-from workflow.pipeline.job import run_job
 
 
 def train_with(settings: dict[str, Any], data: np.ndarray, **options: Any) -> Any:
@@ -128,7 +127,3 @@ def main(
     for superseded in set(checkpoints.glob("*.h5")) - set(files.values()):
         superseded.unlink()
     lock.release()
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -13,7 +13,6 @@ import pandas as pd
 
 from tempered_rbm import load_run
 from workflow.pipeline import datasets, own_data
-from workflow.pipeline.job import run_job
 from workflow.pipeline.plan import Plan
 from workflow.pipeline.published import departure, published_runs
 from workflow.pipeline.study import load
@@ -85,7 +84,3 @@ def main(folder: Path, *, study: str, count: int | None, seed: int | None, cores
     print(f"Retrained {len(checks)} of {len(rows)} published runs: every digest is the same.")
     if unpublished := len(plan.runs) - len(rows):
         print(f"{unpublished} runs of the study are not published yet.")
-
-
-if __name__ == "__main__":
-    run_job(main)

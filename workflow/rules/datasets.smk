@@ -18,7 +18,7 @@ rule dataset:
         job=dataset_job,
         code=code_digest("workflow.pipeline.datasets"),
     shell:
-        "python -m workflow.pipeline.datasets {output:q} <<< {params.job:q} > {log:q} 2>&1"
+        "python -m workflow.pipeline datasets {output:q} <<< {params.job:q} > {log:q} 2>&1"
 
 
 # A user's file is no input, because Snakemake would take braces in its path for a wildcard.
@@ -40,5 +40,5 @@ rule own_dataset:
         files=own_file_versions,
         code=lambda w: code_digest("workflow.pipeline.own_data"),
     shell:
-        "python -m workflow.pipeline.own_data {output:q}"
+        "python -m workflow.pipeline own_data {output:q}"
         " <<< {params.job:q} 2>&1 | tee {log:q} >&2"

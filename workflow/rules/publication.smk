@@ -20,7 +20,7 @@ rule publish:
         snakemake=lambda w: [sys.executable, "-m", "snakemake", "-s", workflow.main_snakefile],
         study=lambda w: f"study={STUDY['path']}",
     shell:
-        "(python -m workflow.pipeline.publish {params.data:q} {params.target:q} <<< {params.job:q}"
+        "(python -m workflow.pipeline publish {params.data:q} {params.target:q} <<< {params.job:q}"
         " && {params.snakemake:q} --cores {threads} --forceall --keep-going --quiet rules"
         " --config {params.study:q} published=true) 2>&1 | tee {log:q}"
 
@@ -40,5 +40,5 @@ rule verify:
         ),
         folder=f"data/{published_folder(STUDY)}",
     shell:
-        "python -m workflow.pipeline.verify {params.folder:q} <<< {params.job:q} 2>&1"
+        "python -m workflow.pipeline verify {params.folder:q} <<< {params.job:q} 2>&1"
         " | tee {log:q}"

@@ -21,7 +21,7 @@ rule train:
         data=data_folder,
         job=training_job,
     shell:
-        "NUMBA_NUM_THREADS={threads} python -m workflow.pipeline.train {output:q}"
+        "NUMBA_NUM_THREADS={threads} python -m workflow.pipeline train {output:q}"
         " {params.data:q}/checkpoints/{wildcards.job:q} {params.data:q}/datasets {input.chosen:q}"
         " <<< {params.job:q} 2>&1 >> {log:q} | tee -ia {log:q} >&2"
 
@@ -51,7 +51,7 @@ rule evaluate:
         job=lambda w: json.dumps({"evaluation": experiment_of(w)["evaluation"]}, sort_keys=True),
         code=code_digest("workflow.pipeline.evaluate"),
     shell:
-        "NUMBA_NUM_THREADS={threads} python -m workflow.pipeline.evaluate {output:q}"
+        "NUMBA_NUM_THREADS={threads} python -m workflow.pipeline evaluate {output:q}"
         " {params.data:q}/datasets {input.runs:q} <<< {params.job:q} 2>&1 | tee -i {log:q} >&2"
 
 
@@ -75,5 +75,5 @@ rule choose:
         job=lambda w: json.dumps({"score": EXPERIMENTS[w.experiment]["choose_by"]}),
         code=code_digest("workflow.pipeline.choose"),
     shell:
-        "python -m workflow.pipeline.choose {output:q} {input:q}"
+        "python -m workflow.pipeline choose {output:q} {input:q}"
         " <<< {params.job:q} > {log:q} 2>&1"

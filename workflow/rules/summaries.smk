@@ -30,7 +30,7 @@ rule summarise:
         ),
         code=code_digest("workflow.pipeline.summaries"),
     shell:
-        "python -m workflow.pipeline.summaries {params.data:q}/parts/{wildcards.experiment:q} {input:q}"
+        "python -m workflow.pipeline summaries {params.data:q}/parts/{wildcards.experiment:q} {input:q}"
         " <<< {params.job:q} > {log:q} 2>&1"
 
 
@@ -51,7 +51,7 @@ rule describe:
     params:
         code=code_digest("workflow.pipeline.describe"),
     shell:
-        "python -m workflow.pipeline.describe {input:q} {output:q} <<< {{}} > {log:q} 2>&1"
+        "python -m workflow.pipeline describe {input:q} {output:q} <<< {{}} > {log:q} 2>&1"
 
 
 rule combine:
@@ -81,7 +81,7 @@ rule combine:
         ),
         code=code_digest("workflow.pipeline.combine"),
     shell:
-        "python -m workflow.pipeline.combine {params.data:q} <<< {params.job:q} > {log:q} 2>&1"
+        "python -m workflow.pipeline combine {params.data:q} <<< {params.job:q} > {log:q} 2>&1"
 
 
 if "landscape" in STUDY:
@@ -103,7 +103,7 @@ if "landscape" in STUDY:
             run=STUDY["landscape"]["run"],
             code=code_digest("workflow.pipeline.landscape"),
         shell:
-            "python -m workflow.pipeline.landscape {output:q} {input:q}/{params.run:q}.h5"
+            "python -m workflow.pipeline landscape {output:q} {input:q}/{params.run:q}.h5"
             " <<< {{}} > {log:q} 2>&1"
 
 
@@ -128,5 +128,5 @@ if "timing" in STUDY:
             job=lambda w: json.dumps({"timing": STUDY["timing"]}, sort_keys=True),
             code=code_digest("workflow.pipeline.timing"),
         shell:
-            "python -m workflow.pipeline.timing {output:q} {params.data:q}/datasets"
+            "python -m workflow.pipeline timing {output:q} {params.data:q}/datasets"
             " <<< {params.job:q} 2>&1 | tee -i {log:q} >&2"

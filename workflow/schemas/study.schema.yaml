@@ -141,7 +141,7 @@ $defs:
       job_per: {enum: [run, sampler, seed]}
       seeds_per_job: {$ref: "#/$defs/count"}
       threads: {$ref: "#/$defs/count"}
-      all_curves: {type: array, items: {enum: [cd, pcd, pt, ptee, exact]}}
+      all_curves: {type: array, items: {type: string, pattern: "^(cd|pcd|pt|ptee)[0-9]+$"}}
       detail_seeds:
         type: object
         additionalProperties: false

@@ -26,7 +26,7 @@ experiments:
     snapshots: 30
     extra_snapshots: &early [0, 500, 1000, 1500, 2000, 3000, 4000, 5000, 6000, 8000, 12500, 15000]
     evaluation: {method: exact}
-    all_curves: [cd, pcd]
+    all_curves: [cd10, pcd10]
 
   toy-0.1:
     <<: *toy
