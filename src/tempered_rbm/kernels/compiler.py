@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,17 @@ def cached(compiler: Callable[..., Any], function: Callable[..., Any]) -> Any:
     # Numba names the cache file after the function, and checks only that function's own source.
     function.__qualname__ += f"_{_SOURCES}"
     try:
-        return compiler(cache=True)(function)
+        compiled = compiler(cache=True)(function)
     except (RuntimeError, OSError):  # nowhere to write: compile in each process
         return compiler(cache=False)(function)
+    save = compiled._cache.save_overload
+
+    def save_if_there_is_room(*arguments: Any) -> None:
+        with suppress(OSError):
+            save(*arguments)
+
+    compiled._cache.save_overload = save_if_there_is_room
+    return compiled
 
 
 def entry(function: Callable[..., Any], **options: Any) -> Any:
