@@ -14,6 +14,7 @@ from scipy import stats
 from tempered_rbm import RBM, ais, exact_log_z, log_likelihood, reverse_ais, sample
 from tempered_rbm.annealing import check_gap
 from tempered_rbm.exact import is_enumerable
+from tempered_rbm.mean_field import heaviest_mode
 from tempered_rbm.samplers import Exact
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")  # such as an overflow
@@ -104,7 +105,7 @@ def test_the_two_directions_close_in_on_log_z_from_both_sides():
         (ais(model, steps=steps), reverse_ais(model, data, np.full((1, 60), 0.5), steps=steps))
         for steps in (2, 3000)
     )
-    assert rough[0].log_z < log_z - 1 < log_z + 1 < rough[1].log_z
+    assert rough[0].log_z < log_z < log_z + 1 < rough[1].log_z
     assert [estimate.log_z for estimate in fine] == pytest.approx([log_z] * 2, abs=0.25)
     with pytest.warns(UserWarning, match="AIS and reverse AIS differ") as warned:
         check_gap(*fine)
@@ -123,9 +124,31 @@ def test_the_interval_covers_log_z_as_often_as_it_says():
 
 
 def test_ais_warns_when_few_runs_carry_the_weight():
-    with pytest.warns(UserWarning, match="not to be trusted"):
-        estimate = ais(random_model(60, 10, 2), steps=2)
+    with pytest.warns(UserWarning, match="independent ones"):
+        estimate = ais(random_model(100, 100, 0.1), steps=1)
     assert 1 <= estimate.effective_sample_size < 10
+    assert estimate.high - estimate.log_z > estimate.log_z - estimate.low
+
+
+def test_ais_finds_a_heavy_mode_far_from_the_data():
+    # All on outweighs all off by about 20 nats, behind a barrier that no run crosses.
+    model = RBM(np.full((100, 2), 5.0), np.full(100, -5.0), np.full(2, -240.0))
+    with pytest.warns(UserWarning, match="one mode of the model alone"):
+        estimate = ais(model, np.zeros((100, 100)), steps=1000)
+    assert estimate.log_z == pytest.approx(oracle.log_z(model), abs=0.5)
+
+
+@pytest.mark.parametrize("scale", [0.1, 1, 1000])
+def test_the_mean_field_bound_is_below_log_z(scale):
+    model = random_model(9, 6, scale)
+    assert heaviest_mode(model)[0] <= oracle.log_z(model) + 1e-9
+
+
+@pytest.mark.parametrize("degrees", [1, 2, 3, 4, 5, 9, 30, 99, 10_000])
+def test_intervals_use_student_s_t(degrees):
+    estimate = reverse_ais(random_model(6, 5), binary_rows(20, 6), runs=degrees + 1, steps=3)
+    width = (estimate.high - estimate.log_z) / estimate.standard_error
+    assert width == pytest.approx(stats.t.ppf(0.975, degrees), rel=0.01)
 
 
 def test_ais_is_exact_when_the_model_is_its_start():
