@@ -3,7 +3,7 @@
 import numpy as np
 
 from .model import Doubles
-from .samplers import PTEE, AnySampler, Tempered
+from .samplers import RECOMMENDED, AnySampler, Tempered
 
 _BLOCKED = 0.99  # a pair that rejects this often is a wall
 _CROSSING = 10  # × chains²: the sweeps in which a random walk is all but sure to make a round trip
@@ -29,15 +29,14 @@ def ladder_advice(
         )
     if not findings:
         return []
-    return [*findings, f"Try {'; '.join(_remedies(sampler))}."]
+    return [*findings, _remedy(sampler)]
 
 
-def _remedies(sampler: Tempered) -> list[str]:
-    remedies = []
-    if sampler.reference == "uniform":
-        remedies.append("tempering towards the data's means (reference='base_rate')")
-    if not sampler.adaptive:
-        remedies.append("a ladder that adapts (adaptive=True)")
-    if isinstance(sampler, PTEE) or sampler.pairing != "even_odd":
-        remedies.append("PT with even-odd swaps (pairing='even_odd')")
-    return [*remedies, f"{2 * sampler.chains} chains or more"]
+def _remedy(sampler: Tempered) -> str:
+    more = f"{2 * sampler.chains} chains or more"
+    if sampler.reference != "uniform" and sampler.adaptive and sampler.pairing == "neighbours":
+        return f"Try {more}, or a lower learning rate."
+    return (
+        f"Try the sampler '{RECOMMENDED}', which tempers towards the data's means and adapts its "
+        f"ladder, and if that is not enough, {more}."
+    )

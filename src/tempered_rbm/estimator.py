@@ -27,15 +27,11 @@ from .data import Dataset, binarize
 from .engine import Engine, State
 from .exact import exact_log_z, is_enumerable, log_likelihood
 from .model import RBM, Doubles, softplus
-from .samplers import CD, PCD, SAMPLERS, AnySampler, checked
+from .samplers import CD, PCD, AnySampler, resolved
 from .training import initial_model
 
 __all__ = ["TemperedRBM"]
 
-# What a name given as `sampler` stands for: a sampler, and whether the gradient is centred.
-_NAMED: dict[str, tuple[AnySampler, bool]] = {
-    name: (checked(kind()), False) for name, kind in SAMPLERS.items()
-}
 _WEIGHT_SCALE = 0.01
 _ROUNDING = 1e-6  # a scaler can overshoot [0, 1] by this much, which deserves no warning
 _BASE_ROWS = 1000  # AIS starts from the training means, smoothed as if from this many rows
@@ -65,8 +61,8 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     n_iter : the passes over the data in `fit`.
     verbose : print the pseudo-likelihood after each pass.
     random_state : an int, a RandomState or None.
-    sampler : such as `PT(10)`, or a name such as "pt" for its defaults. None is `PCD(1)`.
-    centred : use the centred gradient. None leaves the choice to `sampler`'s name, or else off.
+    sampler : such as `PT(10)`, a name such as "pt", or "recommended". None is `PCD(1)`.
+    centred : use the centred gradient. By default only "recommended" does.
 
     Attributes
     ----------
@@ -197,11 +193,13 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Set parameters. The sampler's own are named as in `sampler__chains`."""
         nested = [name for name in params if name.startswith("sampler__")]
         if options := {name.removeprefix("sampler__"): params.pop(name) for name in nested}:
-            sampler = _named(params.get("sampler", self.sampler))[0]
+            sampler, centred = _named(params.get("sampler", self.sampler))
             for name in options:
                 known = [field.name for field in dataclasses.fields(sampler)]
                 checks.one_of(f"an option of {type(sampler).__name__}", name, known)
             params["sampler"] = dataclasses.replace(sampler, **options)
+            if centred and params.get("centred", self.centred) is None:
+                params["centred"] = True  # the preset's name is gone, but not its centring
         return super().set_params(**params)
 
     def __sklearn_tags__(self) -> Any:
@@ -223,8 +221,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             raise ValueError(f"learning_rate must be above 0, not {self.learning_rate}")
         if not isinstance(self.verbose, bool | np.bool_):
             checks.whole("verbose", self.verbose, 0)
-        sampler, centred = _named(self.sampler)
-        return sampler, centred if self.centred is None else checks.flag("centred", self.centred)
+        return _named(self.sampler, self.centred)
 
     def _validated(self, X: ArrayLike, dtype: Any = "numeric") -> Any:
         check_is_fitted(self, "components_")
@@ -282,10 +279,8 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return -units * softplus(np.concatenate(gaps))
 
 
-def _named(sampler: Any) -> tuple[AnySampler, bool]:
-    if isinstance(sampler, str):
-        return _NAMED[checks.one_of("sampler", sampler, _NAMED)]
-    return PCD(1) if sampler is None else checked(sampler), False
+def _named(sampler: Any, centred: bool | None = None) -> tuple[AnySampler, bool]:
+    return resolved(PCD(1) if sampler is None else sampler, centred)
 
 
 def _clipped(rows: Any) -> Any:

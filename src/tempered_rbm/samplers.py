@@ -13,6 +13,7 @@ from .kernels.pairings import RULES
 MAX_CHAINS = 1000
 MAX_STEPS = 1_000_000
 REFERENCES = "uniform", "base_rate", "matched"
+RECOMMENDED = "recommended"
 CUSTOM = "custom:"  # how a run file's name for a user's own pairing rule starts
 
 
@@ -154,6 +155,20 @@ def checked(sampler: Any) -> AnySampler:
     if not isinstance(sampler, Gibbs | Tempered | Exact):
         raise ValueError(f"sampler must be such as PCD(10) or PTEE(10, 5), not {sampler!r}")
     return sampler
+
+
+def resolved(sampler: Any, centred: bool | None = None) -> tuple[AnySampler, bool]:
+    """The sampler that an object or a name stands for, and whether to centre the gradient.
+
+    A name is a sampler with its defaults, or the preset "recommended". Only that centres, unless
+    `centred` says otherwise.
+    """
+    preset = False
+    if isinstance(sampler, str):
+        preset = checks.one_of("sampler", sampler, [*SAMPLERS, RECOMMENDED]) == RECOMMENDED
+        winner = PT(reference="base_rate", adaptive=True, weighted=True)  # see docs/beyond.md
+        sampler = winner if preset else SAMPLERS[sampler]()
+    return checked(sampler), preset if centred is None else checks.flag("centred", centred)
 
 
 def describe(sampler: Sampler) -> dict[str, Any]:

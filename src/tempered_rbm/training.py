@@ -25,7 +25,7 @@ from .kernels.randomness import Stream, normals, stream_key
 from .model import RBM, Doubles
 from .progress import progress_bar
 from .run import Run, Settings, Snapshot
-from .samplers import AnySampler, checked, describe
+from .samplers import AnySampler, describe, resolved
 from .storage import PathLike, load_run, save_run, sole_writer
 
 MAX_SNAPSHOTS = 100_000
@@ -34,7 +34,7 @@ _SATURATED = 100.0  # a weight this large decides its units alone, at odds of 10
 
 def train(
     data: ArrayLike,
-    sampler: AnySampler,
+    sampler: AnySampler | str,
     *,
     hidden: int = 100,
     updates: int = 10_000,
@@ -44,7 +44,7 @@ def train(
     path: PathLike | None = None,
     final_learning_rate: float = 0.0,
     weight_scale: float = 0.01,
-    centred: bool = False,
+    centred: bool | None = None,
     snapshots: int | Iterable[int] = 10,
     threads: int = 1,
     checkpoint_seconds: float = 30.0,
@@ -58,13 +58,14 @@ def train(
     ----------
     data : (rows, visible) array of 0/1, or of probabilities, which are drawn from at each use.
     sampler : the source of negative samples. Each row of a batch has its own chain or ladder.
+        "recommended" is PT with a base-rate reference, an adaptive ladder and weighted chains.
     hidden, updates, batch_size : the numbers of hidden units, gradient steps and rows a step.
     learning_rate, final_learning_rate : the rate moves linearly from the one to the other.
     seed : fixes the first weights, the order of the rows and every draw.
     path : an HDF5 file for checkpoints. The same call again resumes from it; a file of other
         settings or data is refused. Ctrl-C and SIGTERM write a checkpoint first.
     weight_scale : the standard deviation of the first weights. Biases start at 0.
-    centred : use the centred gradient.
+    centred : use the centred gradient. By default only "recommended" does.
     snapshots : the updates at which to record the model and the chains' energies, or how many
         evenly spaced ones to record beside update 0.
     threads : they speed up large models, and never change the result.
@@ -86,6 +87,7 @@ def train(
     ((3, 2), (4, 4))
     """
     updates = checks.whole("updates", updates)
+    sampler, centred = resolved(sampler, centred)
     settings = Settings(
         hidden=checks.whole("hidden", hidden),
         updates=updates,
@@ -94,14 +96,14 @@ def train(
         final_learning_rate=checks.finite("final_learning_rate", final_learning_rate, 0),
         seed=checks.whole("seed", seed, 0, checks.MAX_SEED),
         weight_scale=checks.finite("weight_scale", weight_scale, 0),
-        centred=checks.flag("centred", centred),
+        centred=centred,
         snapshots=_snapshot_updates(snapshots, updates),
     )
     goal = (
         updates if stop_after is None else min(updates, checks.whole("stop_after", stop_after, 0))
     )
     checks.finite("checkpoint_seconds", checkpoint_seconds, 0)
-    sampler, dataset = checked(sampler), Dataset(data)
+    dataset = Dataset(data)
     copies = 2 + len(settings.snapshots)
     checks.fits_in_memory(
         "the weights and their snapshots", copies * dataset.units * settings.hidden

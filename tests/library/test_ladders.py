@@ -105,11 +105,9 @@ def test_the_advice_names_a_broken_ladder_and_following_it_helps():
     wall, trips, remedies = broken.advice
     assert "broken" in wall and "3-4" in wall
     assert "round trip" in trips
-    assert "base_rate" in remedies and "adaptive" in remedies and "8 chains" in remedies
+    assert "'recommended'" in remedies and "8 chains" in remedies
 
-    mended = train(
-        data, PT(8, reference="base_rate", adaptive=True, pairing="even_odd"), **settings
-    )
+    mended = train(data, "recommended", **settings)
     assert mended.advice == []
     assert mended.round_trips > mended.snapshots[-2].round_trips
 

@@ -88,7 +88,7 @@ def _likelihoods(
         final["effective_sample_size"] = float(estimate.effective_sample_size)
         if evaluation["reverse"]:
             seed = zlib.crc32(plan["run"].encode())
-            reverse = reverse_ais(run.model, train.all, seed=seed, **options)
+            reverse = reverse_ais(run.model, (test or train).all, seed=seed, **options)
             check_gap(estimate, reverse)
             final["reverse_log_z"] = float(reverse.log_z)
             final["reverse_log_z_se"] = float(reverse.standard_error)

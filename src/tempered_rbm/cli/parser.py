@@ -67,7 +67,7 @@ def _train(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("training")
     group.add_argument("--sampler", choices=SAMPLER_NAMES, help=f"default: {DEFAULTS['sampler']}")
     for flag, kind, meaning in (
-        ("--chains", _whole(2), "temperatures, for pt and ptee (default: {chains})"),
+        ("--chains", _whole(2), "temperatures, except for cd and pcd (default: {chains})"),
         ("--rings", _whole(1), "energy rings, for ptee (default: half the chains)"),
         ("--steps", _whole(1), "Gibbs steps an update (default: 10 for cd and pcd, else 1)"),
         ("--hidden", _whole(1), "hidden units (default: one a column, at most {hidden})"),

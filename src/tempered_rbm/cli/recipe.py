@@ -5,11 +5,11 @@ import dataclasses
 import warnings
 from typing import Any
 
-SAMPLER_NAMES = ("cd", "pcd", "pt", "ptee")
+SAMPLER_NAMES = ("recommended", "cd", "pcd", "pt", "ptee")
 SAMPLER_FLAGS = ("chains", "rings", "steps")
 TRAINING_FLAGS = ("hidden", "updates", "batch_size", "learning_rate", "seed")
 DEFAULTS: dict[str, Any] = {
-    "sampler": "ptee",
+    "sampler": "recommended",
     "chains": 10,
     "hidden": 64,
     "updates": 10_000,
@@ -23,17 +23,20 @@ def _given(options: argparse.Namespace, flags: tuple[str, ...]) -> dict[str, Any
     return {flag: value for flag in flags if (value := getattr(options, flag)) is not None}
 
 
-def build_sampler(options: argparse.Namespace) -> Any:
-    from ..samplers import SAMPLERS  # the parser imports this module, and must stay light
+def build_sampler(options: argparse.Namespace) -> tuple[Any, bool]:
+    """The sampler, and whether to centre the gradient."""
+    from ..samplers import resolved  # the parser imports this module, and must stay light
 
     name = options.sampler or DEFAULTS["sampler"]
-    accepted = {field.name for field in dataclasses.fields(SAMPLERS[name])}
+    sampler, centred = resolved(name)
+    accepted = {field.name for field in dataclasses.fields(sampler)}
     given = _given(options, SAMPLER_FLAGS)
     for flag in sorted(given.keys() - accepted):
         warnings.warn(f"--{flag} does not apply to --sampler {name}; ignored", stacklevel=1)
     chains = given.get("chains", DEFAULTS["chains"])
     settings = {"chains": chains, "rings": max(1, chains // 2)} | given
-    return SAMPLERS[name](**{key: value for key, value in settings.items() if key in accepted})
+    changes = {key: value for key, value in settings.items() if key in accepted}
+    return dataclasses.replace(sampler, **changes), centred
 
 
 def training_settings(options: argparse.Namespace, rows: int, columns: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from .recipe import DEFAULTS, build_sampler, training_settings
 
 def run(options: argparse.Namespace, report: Report) -> None:
     check_output(options.output, options.data)
-    sampler = build_sampler(options)
+    sampler, centred = build_sampler(options)
     seed = DEFAULTS["seed"] if options.seed is None else options.seed
     data = load_data(options, binarize=options.binarize, full_scale=options.full_scale, seed=seed)
     report_data(report, options.data, data.values.shape, data.notes)
@@ -29,6 +29,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
         data.values,
         sampler,
         **training_settings(options, *data.values.shape),
+        centred=centred,
         path=options.output,
         threads=options.threads,
         checkpoint_seconds=options.checkpoint_seconds,
