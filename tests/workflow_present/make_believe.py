@@ -41,6 +41,7 @@ def run_row(experiment, dataset, name, seed, variant="", shift=0.0):
         "mean_log_likelihood": 2 * final,
         "method": "ais" if dataset == "mnist" else "exact",
         "round_trips": {"pt": 30, "ptee": 20}.get(sampler, 0),
+        "warnings": 0,
         "barrier": 1.0,
         "seconds": 1.0,
         "options": "{}",

@@ -11,7 +11,7 @@ from workflow.verdicts.claims import load_rules, reading_verdicts
 from workflow.verdicts.effects import REPLICATED
 from workflow.verdicts.readings import Reading, closest, readings
 
-TITLES = {"C1": "a  Averaged over training (C1)", "C2": "b  At the end (C2)"}
+TITLES = {"C1": "a  Over training (C1)", "C2": "b  At the end (C2)"}
 
 
 def draw(results: Results) -> Figure:
@@ -31,7 +31,7 @@ def draw(results: Results) -> Figure:
     ):
         name = f"Table {number} ({sampler.upper()})"
         fit.plot(mismatches, rows, style.MARKERS[sampler], color=style.colour(sampler), label=name)
-    fit.set(title="c  Swap counts", xlabel="Mismatch with paper", xlim=(0, None))
+    fit.set(title="c  Swap counts", xlabel="Mismatch", xlim=(0, None))
     fit.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
     panels[0].set_yticks(rows, [style.literal(reading.name) for reading in found])
@@ -57,11 +57,5 @@ def _draw_effects(axes: Axes, found: list[Reading], rules: dict, claim: str) -> 
         axes.plot(effect.value, row, "o", color="#000000", mfc=face, mew=0.9)
     axes.axvline(0, color=style.GREY, lw=0.6, zorder=1)
     axes.axvline(rule["smallest"], **style.REFERENCE)
-    # A poor ladder's effect can be a hundred times that of a good one.
-    linear = 10.0 ** np.ceil(np.log10(rule["smallest"]))
-    axes.set_xscale("symlog", linthresh=linear)
-    axes.xaxis.set_major_formatter(style.PLAIN_NUMBERS)
-    axes.set_xlim(
-        min(1.3 * axes.dataLim.x0, -1.1 * linear), max(1.3 * axes.dataLim.x1, 1.1 * linear)
-    )
+    axes.locator_params(axis="x", nbins=4)
     axes.set(title=TITLES[claim], xlabel="PTEE − PT (nats per image)")

@@ -65,10 +65,11 @@ def toy_figure(results: Results, dataset: str, settings: Sequence[pd.DataFrame])
     best = results.best(dataset)
     if best is None:
         raise NoResults
-    whole.axhline(best, label="Generating distribution", **style.REFERENCE)
+    reference = whole.axhline(best, **style.REFERENCE)
+    whole.legend([reference], ["Generating distribution"], loc="lower right")
     draw_gaps(gaps, results, settings, best)
     gaps.set_title("b  The same, on a logarithmic gap scale")
-    style.legend_below(figure, whole)
+    style.legend_below(figure, whole, columns=3)
     return figure
 
 

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from workflow.figures import style
 from workflow.report.results import TOY, NoResults, Results, require
-from workflow.report.settings import by_setting
 from workflow.report.swap_statistics import crossings
+from workflow.verdicts.readings import readings
 
 TEMPERED = {"PT10": "pt", "PTEE10": "ptee"}
 
@@ -39,14 +39,17 @@ def draw_trips(axes: Axes, results: Results) -> None:
 
 
 def _draw_worth(axes: Axes, results: Results) -> None:
-    for runs in by_setting(require(results.runs[results.runs["experiment"] == "readings"])):
-        sampler = runs["sampler"].iloc[0]
-        trips, score = runs[["round_trips", "mean_log_likelihood"]].mean()
-        axes.plot(trips, score, style.MARKERS[sampler], color=style.colour(sampler), alpha=0.8)
-    axes.set(xlabel="Round trips in a run", xlim=(0, None))
-    axes.set_ylabel("Log-likelihood averaged\nover training (nats per image)")
-    axes.locator_params(axis="x", nbins=5)
-    axes.xaxis.set_major_formatter(style.PLAIN_NUMBERS)
+    found = readings(results)
+    if not found:
+        raise NoResults
+    for reading in found:
+        effect, ratio = reading.effect("mean_log_likelihood"), reading.trips_ratio
+        axes.plot([ratio, ratio], [effect.low, effect.high], color="#999999", lw=0.7)
+        axes.plot(ratio, effect.value, "o", color="#000000", zorder=3)
+    axes.axhline(0, **style.REFERENCE)
+    axes.axvline(1, **style.REFERENCE)
+    axes.set_xlabel("Round trips, PTEE ÷ PT")
+    axes.set_ylabel("Log-likelihood over training,\nPTEE − PT (nats per image)")
 
 
 def _draw_crossings(axes: Axes, results: Results, experiment: str, dataset: str) -> None:

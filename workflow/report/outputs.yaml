@@ -80,16 +80,18 @@ figures:
     files: [claims.yaml, quotations.yaml]
     caption: >-
       (a, b) The difference in log-likelihood on the toy set with p = 0.001, with 95% intervals; right
-      of zero favours PTEE. The scale is linear up to the first tick and logarithmic beyond. A marker
+      of zero favours PTEE. A marker
       is filled if the claim holds after allowing for the number of readings. (c) The summed distance
       of our swap counts from the paper's, as a share of the paper's total.
   round_trips:
     title: Round trips
     reads: [runs, curves, swaps]
     experiments: [confirm, readings, mnist]
+    files: [quotations.yaml]
     caption: >-
-      (a) Journeys of a state from the hottest chain to the coldest and back, with p = 0.001. (b) Their
-      number against the likelihood, one marker for each reading and sampler. (c, d) Accepted swaps
+      (a) Journeys of a state from the hottest chain to the coldest and back, with p = 0.001. (b) For
+      each reading, PTEE's round trips relative to PT's against its gain in likelihood, with 95%
+      intervals. (c, d) Accepted swaps
       that cross each gap of the ladder, over all of training; a round trip must cross every gap twice.
       Lines are means and bands are ranges over seeds.
   headline:

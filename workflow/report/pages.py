@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 import jinja2
@@ -16,6 +17,8 @@ from workflow.tables import table1, table2, table3
 from workflow.tables.claims import effect_text, needed_text, with_unit
 from workflow.tables.table import escape_markdown, markdown, markdown_table
 from workflow.verdicts.claims import judge_claims, load_rules, reading_verdicts
+from workflow.verdicts.effects import Effect
+from workflow.verdicts.measures import paired_difference
 from workflow.verdicts.readings import closest, readings
 
 PUBLISHED = Path("data/published")
@@ -46,6 +49,13 @@ def scores(results: Results) -> str:
         for _, group in runs.groupby(["order", "sampler", "chains"], dropna=False)
     ]
     return markdown_table(pd.DataFrame(cells)) if cells else "No runs yet."
+
+
+def difference(results: Results, dataset: str, of: str, against: str, column: str) -> Effect:
+    """A comparison that the prose mentions and no claim judges."""
+    experiment = "mnist" if dataset == "mnist" else "confirm"
+    first, second = (results.chosen(experiment, dataset, label) for label in (of, against))
+    return paired_difference(first, second, column)
 
 
 def mixing(results: Results, experiment: str, dataset: str, label: str) -> dict | None:
@@ -96,10 +106,16 @@ def render(results: Results, study: dict) -> tuple[str, str]:
         "study": study,
         "outputs": OUTPUTS,
         "table": table,
+        "difference": partial(difference, results),
         "scores": scores(results),
         "claims": judge_claims(results),
         "readings": found,
         "closest": closest(found),
+        "reading_effects": [
+            reading.effect(column)
+            for reading in found
+            for column in ("mean_log_likelihood", "log_likelihood")
+        ],
         "under_readings": {name: reading_verdicts(rules, name, found) for name in ("C1", "C2")},
         "quoted_rates": (quoted_swaps("table1").diagonal(1) / QUOTED["sweeps"]).tolist(),
         "toy": [mixing(results, "confirm", TOY, label) for label in ("PT10", "PTEE10")],
@@ -127,9 +143,9 @@ def write_pages(root: Path) -> None:
     for path, text in generated(root).items():
         if not path.exists() or path.read_text("utf-8") != text:
             path.parent.mkdir(exist_ok=True)
-            partial = path.with_name(f"{path.name}.partial")
-            partial.write_text(text, "utf-8", newline="\n")
-            partial.replace(path)
+            draft = path.with_name(f"{path.name}.partial")
+            draft.write_text(text, "utf-8", newline="\n")
+            draft.replace(path)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ NOISY_TOY = "toy-0.1"
 COLUMNS = {
     "runs": "run experiment variant dataset sampler chains rings steps learning_rate seed updates "
     "batch_size hidden chosen log_likelihood log_likelihood_se test_log_likelihood "
-    "mean_log_likelihood method round_trips barrier seconds options digest",
+    "mean_log_likelihood method warnings round_trips barrier seconds options digest",
     "curves": "run experiment update log_likelihood log_likelihood_se test_log_likelihood "
     "round_trips seconds",
     "swaps": "run experiment cold hot attempted accepted probability energy_gap",

@@ -9,7 +9,7 @@ from workflow.verdicts.effects import Effect
 
 
 def with_unit(effect: Effect, unit: str) -> str:
-    return f"{effect} {unit}".strip() if effect.count else str(effect)
+    return f"{effect} {unit}".strip().replace(" %", "%") if effect.count else str(effect)
 
 
 def effect_text(claim: Claim) -> str:
@@ -21,7 +21,8 @@ def effect_text(claim: Claim) -> str:
 def needed_text(claim: Claim) -> str:
     rule = claim.rule
     bound = "at least" if rule.test == "greater" else f"within {rule.target:g} ±"
-    return f"{bound} {rule.smallest:g} {claim.unit}".strip()
+    unit = claim.unit.removesuffix("s") if rule.smallest == 1 else claim.unit
+    return f"{bound} {rule.smallest:g} {unit}".strip().replace(" %", "%")
 
 
 def tabulate(results: Results) -> Table:

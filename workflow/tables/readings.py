@@ -26,11 +26,11 @@ def tabulate(results: Results) -> Table:
                 f"{claim}_high": effect.high,
                 f"{claim}_verdict": verdict,
             }
-            cell[f"{claim}: PTEE − PT, nats"] = f"{effect}: {verdict}"
+            cell[f"{claim}: PTEE − PT, nats"] = f"{effect}, {verdict}"
         for label, runs in (("PT", reading.pt), ("PTEE", reading.ptee)):
             row[f"{label.lower()}_log_likelihood"] = runs["log_likelihood"].mean()
             row[f"{label.lower()}_round_trips"] = runs["round_trips"].mean()
-            cell[f"{label} final"] = f"{runs['log_likelihood'].mean():.3f}"
+            cell[f"{label} final"] = f"{runs['log_likelihood'].mean():.3f}".replace("-", "−")
             cell[f"{label} round trips"] = f"{runs['round_trips'].mean():,.0f}"
         for number, mismatch in ((1, reading.table1_mismatch), (2, reading.table2_mismatch)):
             row[f"table{number}_mismatch"] = mismatch

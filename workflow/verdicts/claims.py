@@ -75,7 +75,7 @@ def _judge(results: Results, rules: Mapping, name: str, found: list[Reading]) ->
     deciding = parts[rule.deciding(effects, needs)]
     verdict, note = deciding.verdict, ""
     if deciding.effect.count < rule.fewest_seeds:
-        note = f"Fewer than {rule.fewest_seeds} seeds."
+        note = f"Fewer than {rule.fewest_seeds} seeds or repeats."
     elif len(parts) > 1:
         holding = sum(part.verdict == REPLICATED for part in parts)
         note = f"Holds in {holding} of {len(parts)} parts; needs {needs}."
@@ -98,7 +98,7 @@ def _after_readings(rules: Mapping, name: str, found: list[Reading]) -> tuple[st
             f"Fails under our reading, but holds under {len(wins)} of {len(found)} readings: "
             f"{'; '.join(wins)}."
         )
-    return NOT_REPLICATED, f"Holds under none of {len(found)} readings."
+    return NOT_REPLICATED, f"Nor does any of {len(found)} readings of the paper replicate it."
 
 
 def _part_name(part: Mapping, parts: list[Mapping]) -> str:

@@ -24,6 +24,12 @@ class Reading:
     def mismatch(self) -> float:
         return (self.table1_mismatch + self.table2_mismatch) / 2
 
+    @property
+    def trips_ratio(self) -> float:
+        """PTEE's round trips for each of PT's."""
+        pt = self.pt["round_trips"].mean()
+        return self.ptee["round_trips"].mean() / pt if pt else math.nan
+
     def effect(self, column: str, level: float = 0.95) -> Effect:
         return paired_difference(self.ptee, self.pt, column, level)
 
