@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
-from workflow.figures import curves, fig3, fig8, headline, style
+from workflow.figures import curves, fig3, fig8, headline, round_trips, style
 from workflow.report import pages
 from workflow.report.build import build
 from workflow.report.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES, file_names
@@ -63,7 +63,8 @@ def test_incomplete_results_draw_what_there_is_and_say_so(tables, load):
     results = load(tables | {"runs": runs[~absent]}, missing=list(runs.loc[absent, "run"]))
     shown = texts(style.render(fig8.draw, results))
     assert {"PT10, rate 0.01 (n = 1)", "Incomplete: 7 of 850 runs missing."} <= set(shown)
-    assert all(axes.has_data() for axes in style.render(headline.draw, results).axes)
+    for module in (headline, round_trips):
+        assert "No runs yet" not in texts(style.render(module.draw, results))
     for page in pages.render(results, {"cost": {}}):
         assert "7 of 850 runs missing" in page
         assert "| nan" not in page

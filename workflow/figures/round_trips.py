@@ -1,11 +1,13 @@
 """Round trips under PT and PTEE, what limits them, and what they are worth."""
 
+from collections.abc import Callable
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from workflow.figures import style
-from workflow.report.results import TOY, NoResults, Results, require
+from workflow.report.results import TOY, NoResults, Results
 from workflow.report.swap_statistics import crossings
 from workflow.verdicts.readings import readings
 
@@ -29,9 +31,21 @@ def draw(results: Results) -> Figure:
     return figure
 
 
-def draw_trips(axes: Axes, results: Results) -> None:
+def _present(
+    rows_of: Callable[[pd.DataFrame], pd.DataFrame], results: Results, experiment: str, dataset: str
+) -> list[tuple[str, str, pd.DataFrame]]:
+    """The label, name and rows of each tempered sampler that has any."""
+    present = []
     for label, sampler in TEMPERED.items():
-        curves = require(results.curves_of(results.chosen("confirm", TOY, label)))
+        if not (rows := rows_of(results.chosen(experiment, dataset, label))).empty:
+            present.append((label, sampler, rows))
+    if not present:
+        raise NoResults
+    return present
+
+
+def draw_trips(axes: Axes, results: Results) -> None:
+    for label, sampler, curves in _present(results.curves_of, results, "confirm", TOY):
         style.band(axes, curves["update"], curves["round_trips"], sampler, label=label)
     style.updates_axis(axes)
     axes.set(ylabel="Round trips so far", ylim=(0, None))
@@ -53,15 +67,11 @@ def _draw_worth(axes: Axes, results: Results) -> None:
 
 
 def _draw_crossings(axes: Axes, results: Results, experiment: str, dataset: str) -> None:
-    for label, sampler in TEMPERED.items():
-        swaps = require(results.swaps_of(results.chosen(experiment, dataset, label)))
+    for label, sampler, swaps in _present(results.swaps_of, results, experiment, dataset):
         gaps = range(int(swaps["chains"].max()) - 1)
         values = pd.concat({gap: crossings(swaps, gap) for gap in gaps})
         at = values.index.get_level_values(0)
         style.band(axes, at, values, sampler, marker=style.MARKERS[sampler], label=label)
         axes.set_xticks(gaps, [f"{gap + 1}|{gap + 2}" for gap in gaps])
     axes.set(xlabel="Gap between chains (1 is the coldest)", ylabel="Swaps across it per sweep")
-    if dataset == TOY:
-        axes.set_ylim(0, None)
-    else:
-        axes.set_yscale("log")
+    axes.set_ylim(0, None)

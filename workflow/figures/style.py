@@ -15,6 +15,7 @@ from workflow.report.results import NoResults, Results
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = {"cd": "#009E73", "pcd": "#CC79A7", "pt": "#0072B2", "ptee": "#D55E00"}
+COLOURS["recommended"] = "#E69F00"
 MARKERS = {"cd": "^", "pcd": "v", "pt": "o", "ptee": "s"}
 GREY = "#555555"
 REFERENCE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (1, 2))}
@@ -72,7 +73,7 @@ def band(axes: Axes, x: pd.Series, y: pd.Series, sampler: str, **line: Any) -> N
 def updates_axis(axes: Axes) -> None:
     axes.set_xlabel("Updates")
     axes.set_xlim(0, axes.dataLim.x1)
-    axes.locator_params(axis="x", nbins=4, integer=True)
+    axes.locator_params(axis="x", nbins=3, integer=True)
     axes.xaxis.set_major_formatter(PLAIN_NUMBERS)
 
 

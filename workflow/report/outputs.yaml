@@ -2,7 +2,8 @@
 #
 # Each is made by the module of its name in workflow/figures/ or workflow/tables/. `reads` names the
 # summaries it needs and `experiments` the runs (all, if left out), so that asking for one builds
-# nothing else. `files` are its other inputs, in workflow/.
+# nothing else. `files` are its other inputs, in workflow/. `study` names the published study that
+# it draws from, if that is not the paper.
 
 figures:
   fig1:
@@ -48,7 +49,7 @@ figures:
     reads: [runs, swaps]
     experiments: [toy-0.001]
     caption: >-
-      (a) The mean acceptance probability of the swaps offered to each chain, as the paper plots it.
+      (a) The mean acceptance probability of the swaps offered to each chain.
       (b) The swaps that each chain makes, which also depends on how many it is offered. Lines are
       means and bands are ranges over n seeds.
   fig7:
@@ -108,6 +109,31 @@ figures:
     caption: >-
       Log-likelihood of the training data, each sampler at its best settings. Lines are means and
       bands are ranges over n seeds.
+  beyond_toy:
+    title: Between PT and exact samples
+    study: beyond
+    reads: [runs, curves, datasets]
+    experiments: [toy]
+    caption: >-
+      The toy set with p = 0.001, at batch 1 and rate 0.01, with ten Gibbs steps an update. (a) Lines
+      are means and bands are ranges over n seeds; up is better. (b) A dot is a seed and a bar their
+      mean.
+  beyond_samplers:
+    title: Every variant against PT
+    study: beyond
+    reads: [runs]
+    experiments: &comparisons [small-equal-steps, small-equal-time, mnist-equal-steps, mnist-equal-time]
+    caption: >-
+      Each variant's log-likelihood less that of PT10, at its own tuned learning rate, with 95%
+      intervals over seeds. Right is better. The scale is linear up to the first tick and logarithmic
+      beyond. MNIST is scored on its test images, by AIS and at the end only.
+  beyond_ladder:
+    title: Ladders on MNIST
+    study: beyond
+    reads: [runs, curves, swaps]
+    experiments: [mnist-ladder]
+    caption: >-
+      One run of each ladder on a 784 × 500 model. Round trips are summed over a batch's ladders.
 
 tables:
   table1:
@@ -164,3 +190,26 @@ tables:
       Every setting, best first, by the final log-likelihood of the training data in nats per row.
       Intervals count the spread over seeds and any error of AIS. The best of many settings is
       flattered by the seeds that chose it: confirm a close result on fresh seeds.
+  beyond_comparison:
+    title: Every variant in numbers
+    study: beyond
+    reads: [runs]
+    experiments: *comparisons
+    caption: >-
+      Mean log-likelihood in nats, of the training rows or, for MNIST, of the test images. Gains are
+      over PT10, paired by seed, with 95% intervals. Time is measured processor time.
+  beyond_coverage:
+    title: Coverage of the AIS interval
+    study: beyond
+    reads: [coverage]
+    caption: >-
+      The share of trained, enumerable models whose exact log Z lay in the 95% interval of 100 AIS
+      runs, beside that of the usual symmetric interval around the same estimate.
+  beyond_likelihoods:
+    title: MNIST likelihoods from both sides
+    study: beyond
+    reads: [runs, both_ways]
+    experiments: [best]
+    caption: >-
+      Mean log-likelihood of the 10,000 test images in nats, with standard errors. AIS errs high and
+      reverse AIS low.

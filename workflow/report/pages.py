@@ -35,7 +35,11 @@ def scores(results: Results) -> str:
     runs = results.runs
     runs = runs[runs["experiment"].isin(["confirm", "mnist"]) & runs["chosen"]]
     order = {TOY: 0, NOISY_TOY: 1, "mnist": 2}
-    runs = runs.assign(order=runs["dataset"].map(order))
+    runs = runs.assign(
+        order=runs["dataset"].map(order),
+        # MNIST's snapshots are too few, and start too late, to average over.
+        mean_log_likelihood=runs["mean_log_likelihood"].where(runs["dataset"] != "mnist"),
+    )
     cells = [
         {
             "Data": group["dataset"].iloc[0],

@@ -64,6 +64,7 @@ if WRITES_PAGES:
         input:
             [available(stem) for stem in ("runs", "curves", "swaps", "timing", "datasets")],
             summary("study"),
+            [*published_apart("beyond", ["runs", "coverage", "both_ways"]).values()],
         output:
             touch(f"{LOGS}/pages.done"),
         log:
@@ -81,7 +82,9 @@ if WRITES_PAGES:
                     "claims.yaml",
                     "quotations.yaml",
                     "report/outputs.yaml",
+                    "report/beyond.md.jinja",
                     "report/replication.md.jinja",
+                    "report/summary.md.jinja",
                     "report/verdicts.md.jinja",
                 ]
             ),

@@ -19,7 +19,7 @@ class Effect:
 
     def __str__(self) -> str:
         if math.isnan(self.value):
-            return "no runs"
+            return "not measured"
         if math.isnan(self.low):
             return f"{self.value:+.3g} (one run)".replace("-", "−")
         # Two digits of the interval's half-width are all that mean anything.

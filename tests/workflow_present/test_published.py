@@ -1,0 +1,44 @@
+"""What a fresh clone shows its reader: the generated pages and the notebooks."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from workflow.report import pages
+from workflow.report.build import build
+from workflow.report.results import Results
+
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+REMEDY = "is out of date: run `snakemake --cores 2 --config study=published --forceall`"
+
+
+def test_pages_are_what_the_published_data_generate():
+    assert pages.README_BLOCK.search((ROOT / "README.md").read_text("utf-8"))
+    for path, text in pages.generated(ROOT).items():
+        assert path.read_text("utf-8") == text, f"{path.name} {REMEDY}"
+
+
+@pytest.mark.parametrize("name", ["claims", "readings", "table1", "table2", "table3"])
+def test_tables_are_what_the_published_data_generate(name, tmp_path):
+    build(name, Results.from_folder(ROOT / "data" / "published"), tmp_path)
+    committed = (ROOT / "figures" / "published" / f"{name}.md").read_text("utf-8")
+    assert committed == (tmp_path / f"{name}.md").read_text("utf-8"), f"{name} {REMEDY}"
+
+
+def test_replication_page_links_to_files_that_exist():
+    links = re.findall(r"\]\(([^)#]+)", (ROOT / "docs" / "replication.md").read_text("utf-8"))
+    assert len(links) > 8
+    assert [link for link in links if not (ROOT / "docs" / link).exists()] == []
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_notebook_is_committed_clean_and_runs(path):
+    notebook = nbformat.read(path, as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs for cell in code)
+    NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
+    assert code[-1].outputs
