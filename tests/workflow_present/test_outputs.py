@@ -15,6 +15,11 @@ from workflow.tables.table import escape_markdown
 ROOT = Path(__file__).parents[2]
 
 
+def of_the_paper(names):
+    """Leave out the outputs of other studies, whose runs the invented summaries lack."""
+    return [name for name in names if "study" not in OUTPUTS[name]]
+
+
 def texts(figure):
     return [text.get_text() for text in figure.findobj(Text)]
 
@@ -29,7 +34,7 @@ def declared(name, tables):
     return given
 
 
-@pytest.mark.parametrize("name", FIGURE_NAMES)
+@pytest.mark.parametrize("name", of_the_paper(FIGURE_NAMES))
 def test_figure_draws_from_what_it_declares_and_survives_without(name, tables, load):
     draw = importlib.import_module(OUTPUTS[name]["module"]).draw
     figure = style.render(draw, load(declared(name, tables), preview=True))
@@ -40,7 +45,7 @@ def test_figure_draws_from_what_it_declares_and_survives_without(name, tables, l
     assert "No runs yet" in texts(style.render(draw, nothing))
 
 
-@pytest.mark.parametrize("name", TABLE_NAMES)
+@pytest.mark.parametrize("name", of_the_paper(TABLE_NAMES))
 def test_table_needs_only_what_it_declares_and_survives_without(name, tables, load, tmp_path):
     tabulate = importlib.import_module(OUTPUTS[name]["module"]).tabulate
     rows = tabulate(load(declared(name, tables))).rows
