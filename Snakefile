@@ -15,6 +15,7 @@ if not STUDY["published"]:
     include: "workflow/rules/datasets.smk"
     include: "workflow/rules/runs.smk"
     include: "workflow/rules/summaries.smk"
+    include: "workflow/rules/beyond.smk"
 
     if workflow.is_main_process:
         logger.info(cost.announcement(PLAN, workflow.resource_settings.cores or 1))
@@ -27,4 +28,5 @@ rule all:
     default_target: True
     input:
         study_tables(),
+        [f"{DATA}/best-mnist.h5"] if "best_mnist" in STUDY and not STUDY["published"] else [],
         presentation(FIGURES),

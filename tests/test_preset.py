@@ -33,6 +33,13 @@ def test_command_line_default(run, tmp_path):
     assert load_run(tmp_path / "run.h5").digest == run.digest
 
 
+def test_command_line_centres_any_sampler(tmp_path):
+    np.save(tmp_path / "data.npy", DATA)
+    output = tmp_path / "run.h5"
+    main(["train", str(tmp_path / "data.npy"), "-o", str(output), "--sampler=pcd", "--centred"])
+    assert load_run(output).settings.centred
+
+
 def test_estimator_keeps_the_preset_when_an_option_is_set():
     expected = train(DATA, "recommended", final_learning_rate=0.1, **SETTINGS).model.weights
     estimator = TemperedRBM(3, batch_size=2, n_iter=300, random_state=0, sampler="recommended")

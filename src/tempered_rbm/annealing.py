@@ -75,7 +75,7 @@ def ais(
     if bound > estimate.log_z + _PROVEN_MISS:
         warnings.warn(
             f"AIS is not to be trusted here: it gave log Z = {estimate.log_z:.1f}, but one mode of "
-            f"the model alone has {bound:.1f}. It was run again from that mode, and may miss others",
+            f"the model alone has {bound:.1f}. It ran again from that mode, and may miss others",
             stacklevel=2,
         )
         again = _mean_weight(anneal_from(mode.clip(-8, 8).astype(np.float32)))

@@ -76,7 +76,7 @@ def test_a_bad_value_far_down_is_found_and_placed():
         ("threads", [0, 10**6]),
         ("stop_after", [-1, 0.5]),
         ("checkpoint_seconds", [-1, np.nan]),
-        ("sampler", ["pcd", PCD]),
+        ("sampler", ["gibbs", PCD]),
         ("metadata", [{"a": object()}, "note"]),
     ],
 )

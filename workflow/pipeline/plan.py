@@ -39,6 +39,12 @@ class Plan:
             except StudyError as error:
                 raise StudyError(f"{study['path']}: experiments/{name}: {error}") from None
         named = [study["landscape"]["run"]] if "landscape" in study else []
+        named += [study["best_mnist"]] if "best_mnist" in study else []
+        for job in study.get("coverage", {"jobs": []})["jobs"]:
+            if job not in self.training:
+                raise unknown("job in coverage", job, self.training)
+        if "both_ways" in study and study["both_ways"]["dataset"] not in study["datasets"]:
+            raise unknown("dataset in both_ways", study["both_ways"]["dataset"], study["datasets"])
         for run in named + study["publish_runs"]:
             if run not in self.runs:
                 raise unknown("run", run, self.runs)

@@ -1,18 +1,16 @@
 """Add the runs that are finished here to those already published, and say what is missing."""
 
-import dataclasses
 import shutil
 import tempfile
 from pathlib import Path
 
 import pandas as pd
 
-from tempered_rbm import load_run
-from tempered_rbm.storage import save_run
+from workflow.pipeline import final_model
 from workflow.pipeline.combine import DATASET_TABLES, join_text, write_study
 from workflow.pipeline.plan import Plan
 from workflow.pipeline.published import departure, published_runs
-from workflow.pipeline.study import load
+from workflow.pipeline.study import MEASUREMENTS, load
 from workflow.pipeline.summaries import (
     DETAILS,
     Tables,
@@ -24,6 +22,7 @@ from workflow.pipeline.summaries import (
 
 MAX_BYTES_WITH_SNAPSHOTS = 1_000_000
 MAX_TARGETS_SHOWN = 12
+BEST_MNIST = "best-mnist.h5"
 
 
 def merged_tables(source: Path, target: Path, plan: Plan) -> Tables:
@@ -56,7 +55,7 @@ def _stage_others(source: Path, target: Path, staging: Path, plan: Plan) -> list
     for stem in DATASET_TABLES:
         parts = [source / "parts" / name / f"{stem}.csv" for name in plan.study["datasets"]]
         write_csv(join_text(parts), staging / f"{stem}.csv")
-    for name in (f"{stem}.csv" for stem in ("timing", "landscape") if stem in plan.study):
+    for name in (f"{stem}.csv" for stem in MEASUREMENTS if stem in plan.study):
         if (source / name).exists():
             shutil.copyfile(source / name, staging / name)
         elif not (target / name).exists():
@@ -64,7 +63,7 @@ def _stage_others(source: Path, target: Path, staging: Path, plan: Plan) -> list
     for name in plan.study["publish_runs"]:
         file = source / plan.run_file(name)
         if file.exists() and file.stat().st_size > MAX_BYTES_WITH_SNAPSHOTS:
-            save_run(dataclasses.replace(load_run(file), snapshots=()), staging / file.name)
+            final_model.main(staging / file.name, file)
         elif file.exists():
             shutil.copyfile(file, staging / file.name)
     return missing
@@ -104,4 +103,6 @@ def main(source: Path, target: Path, *, study: str) -> None:
                 file.replace(target / "runs" / file.name)
             elif file.suffix in (".csv", ".json"):
                 file.replace(target / file.name)
+    if plan.study["name"] == "beyond" and (source / BEST_MNIST).exists():
+        final_model.main(target.parent / BEST_MNIST, source / BEST_MNIST)
     _report(missing, targets, source, plan)

@@ -14,6 +14,7 @@ WORKFLOW = Path(__file__).resolve().parents[1]
 STUDIES = WORKFLOW / "studies"
 CONFIG_KEYS = ("study", "published", "verify", "verify_seed")
 FILE_KEYS = ("path", "test_path")
+MEASUREMENTS = ("timing", "landscape", "coverage", "both_ways")  # keys that each add a table
 DEFAULT_VERIFY = 100
 DEFAULTS = {"preview": False, "outputs": ["curves", "swaps", "report"], "publish_runs": []}
 EXPERIMENT_DEFAULTS = {
@@ -80,6 +81,8 @@ def from_config(config: dict[str, Any]) -> Study:
     if not re.fullmatch(r"[0-9]*", seed):
         raise StudyError(f"verify_seed must be a whole number, not '{seed}'")
     study = load("paper" if choice == "published" else choice)
+    if choice == "published":
+        study["outputs"] += load("beyond")["outputs"]
     only_draws = choice == "published" or published == "true"
     for dataset in [] if only_draws else study["datasets"].values():
         if absent := [file for file in own_files(dataset) if not file.is_file()]:

@@ -1,21 +1,19 @@
-"""Write docs/replication.md and the README's verdicts from data/published, so none is typed."""
+"""Write the result pages and the README's verdicts from data/published, so none is typed."""
 
 import json
 import re
 from functools import partial
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 
-from workflow.report.catalogue import OUTPUTS
+from workflow.report import beyond_page
 from workflow.report.quotations import QUOTED, quoted_swaps
-from workflow.report.results import NOISY_TOY, TOY, NoResults, Results
+from workflow.report.results import NOISY_TOY, TOY, Results
 from workflow.report.settings import describe
 from workflow.report.swap_statistics import accepted_matrix, crossings, per_sweep
-from workflow.tables import table1, table2, table3
-from workflow.tables.claims import effect_text, needed_text, with_unit
-from workflow.tables.table import escape_markdown, markdown, markdown_table
+from workflow.report.templates import fill, number
+from workflow.tables.table import markdown_table
 from workflow.verdicts.claims import judge_claims, load_rules, reading_verdicts
 from workflow.verdicts.effects import Effect
 from workflow.verdicts.measures import paired_difference
@@ -23,11 +21,6 @@ from workflow.verdicts.readings import closest, readings
 
 PUBLISHED = Path("data/published")
 README_BLOCK = re.compile(r"(?<=<!-- verdicts:start -->).*(?=<!-- verdicts:end -->)", re.DOTALL)
-TABLES = {"table1": table1, "table2": table2, "table3": table3}
-
-
-def number(value: float, spec: str = ",.0f") -> str:
-    return "n/a" if pd.isna(value) else format(value, spec).replace("-", "−")
 
 
 def scores(results: Results) -> str:
@@ -84,32 +77,8 @@ def mixing(results: Results, experiment: str, dataset: str, label: str) -> dict 
 def render(results: Results, study: dict) -> tuple[str, str]:
     """The replication page, and the README's block."""
 
-    def table(name: str) -> str:
-        try:
-            return markdown([OUTPUTS[name]["caption"], *TABLES[name].tabulate(results).blocks])
-        except NoResults:
-            return "No runs yet."
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {
-        "number": number,
-        "text": escape_markdown,
-        "effect": effect_text,
-        "needed": needed_text,
-        "unit": with_unit,
-    }
     found, rules = readings(results), load_rules()
     facts = {
-        "results": results,
-        "study": study,
-        "outputs": OUTPUTS,
-        "table": table,
         "difference": partial(difference, results),
         "scores": scores(results),
         "claims": judge_claims(results),
@@ -125,11 +94,7 @@ def render(results: Results, study: dict) -> tuple[str, str]:
         "toy": [mixing(results, "confirm", TOY, label) for label in ("PT10", "PTEE10")],
         "mnist": [mixing(results, "mnist", "mnist", label) for label in ("PT10", "PTEE10")],
     }
-    page, block = (
-        environment.get_template(f"{name}.md.jinja").render(facts)
-        for name in ("replication", "verdicts")
-    )
-    return page, block
+    return fill("replication", results, study, facts), fill("verdicts", results, study, facts)
 
 
 def generated(root: Path) -> dict[Path, str]:
@@ -137,6 +102,11 @@ def generated(root: Path) -> dict[Path, str]:
     study = json.loads((root / PUBLISHED / "study.json").read_text())
     page, block = render(Results.from_folder(root / PUBLISHED), study)
     pages = {root / "docs" / "replication.md": page}
+    if (about := root / PUBLISHED / "beyond" / "study.json").exists():
+        results, study = Results.from_folder(about.parent), json.loads(about.read_text())
+        pages[root / "docs" / "beyond.md"] = fill(
+            "beyond", results, study, beyond_page.facts(results)
+        )
     readme = root / "README.md"
     if readme.exists():
         pages[readme] = README_BLOCK.sub(lambda _: f"\n{block}", readme.read_text("utf-8"))

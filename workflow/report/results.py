@@ -24,6 +24,9 @@ COLUMNS = {
     "datasets": "dataset rows visible best_log_likelihood",
     "examples": "dataset index pixels",
     "landscape": "step energy mode",
+    "coverage": "run dataset steps error low_error high_error standard_error warnings",
+    "both_ways": "run test_log_likelihood log_likelihood_se log_z effective_sample_size "
+    "reverse_log_z reverse_log_z_se digest",
 }
 TEXT = ("run", "experiment", "variant", "dataset", "sampler", "options", "digest", "pixels")
 
@@ -70,6 +73,8 @@ class Results:
     datasets: pd.DataFrame
     examples: pd.DataFrame
     landscape: pd.DataFrame
+    coverage: pd.DataFrame
+    both_ways: pd.DataFrame
     notice: str = ""  # shown on the face of every output
 
     @classmethod

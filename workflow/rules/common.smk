@@ -12,7 +12,7 @@ from snakemake.settings.types import DeploymentMethod
 from workflow.pipeline import cost
 from workflow.pipeline.digests import ROOT, code_digest
 from workflow.pipeline.plan import Plan
-from workflow.pipeline.study import StudyError, from_config, own_files, published_folder
+from workflow.pipeline.study import MEASUREMENTS, StudyError, from_config, own_files, published_folder
 
 try:
     STUDY = from_config(config)
@@ -23,7 +23,8 @@ except StudyError as error:
 EXPERIMENTS = STUDY["experiments"]
 FOLDER = published_folder(STUDY) if STUDY["published"] else STUDY["name"]
 DATA = f"data/{FOLDER}"
-FIGURES = f"figures/{FOLDER}"
+# Our own published studies share a folder, where the names of their outputs tell them apart.
+FIGURES = "figures/published" if FOLDER == "published/beyond" else f"figures/{FOLDER}"
 LOGS = f".snakemake/logs/{FOLDER}" if STUDY["published"] else f"{DATA}/logs"
 ENV = str(ROOT / "workflow" / "envs" / "workflow.yaml")
 
@@ -95,7 +96,7 @@ def summary(stem, *experiments):
     names = [name for name in experiments or EXPERIMENTS if name in EXPERIMENTS]
     if stem == "study":
         return [f"{DATA}/study.json"]
-    if stem in ("timing", "landscape"):
+    if stem in MEASUREMENTS:
         return [f"{DATA}/{stem}.csv"] if stem in STUDY else []
     if STUDY["published"]:
         later = [name in PLAN.follow_ups() and stem == "runs" for name in names]
@@ -108,7 +109,7 @@ def summary(stem, *experiments):
 
 def study_tables():
     """The summaries of the whole study."""
-    return [f"{DATA}/study.json", *summary("timing"), *summary("landscape")]
+    return [f"{DATA}/study.json", *(file for stem in MEASUREMENTS for file in available(stem))]
 
 
 def dataset_parts():

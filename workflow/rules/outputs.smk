@@ -29,8 +29,17 @@ def available(stem, *experiments):
     return [path for path in paths if Path(path).exists() or not STUDY["published"]]
 
 
+def published_apart(study, stems):
+    """The tables, so far, of a study that is published beside the paper's."""
+    folder = Path("data/published", study)
+    files = {stem: folder / f"{stem}.csv" for stem in stems} | {"study": folder / "study.json"}
+    return {stem: [str(file)] for stem, file in files.items() if file.exists()}
+
+
 def summaries_of(wildcards):
     entry = OUTPUTS[wildcards.name]
+    if STUDY["published"] and "study" in entry:
+        return published_apart(entry["study"], entry["reads"])
     files = {stem: available(stem, *entry.get("experiments", [])) for stem in entry["reads"]}
     # study.json says which runs are missing, which can only happen among published results.
     return files | ({"study": summary("study")} if STUDY["published"] else {})

@@ -24,6 +24,22 @@ properties:
     properties:
       run: {type: string}
   timing: {$ref: "#/$defs/timing"}
+  coverage:
+    type: object
+    required: [jobs, steps]
+    additionalProperties: false
+    properties:
+      jobs: {type: array, minItems: 1, items: {type: string}}
+      steps: {$ref: "#/$defs/counts"}
+  both_ways:
+    type: object
+    required: [file, dataset, steps]
+    additionalProperties: false
+    properties:
+      file: {type: string}
+      dataset: {type: string}
+      steps: {$ref: "#/$defs/count"}
+  best_mnist: {type: string}
   publish_runs: {type: array, items: {type: string}}
 
 $defs:

@@ -1,7 +1,8 @@
 description: What we add to the paper, against its four samplers. See docs/beyond.md.
-outputs: [beyond_toy, beyond_samplers, beyond_ladder, beyond_comparison, beyond_likelihoods]
+outputs: [beyond_toy, beyond_samplers, beyond_ladder,
+          beyond_comparison, beyond_coverage, beyond_likelihoods]
 
-# Seeds from 1000, and the validation images, chose every setting. Reported runs use neither.
+# Seeds from 999, and the validation images, chose every setting. Reported runs use neither.
 datasets:
   toy-0.001: {kind: toy, flip: 0.001, rows: 10000, seed: 1}
   toy-0.1: {kind: toy, flip: 0.1, rows: 10000, seed: 2}
@@ -122,6 +123,40 @@ experiments:
     choose_by: test_log_likelihood
     detail_seeds: *no_details
 
+  # The rates are those that win in mnist-tuning, whose data set has another name.
+  mnist-equal-steps: &mnist_comparison
+    settings: {<<: *medium, learning_rate: 0.1}
+    variants:
+      - {<<: *cd, learning_rate: 0.3}
+      - *pcd
+      - *pt
+      - *ptee
+      - *base_rate
+      - {<<: *matched, learning_rate: 0.3}
+      - *adaptive
+      - *even_odd
+      - {<<: *baragatti, dataset: mnist, levels: *mnist_levels}
+      - *weighted
+      - {<<: *centred, learning_rate: 0.3}
+      - {<<: *centred_pcd, learning_rate: 0.3}
+      - *recommended
+    seeds: [0, 1, 2]
+    snapshots: 1
+    evaluation: *brief_ais
+    job_per: seed
+    detail_seeds: *no_details
+
+  # The other variants take about PT's time already.
+  mnist-equal-time:
+    <<: *mnist_comparison
+    variants:
+      - {<<: *cd, learning_rate: 0.3, updates: 5300}
+      - {<<: *pcd, updates: 5300}
+      - *pt
+      - {<<: *weighted, updates: 7800}
+      - {<<: *centred_pcd, learning_rate: 0.3, updates: 5300}
+      - {<<: *recommended, updates: 7800}
+
   # Is the ladder crossed up to the end of training, and with how few chains?
   mnist-ladder:
     settings: {dataset: mnist, hidden: 500, updates: 20000, batch_size: 10, learning_rate: 0.03}
@@ -159,3 +194,11 @@ experiments:
     job_per: seed
     seeds_per_job: 4
     detail_seeds: *no_details
+
+coverage:
+  jobs: [small-equal-steps/s0, small-equal-steps/s2, mnist-narrow/s0]
+  steps: [100, 1000, 14500]
+
+both_ways: {file: data/published/runs/mnist.ptee10.s0.h5, dataset: mnist, steps: 29000}
+
+best_mnist: best.pcd3.s0

@@ -40,7 +40,7 @@ experiments:
     settings: {dataset: mnist, hidden: 500, updates: 1000, batch_size: 100, chains: 10}
     variants:
       - {sampler: pt, learning_rate: 1e-2}
-      - {sampler: ptee, learning_rate: 1e-2, rings: 10}
+      - {sampler: ptee, learning_rate: 1e-2, rings: 5}
     seeds: [0, 1]
     snapshots: 5
     evaluation: {method: ais, runs: 100, steps: 1450}

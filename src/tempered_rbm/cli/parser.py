@@ -79,6 +79,11 @@ def _train(command: argparse.ArgumentParser) -> None:
         metavar = "X" if kind is _positive else "N"
         group.add_argument(flag, type=kind, metavar=metavar, help=meaning.format(**DEFAULTS))
     group.add_argument(
+        "--centred",
+        action=argparse.BooleanOptionalAction,
+        help="use the centred gradient (default: only with the recommended sampler)",
+    )
+    group.add_argument(
         "--checkpoint-seconds",
         type=_positive,
         default=30.0,

@@ -28,7 +28,7 @@ def build_sampler(options: argparse.Namespace) -> tuple[Any, bool]:
     from ..samplers import resolved  # the parser imports this module, and must stay light
 
     name = options.sampler or DEFAULTS["sampler"]
-    sampler, centred = resolved(name)
+    sampler, centred = resolved(name, options.centred)
     accepted = {field.name for field in dataclasses.fields(sampler)}
     given = _given(options, SAMPLER_FLAGS)
     for flag in sorted(given.keys() - accepted):

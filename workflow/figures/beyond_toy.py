@@ -1,0 +1,39 @@
+"""The preset between PT and exact samples, on the paper's toy experiment."""
+
+from matplotlib.figure import Figure
+
+from workflow.figures import style
+from workflow.figures.learning import gap_scale
+from workflow.report import beyond
+from workflow.report.results import TOY, NoResults, Results
+
+
+def draw(results: Results) -> Figure:
+    runs, best = beyond.runs_of(results, "toy"), results.best(TOY)
+    if best is None:
+        raise NoResults
+    figure, (gaps, means) = style.panels(1, 2, height=3.2)
+    for place, (variant, own) in enumerate(runs.groupby("variant", sort=False)):
+        kind = beyond.PRESET if variant == beyond.PRESET else own["sampler"].iloc[0]
+        curves, line = results.curves_of(own), "--" if "centred" in variant else "-"
+        label = f"{variant} (n = {len(own)})"
+        style.band(
+            gaps, curves["update"], best - curves["log_likelihood"], kind, ls=line, label=label
+        )
+        spread = place + 0.5 * (own["seed"].rank(pct=True) - 0.5)
+        means.plot(spread, own["mean_log_likelihood"], ".", color=style.colour(kind), alpha=0.6)
+        means.hlines(own["mean_log_likelihood"].mean(), place - 0.35, place + 0.35, "#000000", lw=1)
+    style.updates_axis(gaps)
+    gap_scale(gaps)
+    gaps.set(title="a  During training", ylabel="Gap to the generator (nats)")
+
+    scores = beyond.toy_scores(results).mean()
+    halfway = (scores[beyond.BASELINE] + scores[beyond.CEILING]) / 2
+    means.axhline(halfway, **style.REFERENCE)
+    means.text(
+        len(scores) - 0.6, halfway, "halfway from PT\nto exact samples", ha="right", va="top"
+    )
+    means.set_xticks(range(len(scores)), [name.replace(" ", "\n") for name in scores.index])
+    means.set(title="b  Averaged over training", ylabel="Log-likelihood (nats per image)")
+    style.legend_below(figure, gaps)
+    return figure

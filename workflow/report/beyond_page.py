@@ -1,0 +1,52 @@
+"""The facts that docs/beyond.md states."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from workflow.report import beyond
+from workflow.report.results import NoResults, Results
+from workflow.tables.table import markdown_table
+
+
+def facts(results: Results) -> dict[str, Any]:
+    """Each part of the page, or None for a part whose runs are not published yet."""
+    parts: dict[str, Callable[[Results], Any]] = {
+        "toy": _toy,
+        "standings": _standings,
+        "ladders": lambda results: beyond.ladders(results).to_dict("records"),
+        "best": lambda results: beyond.runs_of(results, "best").to_dict("records")[0],
+    }
+    found = dict.fromkeys(parts)
+    for name, part in parts.items():
+        try:
+            found[name] = part(results)
+        except NoResults:
+            continue
+    return found
+
+
+def _toy(results: Results) -> dict[str, Any]:
+    scores = beyond.toy_scores(results)
+    return {
+        "seeds": len(scores),
+        "mean": scores.mean().to_dict(),
+        "final": beyond.toy_scores(results, "log_likelihood").mean().to_dict(),
+        "closed": beyond.share_closed(results),
+        "closed_centred": beyond.share_closed(results, "exact samples centred"),
+    }
+
+
+def _standings(results: Results) -> dict[str, Any]:
+    rows = beyond.comparison(results)
+    rows = rows[rows["variant"] != beyond.BASELINE]
+    cells: dict[str, dict[str, str]] = {
+        name: {"Variant": name} for name in rows["variant"].unique()
+    }
+    for (measure, budget, variant), own in rows.groupby(["measure", "budget", "variant"]):
+        column = f"{beyond.MEASURES[measure]}, {budget.replace('-', ' ')}"
+        cells[variant][column] = (
+            f"{(own['low'] > 0).sum()} / {(own['high'] < 0).sum()} / {len(own)}"
+        )
+    return {"table": markdown_table(pd.DataFrame(cells.values()).fillna(""))}

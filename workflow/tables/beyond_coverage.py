@@ -1,0 +1,20 @@
+"""How often the interval of AIS holds the exact log Z."""
+
+import pandas as pd
+
+from workflow.report import beyond
+from workflow.report.results import Results
+from workflow.tables.table import Table
+
+
+def tabulate(results: Results) -> Table:
+    rows = beyond.coverage(results)
+    cells = {
+        "Steps": rows["steps"].map("{:,}".format),
+        "Models": rows["models"].map(str),
+        "Covered": rows["covered"].map("{:.1%}".format),
+        "Covered by ±1.96 standard errors": rows["covered_by_plain_interval"].map("{:.1%}".format),
+        "Warned": rows["warned"].map("{:.1%}".format),
+        "Worst miss with no warning, nats": rows["worst_silent_miss"].map("{:.2f}".format),
+    }
+    return Table(rows, [pd.DataFrame(cells)])
