@@ -28,7 +28,7 @@ from .engine import Engine, State
 from .exact import exact_log_z, is_enumerable, log_likelihood
 from .model import RBM, Doubles, softplus
 from .samplers import CD, PCD, AnySampler, resolved
-from .training import initial_model
+from .trainer import initial_model
 
 __all__ = ["TemperedRBM"]
 

@@ -1,32 +1,25 @@
 """Stochastic gradient ascent on the log-likelihood, with snapshots and checkpoints."""
 
 import json
-import math
 import os
-import platform
 import time
 import warnings
-from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any
 
-import h5py
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import __version__, checks
+from . import checks
 from .data import Dataset
-from .engine import Engine
 from .interrupts import deferred_signals
-from .kernels.randomness import Stream, normals, stream_key
-from .model import RBM, Doubles
 from .progress import progress_bar
-from .run import Run, Settings, Snapshot
+from .run import Run, Settings
 from .samplers import AnySampler, describe, resolved
 from .storage import PathLike, load_run, save_run, sole_writer
+from .trainer import Trainer
 
 MAX_SNAPSHOTS = 100_000
 _SATURATED = 100.0  # a weight this large decides its units alone, at odds of 10^43
@@ -113,21 +106,16 @@ def train(
         saved = load_run(path) if path is not None and os.path.exists(path) else None
         if saved:
             _refuse_another_run(saved, sampler, settings, dataset, path)
-        trainer = _Trainer(dataset, sampler, settings, threads, saved)
+        trainer = Trainer(dataset, sampler, settings, threads, saved)
         trainer.metadata = saved.metadata if saved else _as_json(metadata or {})
         if path is not None and not saved:
             save_run(trainer.run(), path)  # an unwritable path fails now, not after hours
         with progress_bar(progress, "training", goal, trainer.engine.updates) as report:
             while trainer.engine.updates < goal:
-                # Without a file there is nothing to save, so Ctrl-C acts at once.
-                with nullcontext([]) if path is None else deferred_signals() as signals:
-                    due = time.monotonic() + checkpoint_seconds
-                    while True:
-                        report(trainer.advance(goal))
-                        if trainer.engine.updates == goal or signals or time.monotonic() > due:
-                            break
-                    if path is not None:
-                        save_run(trainer.run(), path)
+                if path is None:
+                    report(trainer.advance(goal))
+                else:
+                    _train_to_a_checkpoint(trainer, goal, checkpoint_seconds, path, report)
     run = trainer.run()
     if (largest := np.abs(run.model.weights).max()) > _SATURATED:
         message = f"training has probably diverged: a weight is ±{largest:.0f}"
@@ -135,91 +123,16 @@ def train(
     return run
 
 
-def initial_model(visible: int, hidden: int, weight_scale: float, seed: int) -> RBM:
-    weights = normals(stream_key(seed, Stream.WEIGHTS), visible * hidden) * np.float32(weight_scale)
-    biases = np.zeros(visible, np.float32), np.zeros(hidden, np.float32)
-    return RBM(weights.reshape(visible, hidden), *biases)
-
-
-class _Trainer:
-    """Follows the schedule of rates and snapshots, from the start or from a saved run."""
-
-    def __init__(
-        self,
-        data: Dataset,
-        sampler: AnySampler,
-        settings: Settings,
-        threads: int,
-        saved: Run | None,
-    ) -> None:
-        self.data, self.sampler, self.settings = data, sampler, settings
-        size, seed = settings.batch_size, settings.seed
-        if saved:
-            model = saved.model
-        else:
-            model = initial_model(data.units, settings.hidden, settings.weight_scale, seed)
-        self.engine = Engine(model, sampler, size, seed, data, size, settings.centred, threads)
-        self.metadata: dict[str, Any] = {}
-        self.seconds = saved.seconds if saved else 0.0
-        self.snapshots = list(saved.snapshots) if saved else []
-        self.snapshot_rejection = self.engine.sampling.tally.rejection.copy()
-        if saved:
-            self.engine.restore(saved._state, saved.updates)
-            self.snapshot_rejection = saved._state["snapshot_rejection"]
-        elif 0 in settings.snapshots:
-            self._take_snapshot()
-        if self.engine.updates < settings.updates:
-            self.engine.compile()  # so that it is neither timed nor deaf to Ctrl-C
-
-    def advance(self, goal: int) -> int:
-        """Train for a moment, at most up to `goal`. Returns the updates made so far."""
-        done, planned = self.engine.updates, self.settings.snapshots
-        taken = bisect_right(planned, done)
-        snapshot = planned[taken] if taken < len(planned) else math.inf
-        stop = self.engine.next_stop(int(min(goal, snapshot)))
-        started = time.process_time()
-        self.engine.learn(self.data, self._rates(done, stop))
-        self.seconds += time.process_time() - started
-        if stop == snapshot:
-            self._take_snapshot()
-        return stop
-
-    def run(self) -> Run:
-        modules = {module.__name__: module.__version__ for module in (np, numba, h5py)}
-        return Run(
-            model=self.engine.model,
-            sampler=self.sampler,
-            settings=self.settings,
-            updates=self.engine.updates,
-            seconds=self.seconds,
-            data_digest=self.data.digest,
-            versions={"tempered-rbm": __version__, "python": platform.python_version(), **modules},
-            metadata=self.metadata,
-            snapshots=tuple(self.snapshots),
-            _state=self.engine.state() | {"snapshot_rejection": self.snapshot_rejection},
-        )
-
-    def _rates(self, start: int, stop: int) -> Doubles:
-        first, last = self.settings.learning_rate, self.settings.final_learning_rate
-        return first + (last - first) * (np.arange(start, stop) / self.settings.updates)
-
-    def _take_snapshot(self) -> None:
-        tally, update = self.engine.sampling.tally, self.engine.updates
-        stretch = update - (self.snapshots[-1].update if self.snapshots else 0)
-        sweeps = stretch * self.sampler.steps * self.settings.batch_size
-        self.snapshots.append(
-            Snapshot(
-                update=update,
-                model=self.engine.model,
-                seconds=self.seconds,
-                energies=tally.energies.copy(),
-                rings=tally.rings.copy(),
-                betas=self.engine.sampling.ladders.betas.copy(),
-                round_trips=int(tally.round_trips[0]),
-                rejection_rates=(tally.rejection - self.snapshot_rejection) / (sweeps or np.nan),
-            )
-        )
-        self.snapshot_rejection = tally.rejection.copy()
+def _train_to_a_checkpoint(
+    trainer: Trainer, goal: int, seconds: float, path: PathLike, report: Callable[[int], object]
+) -> None:
+    due = time.monotonic() + seconds
+    with deferred_signals() as signals:
+        while True:
+            report(trainer.advance(goal))
+            if trainer.engine.updates == goal or signals or time.monotonic() > due:
+                break
+        save_run(trainer.run(), path)
 
 
 def _snapshot_updates(snapshots: Any, updates: int) -> tuple[int, ...]:

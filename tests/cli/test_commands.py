@@ -70,7 +70,7 @@ def log_probabilities(model, rows):
         ("--sampler cd --steps 2", CD(2)),
         ("--sampler pcd", PCD(10)),
         ("--sampler pt --chains 4", PT(4)),
-        ("--chains 6 --rings 4 --threads 2", PTEE(6, 4)),
+        ("--sampler ptee --chains 6 --rings 4 --threads 2", PTEE(6, 4)),
     ],
 )
 def test_train_gives_the_model_that_the_library_gives(result, flags, sampler):

@@ -20,7 +20,7 @@ import numpy as np
 import pytest
 
 import tempered_rbm
-from tempered_rbm import PTEE, load_run, train
+from tempered_rbm import load_run, train
 from tempered_rbm.cli import main
 
 DATA = np.random.default_rng(0).integers(0, 2, (50, 16), dtype=np.uint8)
@@ -30,7 +30,7 @@ PATIENCE = 300  # seconds; reached only if something hangs
 
 def library_run(updates=ENDLESS, **options):
     settings = {"hidden": 8, "batch_size": 4, "learning_rate": 0.01}
-    return train(DATA, PTEE(), updates=updates, **settings, **options)
+    return train(DATA, "recommended", updates=updates, **settings, **options)
 
 
 def train_words(updates=ENDLESS, checkpoint_seconds=0.001, output="run.h5"):

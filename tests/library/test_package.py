@@ -22,7 +22,17 @@ MODULES = {
 # Each may import from its own line and from those below it.
 LAYERS = [
     {"__main__", "cli", "estimator"},
-    {"training", "sampling", "annealing", "exact", "storage", "run", "diagnostics", "readers"},
+    {
+        "training",
+        "trainer",
+        "sampling",
+        "annealing",
+        "exact",
+        "storage",
+        "run",
+        "diagnostics",
+        "readers",
+    },
     {"engine", "population"},
     {"samplers", "ladders", "data", "mean_field"},
     {"kernels", "model", "checks", "progress", "interrupts"},

@@ -12,7 +12,13 @@ from snakemake.settings.types import DeploymentMethod
 from workflow.pipeline import cost
 from workflow.pipeline.digests import ROOT, code_digest
 from workflow.pipeline.plan import Plan
-from workflow.pipeline.study import MEASUREMENTS, StudyError, from_config, own_files, published_folder
+from workflow.pipeline.study import (
+    MEASUREMENTS,
+    StudyError,
+    from_config,
+    own_files,
+    published_folder,
+)
 
 try:
     STUDY = from_config(config)

@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numba.extending
+
+# Callers leave out an intrinsic's first parameter, which a type checker cannot know.
+intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
 
 _SOURCES = hashlib.sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
@@ -14,7 +18,7 @@ _SOURCES = hashlib.sha256(
 
 # Kernels never allocate, so they do without reference counting (`_nrt`), which would
 # otherwise take longer than a small model's arithmetic.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def cached(compiler: Callable[..., Any], function: Callable[..., Any]) -> Any:
@@ -44,7 +48,8 @@ def entry(function: Callable[..., Any], **options: Any) -> Any:
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a kernel that only other kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
+    options["no_cpython_wrapper"] = True
+    return numba.njit(**_OPTIONS, **options)(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

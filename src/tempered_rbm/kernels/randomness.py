@@ -121,7 +121,7 @@ def fill_shuffled(key: Key, rows: int, start: int, out: NDArray[np.int64]) -> No
         while True:
             left, right = value >> bits, value & mask
             for turn in range(8):
-                scrambled = np.int64(branch(epoch_key, 8 * right + turn)) & mask
+                scrambled = int(np.int64(branch(epoch_key, 8 * right + turn))) & mask
                 left, right = right, (left + scrambled) & mask
             value = left << bits | right
             if value < rows:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numba
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
-from .compiler import cached
+from .compiler import cached, intrinsic
 from .layout import Doubles, Integers
 
 RAISED, BAD_PAIR, TOO_MANY = -1, -2, -3
@@ -40,7 +40,7 @@ def compile_rule(rule: Rule, fingerprint: str | None = None) -> Any:
     """
     built_in = fingerprint is None
     if built_in:
-        jit = register_jitable(_nrt=False, forceinline=True)
+        jit: Any = register_jitable(_nrt=False, forceinline=True)
     else:
         jit = numba.njit(boundscheck=True)
     pairs = jit(rule)

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 import llvmlite.binding
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from .compiler import inlined
+from .compiler import inlined, intrinsic
 
 if sys.platform == "win32":
     _system_yield = ctypes.windll.kernel32.SwitchToThread

@@ -11,7 +11,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from .compiler import intrinsic
 
 LANES = 16
 Vector = Any
@@ -134,7 +136,7 @@ def splat(typing: Any, value: Any) -> Any:
     """A scalar in every lane: words for an integer, floats for a float."""
     vector = _WORDS if isinstance(value, types.Integer) else _FLOATS
     return vector(value), lambda c, builder, _, values: _broadcast(
-        c, builder, *values, value, vector
+        c, builder, values[0], value, vector
     )
 
 
