@@ -23,8 +23,8 @@ CORES = 2
 def share(study: str = "paper") -> Iterator[Row]:
     """Run both toy grids in an empty folder.
 
-    The share is an upper bound on start-up and scheduling: it also counts idle cores, writing
-    the run files, and making the data sets and summaries.
+    The share is an upper bound on start-up and scheduling: it also counts idle cores, and
+    making the data sets and summaries.
     """
     case, target = "Workflow, all but training and evaluating", Target(25, False, "{}%")
     if not find_spec("snakemake"):
@@ -51,9 +51,12 @@ def _snakemake(study: str, folder: str) -> None:
 
 
 def _seconds_of_work(evaluations: Path) -> list[float]:
-    """Each run's processor time in training and evaluation, as the workflow recorded it."""
+    """Each run's processor time in `train` and in evaluation, as the workflow recorded it."""
     results = []
     for path in evaluations.rglob("*.h5"):
         with h5py.File(path) as file:
-            results += [json.loads(run.attrs["result"]) for run in file.values()]
-    return [result["seconds"] + result["evaluation_seconds"] for result in results]
+            results += [
+                json.loads(run.attrs["plan"]) | json.loads(run.attrs["result"])
+                for run in file.values()
+            ]
+    return [result["call_seconds"] + result["evaluation_seconds"] for result in results]

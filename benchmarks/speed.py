@@ -62,7 +62,7 @@ def annealing() -> Iterator[Row]:
         return elapsed(lambda: ais(model, data, AIS_RUNS, steps)) / steps
 
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "AIS is not to be trusted")  # few steps time it as well
+        warnings.filterwarnings("ignore", ".*independent ones")  # few steps time it as well
         # Whole calls, long enough that a call's set-up weighs little, as it does in real use.
         ours, oracle = interleave(timer, peers.oracle_ais(model, data, AIS_RUNS), seconds=3)
     yield faster(f"AIS, 784 × 500, {AIS_RUNS} runs, a step", ours, "NumPy oracle", oracle, 3)

@@ -50,4 +50,4 @@ def digits(rows: int = ROWS) -> Problem:
 
 def digit_model(hidden: int) -> RBM:
     """A briefly trained model, so that its units are on about as often as in real use."""
-    return digits()._replace(hidden=hidden).train(PCD(1), 300).model
+    return digits()._replace(hidden=hidden).train(PCD(1), 1500).model

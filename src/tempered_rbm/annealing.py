@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -25,6 +25,8 @@ _TRUSTED_GAP = 1.0  # nats between the two directions
 _WELL_SPREAD = 0.25  # the share from which the weights' own variance can be believed
 _PROVEN_MISS = 1.0  # nats below a lower bound
 _ADDITIONS_AT_ONCE = 5e8
+
+LogOdds = tuple[NDArray[np.floating], NDArray[np.floating]]  # of each layer's units at β = 0
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def ais(
     """
     runs, betas = checks.whole("runs", runs, 2), _schedule(steps, schedule)
     anneal_from = partial(_anneal, model, betas, runs, None, seed, threads, progress)
-    estimate = _mean_weight(anneal_from(_base_rates(model, base)))
+    estimate = _mean_weight(anneal_from(_start(model, base)))
     bound, mode = heaviest_mode(model)
     if bound > estimate.log_z + _PROVEN_MISS:
         warnings.warn(
@@ -78,8 +80,9 @@ def ais(
             f"the model alone has {bound:.1f}. It ran again from that mode, and may miss others",
             stacklevel=2,
         )
-        again = _mean_weight(anneal_from(mode.clip(-8, 8).astype(np.float32)))
-        estimate = max(estimate, again, key=lambda each: each.log_z)
+        again = _mean_weight(anneal_from(mode))
+        both = float(np.logaddexp(estimate.high, again.high))  # they may have seen disjoint modes
+        estimate = replace(max(estimate, again, key=lambda each: each.log_z), high=both)
     if estimate.effective_sample_size < _TRUSTED_SHARE * runs:
         warnings.warn(
             f"AIS is not to be trusted here: its {runs} runs are worth "
@@ -111,8 +114,8 @@ def reverse_ais(
     """
     runs, betas = checks.whole("runs", runs, 2), _schedule(steps, schedule)
     starts = Dataset(data, units=model.visible)
-    base_rates = starts.base_rates if base is None else _base_rates(model, base)
-    log_zs = _anneal(model, betas[::-1].copy(), runs, starts, seed, threads, progress, base_rates)
+    start = _start(model, data if base is None else base)
+    log_zs = _anneal(model, betas[::-1].copy(), runs, starts, seed, threads, progress, start)
     log_z, error = float(log_zs.mean()), float(log_zs.std(ddof=1) / math.sqrt(runs))
     margin = _student_975(runs - 1) * error
     return Estimate(log_z, log_z - margin, log_z + margin, error, _effective(-log_zs), log_zs)
@@ -154,10 +157,10 @@ def _student_975(degrees: int) -> float:
     return {1: 12.706, 2: 4.303}.get(degrees, 1.96 + 2.372 / degrees + 3.7 / degrees**2)
 
 
-def _base_rates(model: RBM, base: ArrayLike | None) -> NDArray[np.float32]:
+def _start(model: RBM, base: ArrayLike | None) -> LogOdds:
     if base is None:
-        return np.zeros(model.visible, np.float32)
-    return Dataset(base, "base", model.visible).base_rates
+        return np.zeros(model.visible), np.zeros(model.hidden)
+    return Dataset(base, "base", model.visible).base_rates, np.zeros(model.hidden)
 
 
 def _schedule(steps: int, schedule: ArrayLike | None) -> Doubles:
@@ -180,12 +183,13 @@ def _anneal(
     seed: int,
     threads: int,
     progress: bool,
-    base_rates: NDArray[np.float32],
+    log_odds: LogOdds,
 ) -> Doubles:
     """Each run's estimate of log Z. Reverse runs have `starts`."""
     seed = checks.whole("seed", seed, 0, checks.MAX_SEED)
     checks.fits_in_memory("the runs", runs * (model.visible + model.hidden))
-    network = new_network(model, base_rates)
+    network = new_network(model, log_odds[0])
+    network.hidden.reference[:] = layout.tiled(log_odds[1])
     chains = layout.new_chains(network, runs)
     chains.betas[:] = betas[0]
     if starts:
@@ -200,5 +204,5 @@ def _anneal(
             part = start, min(steps, start + stretch)
             run_together(team, anneal, network, chains, betas, part, bool(starts), key, log_ratios)
             report(part[1])
-    log_base_z = softplus(base_rates.astype(np.float64)).sum() + model.hidden * math.log(2)
+    log_base_z = softplus(np.concatenate(log_odds).astype(np.float32).astype(np.float64)).sum()
     return log_base_z - log_ratios if starts else log_base_z + log_ratios

@@ -9,8 +9,8 @@ _STARTS = 32
 _ITERATIONS = 25
 
 
-def heaviest_mode(model: RBM) -> tuple[float, Doubles]:
-    """The best mean-field bound on log Z from many starts, and its visible units' log-odds.
+def heaviest_mode(model: RBM) -> tuple[float, tuple[Doubles, Doubles]]:
+    """The best mean-field bound on log Z from many starts, and both layers' log-odds there.
 
     For any independent q(h) with means m, log Z ≥ H(q) + b·m + Σ softplus(c + Wm). The starts
     range from all hidden units off to all on, so they also find modes far from any data.
@@ -24,4 +24,5 @@ def heaviest_mode(model: RBM) -> tuple[float, Doubles]:
         visible_fields = means @ weights.T + model.visible_bias
     entropy = (softplus(hidden_fields) - means * hidden_fields).sum(axis=1)
     bounds = entropy + means @ model.hidden_bias + softplus(visible_fields).sum(axis=1)
-    return float(bounds.max()), visible_fields[bounds.argmax()]
+    best = bounds.argmax()
+    return float(bounds[best]), (visible_fields[best], hidden_fields[best])

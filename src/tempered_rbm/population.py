@@ -26,7 +26,7 @@ RULE_FAULTS = {
 }
 
 
-def new_network(model: RBM, base_rates: NDArray[np.float32] | None = None) -> layout.Network:
+def new_network(model: RBM, base_rates: NDArray[np.floating] | None = None) -> layout.Network:
     visible = layout.new_layer(model.weights.T, model.visible_bias)
     if base_rates is not None:
         visible.reference[:] = layout.tiled(base_rates)

@@ -62,7 +62,7 @@ def depth(module):
 def test_imports_point_one_way():
     inner = set(MODULES) - {"tempered_rbm"}
     graph = {module: inner.intersection(imports(module)) for module in inner}
-    assert "tempered_rbm.engine" in graph["tempered_rbm.training"]
+    assert "tempered_rbm.engine" in graph["tempered_rbm.trainer"]
     assert not [(a, b) for a in graph for b in graph[a] if depth(a) > depth(b)]
     TopologicalSorter(graph).prepare()  # raises on a cycle
 

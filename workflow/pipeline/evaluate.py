@@ -120,9 +120,10 @@ def _energies(run: Any) -> np.ndarray:
 
 
 def _record(
-    group: h5py.Group, run: Any, plan: dict[str, Any], datasets: Path, evaluation: dict[str, Any]
+    group: h5py.Group, file: Path, plan: dict[str, Any], datasets: Path, evaluation: dict[str, Any]
 ) -> None:
     started = time.process_time()
+    run = load_run(file)
     train, test = _scored_rows(datasets / f"{plan['settings']['dataset']}.h5")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
@@ -154,7 +155,7 @@ def main(output: Path, datasets: Path, *folders: Path, evaluation: dict[str, Any
         with h5py.File(partial, "w") as file:
             for folder in folders:
                 for plan in json.loads((folder / "runs.json").read_text()):
-                    run = load_run(folder / f"{plan['run']}.h5")
+                    run = folder / f"{plan['run']}.h5"
                     _record(file.create_group(plan["run"]), run, plan, datasets, evaluation)
         partial.replace(output)
     finally:

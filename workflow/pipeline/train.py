@@ -12,6 +12,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -117,9 +118,11 @@ def main(
             settled.append(with_chosen(run, chosen) if chosen_files else run)
             if progress:
                 print(f"Training {run['run']}", file=sys.stderr)
+            started = time.process_time()
             files[run["run"]] = _train_one(
                 settled[-1], datasets, checkpoints, code, threads=threads, progress=progress
             )
+            settled[-1]["call_seconds"] = time.process_time() - started  # with its checkpoints
         except Exception as error:
             error.add_note(run["run"])
             raise

@@ -40,7 +40,7 @@ def anneal(
 def _log_ratio(network: Network, chains: Chains, row: int, old: float, new: float) -> float:
     """log p*_new(v) - log p*_old(v), with h summed out.
 
-    softplus(βx) = β max(x, 0) + log(1 + exp(-β|x|)), and up to 64 factors share one log.
+    softplus(x) = max(x, 0) + log(1 + exp(-|x|)), and up to 64 factors share one log.
     """
     visible, hidden = network
     linear, ratios, logs = splat(0.0), splat(1.0), splat(0.0)
@@ -48,9 +48,11 @@ def _log_ratio(network: Network, chains: Chains, row: int, old: float, new: floa
         term = load(visible.bias, tile) - load(visible.reference, tile)
         linear = where(chains.visible[tile, row], linear + term, linear)
     for tile in range(len(hidden.bias)):
-        field = load(chains.fields[tile], row)
-        linear += positive_part(field)
-        ratios *= (1.0 + exp(minus_abs(field) * new)) / (1.0 + exp(minus_abs(field) * old))
+        reference = load(hidden.reference, tile)
+        slope = load(chains.fields[tile], row) - reference
+        after, before = reference + slope * new, reference + slope * old
+        logs += positive_part(after) - positive_part(before)
+        ratios *= (1.0 + exp(minus_abs(after))) / (1.0 + exp(minus_abs(before)))
         if tile % 64 == 63:
             logs, ratios = logs + log(ratios), splat(1.0)
     return (new - old) * total(linear) + total(logs + log(ratios))
