@@ -41,8 +41,9 @@ def _add_from_tables(bits: States, weights: Floats, out: Floats, table: Floats) 
         _tabulate(weights, (tile + 1) * LANES, table, 128)
         low, high = bits[tile], bits[tile + 1]
         for row in range(len(low)):
-            found = _look_up(table, 0, low[row]) + _look_up(table, 128, high[row])
-            store(out, row, load(out, row) + found)
+            if low[row] | high[row]:  # sparse data, such as an image's margin, adds nothing
+                found = _look_up(table, 0, low[row]) + _look_up(table, 128, high[row])
+                store(out, row, load(out, row) + found)
 
 
 @inlined
