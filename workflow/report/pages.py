@@ -12,8 +12,8 @@ from workflow.report.quotations import QUOTED, quoted_swaps
 from workflow.report.results import NOISY_TOY, TOY, Results
 from workflow.report.settings import describe
 from workflow.report.swap_statistics import accepted_matrix, crossings, per_sweep
-from workflow.report.templates import fill, number
-from workflow.tables.table import markdown_table
+from workflow.report.templates import fill
+from workflow.tables.table import markdown_table, number
 from workflow.verdicts.claims import judge_claims, load_rules, reading_verdicts
 from workflow.verdicts.effects import Effect
 from workflow.verdicts.measures import paired_difference
@@ -99,17 +99,17 @@ def render(results: Results, study: dict) -> tuple[str, str]:
 
 def generated(root: Path) -> dict[Path, str]:
     """What each page below `root` should hold."""
-    study = json.loads((root / PUBLISHED / "study.json").read_text())
-    page, block = render(Results.from_folder(root / PUBLISHED), study)
-    pages = {root / "docs" / "replication.md": page}
+    pages = {}
+    if (about := root / PUBLISHED / "study.json").exists():
+        page, block = render(Results.from_folder(about.parent), json.loads(about.read_text()))
+        pages[root / "docs" / "replication.md"] = page
+        if (readme := root / "README.md").exists():
+            pages[readme] = README_BLOCK.sub(lambda _: f"\n{block}", readme.read_text("utf-8"))
     if (about := root / PUBLISHED / "beyond" / "study.json").exists():
         results, study = Results.from_folder(about.parent), json.loads(about.read_text())
         pages[root / "docs" / "beyond.md"] = fill(
             "beyond", results, study, beyond_page.facts(results)
         )
-    readme = root / "README.md"
-    if readme.exists():
-        pages[readme] = README_BLOCK.sub(lambda _: f"\n{block}", readme.read_text("utf-8"))
     return pages
 
 

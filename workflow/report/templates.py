@@ -4,22 +4,17 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import pandas as pd
 
 from workflow.report.catalogue import OUTPUTS
 from workflow.report.results import NoResults, Results
 from workflow.tables import beyond_coverage, beyond_likelihoods, table1, table2, table3
 from workflow.tables.claims import effect_text, needed_text, with_unit
-from workflow.tables.table import escape_markdown, markdown
+from workflow.tables.table import escape_markdown, markdown, number
 
 TABLES = {
     module.__name__.rpartition(".")[2]: module
     for module in (table1, table2, table3, beyond_coverage, beyond_likelihoods)
 }
-
-
-def number(value: float, spec: str = ",.0f") -> str:
-    return "n/a" if pd.isna(value) else format(value, spec).replace("-", "−")
 
 
 def fill(template: str, results: Results, study: dict, facts: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workflow.report.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES, file_names
 
-WRITES_PAGES = DATA == "data/published"
+WRITES_PAGES = FIGURES == "figures/published"
 
 for name in STUDY["outputs"]:
     if name not in OUTPUTS:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from workflow.report import beyond
 from workflow.report.results import Results
-from workflow.tables.table import Block, Table
+from workflow.tables.table import Block, Table, number
 from workflow.verdicts.effects import Effect
 
 
@@ -28,7 +28,7 @@ def _cells(own: pd.DataFrame) -> dict[str, str]:
     for row in own.to_dict("records"):
         title = beyond.MEASURES[row["measure"]]
         gain = Effect(row["gain"], row["low"], row["high"], row["seeds"])
-        cells[title] = f"{row['log_likelihood']:.3f}"
+        cells[title] = number(row["log_likelihood"], ".3f")
         cells[f"{title}: gain"] = "" if row["variant"] == beyond.BASELINE else str(gain)
     trips = first["round_trips"]
     return cells | {"Round trips": "" if pd.isna(trips) else f"{trips:,.0f}"}

@@ -4,7 +4,7 @@ import pandas as pd
 
 from workflow.report import beyond
 from workflow.report.results import Results
-from workflow.tables.table import Table
+from workflow.tables.table import Table, number
 
 
 def tabulate(results: Results) -> Table:
@@ -12,10 +12,10 @@ def tabulate(results: Results) -> Table:
     cells = [
         {
             "Run": row["run"],
-            "AIS": f"{row['ais']:.2f} ({row['ais_se']:.2f})",
+            "AIS": f"{number(row['ais'], '.2f')} ({row['ais_se']:.2f})",
             "Effective sample size": f"{row['effective_sample_size']:.0f}",
-            "Reverse AIS": f"{row['reverse_ais']:.2f} ({row['reverse_ais_se']:.2f})",
-            "Gap": f"{row['gap']:.2f}",
+            "Reverse AIS": f"{number(row['reverse_ais'], '.2f')} ({row['reverse_ais_se']:.2f})",
+            "Gap": number(row["gap"], ".2f"),
         }
         for row in rows.to_dict("records")
     ]

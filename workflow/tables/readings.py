@@ -3,7 +3,7 @@
 import pandas as pd
 
 from workflow.report.results import Results, require
-from workflow.tables.table import Table
+from workflow.tables.table import Table, number
 from workflow.verdicts.claims import load_rules, reading_verdicts
 from workflow.verdicts.readings import closest, readings
 
@@ -30,7 +30,7 @@ def tabulate(results: Results) -> Table:
         for label, runs in (("PT", reading.pt), ("PTEE", reading.ptee)):
             row[f"{label.lower()}_log_likelihood"] = runs["log_likelihood"].mean()
             row[f"{label.lower()}_round_trips"] = runs["round_trips"].mean()
-            cell[f"{label} final"] = f"{runs['log_likelihood'].mean():.3f}".replace("-", "−")
+            cell[f"{label} final"] = number(runs["log_likelihood"].mean(), ".3f")
             cell[f"{label} round trips"] = f"{runs['round_trips'].mean():,.0f}"
         for number, mismatch in ((1, reading.table1_mismatch), (2, reading.table2_mismatch)):
             row[f"table{number}_mismatch"] = mismatch

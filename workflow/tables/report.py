@@ -6,7 +6,7 @@ from workflow.figures import curves, style
 from workflow.report.results import Results, require
 from workflow.report.settings import by_setting, distinguish, place
 from workflow.tables import swaps
-from workflow.tables.table import Block, Table
+from workflow.tables.table import Block, Table, number
 from workflow.verdicts.effects import mean_effect
 from workflow.verdicts.measures import paired_difference
 
@@ -55,7 +55,7 @@ def _summarise(name: str, runs: pd.DataFrame, best: pd.DataFrame) -> tuple[dict,
         "Seeds": final.count,
         "Log-likelihood [95% interval]": str(final),
         "Minus the best": behind,
-        "Test rows": "" if pd.isna(test) else f"{test:.3f}".replace("-", "−"),
+        "Test rows": "" if pd.isna(test) else number(test, ".3f"),
         "Method": row["method"],
         "Round trips": f"{trips:,.0f}" if tempered else "",
         "Seconds": f"{seconds:.3g}",

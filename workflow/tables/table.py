@@ -26,6 +26,10 @@ class Table:
     blocks: Sequence[Block]
 
 
+def number(value: float, spec: str = ",.0f") -> str:
+    return "n/a" if pd.isna(value) else format(value, spec).replace("-", "−")
+
+
 def escape_markdown(text: object) -> str:
     line = " ".join(str(text).split())
     # Brackets alone are harmless, and frequent in intervals; only "](" or "][" makes a link.
