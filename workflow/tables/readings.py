@@ -32,9 +32,9 @@ def tabulate(results: Results) -> Table:
             row[f"{label.lower()}_round_trips"] = runs["round_trips"].mean()
             cell[f"{label} final"] = number(runs["log_likelihood"].mean(), ".3f")
             cell[f"{label} round trips"] = f"{runs['round_trips'].mean():,.0f}"
-        for number, mismatch in ((1, reading.table1_mismatch), (2, reading.table2_mismatch)):
-            row[f"table{number}_mismatch"] = mismatch
-            cell[f"Mismatch with Table {number}"] = f"{mismatch:.0%}"
+        for table, mismatch in ((1, reading.table1_mismatch), (2, reading.table2_mismatch)):
+            row[f"table{table}_mismatch"] = mismatch
+            cell[f"Mismatch with Table {table}"] = f"{mismatch:.0%}"
         rows.append(row | {"closest": reading is nearest})
         cells.append(cell)
     return Table(require(pd.DataFrame(rows)), [pd.DataFrame(cells)])
