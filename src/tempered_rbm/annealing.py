@@ -22,7 +22,7 @@ from .progress import progress_bar
 MAX_STEPS = 10**8
 _TRUSTED_SHARE = 0.1  # of the runs, as effective samples
 _TRUSTED_GAP = 1.0  # nats between the two directions
-_WELL_SPREAD = 0.25  # the share from which the weights' own variance can be believed
+_WELL_SPREAD = 0.5  # the share from which the weights' own variance can be believed
 _PROVEN_MISS = 1.0  # nats below a lower bound
 _ADDITIONS_AT_ONCE = 5e8
 
@@ -134,18 +134,21 @@ def check_gap(forward: Estimate, reverse: Estimate) -> None:
 def _mean_weight(log_weights: Doubles) -> Estimate:
     """The log of the mean weight, with an interval by the delta method.
 
-    When few runs carry the weight, the sample has probably missed the heaviest, and its variance
-    is far too small. The upper limit then takes the variance that log-normal weights would have.
+    Weights are skewed: a sample that lacks its heavy runs has a low mean and a low variance at
+    once. The upper limit therefore takes the Edgeworth term for skewness (Hall 1992) and, when few
+    runs carry the weight, at least the variance that log-normal weights would have.
     """
     runs, effective = len(log_weights), _effective(log_weights)
     log_z = log_sum_exp(log_weights) - math.log(runs)
-    upper = error = float(np.exp(log_weights - log_z).std(ddof=1) / math.sqrt(runs))
+    weights = np.exp(log_weights - log_z)
+    error, t = float(weights.std(ddof=1) / math.sqrt(runs)), _student_975(runs - 1)
+    skewness = float(np.mean((weights - weights.mean()) ** 3) / weights.std() ** 3) if error else 0
+    above = (t + max(skewness, 0) * (2 * t**2 + 1) / (6 * math.sqrt(runs))) * error
     if effective < _WELL_SPREAD * runs:
         variance = float(log_weights.var(ddof=1))
         log_error = (variance + math.log(-math.expm1(-variance) / runs)) / 2
-        upper = max(error, float(np.logaddexp(0, log_error)))
-    t = _student_975(runs - 1)
-    return Estimate(log_z, log_z - t * error, log_z + t * upper, error, effective, log_weights)
+        above = max(above, t * float(np.logaddexp(0, log_error)))
+    return Estimate(log_z, log_z - t * error, log_z + above, error, effective, log_weights)
 
 
 def _effective(log_weights: Doubles) -> float:

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from tempered_rbm import RBM, ais, exact_log_z, log_likelihood, reverse_ais, sample
-from tempered_rbm.annealing import check_gap
+from tempered_rbm.annealing import _mean_weight, check_gap
 from tempered_rbm.exact import is_enumerable
 from tempered_rbm.mean_field import heaviest_mode
 from tempered_rbm.samplers import Exact
@@ -121,6 +121,13 @@ def test_the_interval_covers_log_z_as_often_as_it_says():
         covered += estimate.low <= oracle.log_z(model) <= estimate.high
     assert covered >= stats.binom.ppf(1e-4, 300, 0.95)
     assert covered < 300
+
+
+@pytest.mark.parametrize("sigma", [0.1, 0.7, 1.0, 1.5])
+def test_the_interval_covers_the_mean_of_skewed_weights(sigma):
+    samples = np.random.default_rng(0).normal(-(sigma**2) / 2, sigma, (10_000, 100))  # log Z = 0
+    covered = sum(each.low <= 0 <= each.high for each in map(_mean_weight, samples))
+    assert stats.binom.ppf(1e-3, len(samples), 0.95) <= covered < 0.98 * len(samples)
 
 
 def test_ais_warns_when_few_runs_carry_the_weight():
