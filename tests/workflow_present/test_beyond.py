@@ -55,8 +55,9 @@ def test_coverage_counts_a_miss_on_either_side():
     trials = pd.DataFrame({"run": list("abcd"), "steps": 10, "error": errors}).assign(
         low_error=errors - 0.2, high_error=errors + 1.5, standard_error=0.1, warnings=[0, 0, 1, 0]
     )
+    trials["dataset"] = ["mnist", "toy", "toy", "toy"]
     row = beyond.coverage(dataclasses.replace(NOTHING, coverage=trials)).iloc[0]
-    assert row.tolist() == [10, 4, 0.5, 0.25, 0.25, 0.5]
+    assert row.tolist() == [10, 4, 0.5, 1, 1.0, 0.25, 0.25, 0.5]
 
 
 @pytest.mark.parametrize("name", STUDY["outputs"])
@@ -86,3 +87,17 @@ def test_mnist_is_compared_at_the_rates_that_won_on_validation_images(published)
     for budget in beyond.BUDGETS:
         runs = beyond.runs_of(published, f"mnist-{budget}")
         assert list(runs["learning_rate"]) == list(runs["variant"].map(winners))
+
+
+def test_the_page_s_conclusions_hold_in_the_published_runs(published):
+    rows = beyond.comparison(published).query("measure == 'final'")
+    always_ahead = (rows["low"] > 0).groupby(rows["variant"]).all()
+    assert list(always_ahead.index[always_ahead]) == [beyond.PRESET]
+
+    equal_steps = rows[rows["budget"] == "equal-steps"]
+    trips = equal_steps.pivot(index="dataset", columns="variant", values="round_trips")
+    crossed = trips.columns[trips.loc["mnist"] > 0]
+    assert set(crossed) == {"PT base rate", "PT matched", beyond.PRESET}
+    small = trips.drop("mnist")
+    assert small[["PT adaptive", "PT matched"]].gt(small["PT"], axis=0).all(axis=None)
+    assert small[["PT adaptive even-odd", "Baragatti"]].lt(small["PT"], axis=0).all(axis=None)

@@ -69,9 +69,9 @@ def share_closed(results: Results, ceiling: str = CEILING) -> Effect:
     return mean_effect(share + (gain - share * room) / room.mean())
 
 
-def ladders(results: Results) -> pd.DataFrame:
+def ladders(results: Results, experiment: str = "mnist-ladder") -> pd.DataFrame:
     """The MNIST ladders' runs, with the round trips of their last stretch."""
-    runs = runs_of(results, "mnist-ladder")
+    runs = runs_of(results, experiment)
     trips = results.curves_of(runs).groupby("run")["round_trips"]
     return runs.assign(late_trips=runs["run"].map(trips.last() - trips.agg(lambda t: t.iloc[-2])))
 
@@ -82,6 +82,7 @@ def coverage(results: Results) -> pd.DataFrame:
     covered = (trials["low_error"] <= 0) & (trials["high_error"] >= 0)
     trials = trials.assign(
         covered=covered,
+        on_mnist=covered.astype(float).where(trials["dataset"] == "mnist"),
         plain=trials["error"].abs() <= 1.96 * trials["standard_error"],
         warned=trials["warnings"] > 0,
         silent_error=trials["error"].abs().where(~covered & (trials["warnings"] == 0), 0),
@@ -89,6 +90,8 @@ def coverage(results: Results) -> pd.DataFrame:
     return trials.groupby("steps", as_index=False).agg(
         models=("run", "size"),
         covered=("covered", "mean"),
+        mnist_models=("on_mnist", "count"),
+        covered_on_mnist=("on_mnist", "mean"),
         covered_by_plain_interval=("plain", "mean"),
         warned=("warned", "mean"),
         worst_silent_miss=("silent_error", "max"),

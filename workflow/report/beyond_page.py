@@ -16,6 +16,7 @@ def facts(results: Results) -> dict[str, Any]:
         "toy": _toy,
         "standings": _standings,
         "ladders": lambda results: beyond.ladders(results).to_dict("records"),
+        "paper_ladder": lambda results: beyond.ladders(results, "paper-ladder").iloc[0].to_dict(),
         "best": lambda results: beyond.runs_of(results, "best").to_dict("records")[0],
     }
     found = dict.fromkeys(parts)
@@ -49,4 +50,9 @@ def _standings(results: Results) -> dict[str, Any]:
         cells[variant][column] = (
             f"{(own['low'] > 0).sum()} / {(own['high'] < 0).sum()} / {len(own)}"
         )
-    return {"table": markdown_table(pd.DataFrame(cells.values()).fillna(""))}
+    mnist = results.runs[results.runs["experiment"].str.startswith("mnist-equal")]
+    return {
+        "table": markdown_table(pd.DataFrame(cells.values()).fillna("")),
+        "mnist_runs": len(mnist),
+        "mnist_warned": (mnist["warnings"] > 0).sum(),
+    }

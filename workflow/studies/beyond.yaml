@@ -9,6 +9,7 @@ datasets:
   bars-and-stripes: {kind: bars_and_stripes}
   shifter: {kind: shifter}
   mnist: {kind: mnist, binarize: sample, seed: 3}
+  mnist-paper: {kind: mnist, per_class: 1000, binarize: sample, seed: 3}
   mnist-validation: {kind: mnist, validation: 10000, binarize: sample, seed: 3}
 
 experiments:
@@ -167,6 +168,16 @@ experiments:
     snapshots: 5
     evaluation: {method: ais, steps: 2000}
     job_per: run
+    verify_at: 200
+
+  # The same question in the paper's own MNIST experiment, at its full length.
+  paper-ladder:
+    settings: {dataset: mnist-paper, hidden: 500, updates: 100000, batch_size: 100,
+               learning_rate: 0.01}
+    variants: [*recommended]
+    seeds: [0]
+    snapshots: 5
+    evaluation: {method: ais}
     verify_at: 200
 
   best:

@@ -13,6 +13,10 @@ def tabulate(results: Results) -> Table:
         "Steps": rows["steps"].map("{:,}".format),
         "Models": rows["models"].map(str),
         "Covered": rows["covered"].map("{:.1%}".format),
+        "MNIST models covered": [
+            f"{row['covered_on_mnist'] * row['mnist_models']:.0f} of {row['mnist_models']}"
+            for row in rows.fillna(0).to_dict("records")
+        ],
         "Covered by ±1.96 standard errors": rows["covered_by_plain_interval"].map("{:.1%}".format),
         "Warned": rows["warned"].map("{:.1%}".format),
         "Worst miss with no warning, nats": rows["worst_silent_miss"].map("{:.2f}".format),
