@@ -96,7 +96,7 @@ def test_the_page_s_conclusions_hold_in_the_published_runs(published):
 
     equal_steps = rows[rows["budget"] == "equal-steps"]
     trips = equal_steps.pivot(index="dataset", columns="variant", values="round_trips")
-    crossed = trips.columns[trips.loc["mnist"] > 0]
+    crossed = trips.columns[trips.loc["mnist"] >= 1]
     assert set(crossed) == {"PT base rate", "PT matched", beyond.PRESET}
     small = trips.drop("mnist")
     assert small[["PT adaptive", "PT matched"]].gt(small["PT"], axis=0).all(axis=None)
