@@ -135,8 +135,8 @@ def _mean_weight(log_weights: Doubles) -> Estimate:
     """The log of the mean weight, with an interval by the delta method.
 
     Weights are skewed: a sample that lacks its heavy runs has a low mean and a low variance at
-    once. The upper limit therefore takes the Edgeworth term for skewness (Hall 1992) and, when few
-    runs carry the weight, at least the variance that log-normal weights would have.
+    once. The upper limit therefore takes the Edgeworth term for skewness and, when few runs carry
+    the weight, at least the variance that log-normal weights would have.
     """
     runs, effective = len(log_weights), _effective(log_weights)
     log_z = log_sum_exp(log_weights) - math.log(runs)
