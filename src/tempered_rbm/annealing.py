@@ -114,7 +114,7 @@ def reverse_ais(
     """
     runs, betas = checks.whole("runs", runs, 2), _schedule(steps, schedule)
     starts = Dataset(data, units=model.visible)
-    start = _start(model, data if base is None else base)
+    start = _start(model, base, fallback=starts)
     log_zs = _anneal(model, betas[::-1].copy(), runs, starts, seed, threads, progress, start)
     log_z, error = float(log_zs.mean()), float(log_zs.std(ddof=1) / math.sqrt(runs))
     margin = _student_975(runs - 1) * error
@@ -160,10 +160,10 @@ def _student_975(degrees: int) -> float:
     return {1: 12.706, 2: 4.303}.get(degrees, 1.96 + 2.372 / degrees + 3.7 / degrees**2)
 
 
-def _start(model: RBM, base: ArrayLike | None) -> LogOdds:
-    if base is None:
-        return np.zeros(model.visible), np.zeros(model.hidden)
-    return Dataset(base, "base", model.visible).base_rates, np.zeros(model.hidden)
+def _start(model: RBM, base: ArrayLike | None, fallback: Dataset | None = None) -> LogOdds:
+    rows = fallback if base is None else Dataset(base, "base", model.visible)
+    visible = rows.base_rates if rows else np.zeros(model.visible)
+    return visible, np.zeros(model.hidden)
 
 
 def _schedule(steps: int, schedule: ArrayLike | None) -> Doubles:
