@@ -11,6 +11,7 @@ import sys
 import time
 import warnings
 import zlib
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -148,15 +149,20 @@ def _record(
     group.attrs["result"] = json.dumps(result)
 
 
+def trained_runs(folders: Iterable[Path]) -> Iterator[tuple[dict[str, Any], Path]]:
+    """The plan and the file of each run in the folders of some training jobs."""
+    for folder in folders:
+        for plan in json.loads((folder / "runs.json").read_text()):
+            yield plan, folder / f"{plan['run']}.h5"
+
+
 def main(output: Path, datasets: Path, *folders: Path, evaluation: dict[str, Any]) -> None:
     # `publish` takes any evaluation file that exists, so one must never be seen half written.
     partial = output.with_suffix(f".{os.getpid()}.partial")
     try:
         with h5py.File(partial, "w") as file:
-            for folder in folders:
-                for plan in json.loads((folder / "runs.json").read_text()):
-                    run = folder / f"{plan['run']}.h5"
-                    _record(file.create_group(plan["run"]), run, plan, datasets, evaluation)
+            for plan, run_file in trained_runs(folders):
+                _record(file.create_group(plan["run"]), run_file, plan, datasets, evaluation)
         partial.replace(output)
     finally:
         partial.unlink(missing_ok=True)
