@@ -8,8 +8,12 @@ from workflow.verdicts.claims import Claim, judge_claims
 from workflow.verdicts.effects import Effect
 
 
+def _quantity(amount: str, unit: str) -> str:
+    return f"{amount} {unit}".strip().replace(" %", "%")
+
+
 def with_unit(effect: Effect, unit: str) -> str:
-    return f"{effect} {unit}".strip().replace(" %", "%") if effect.count else str(effect)
+    return _quantity(str(effect), unit) if effect.count else str(effect)
 
 
 def effect_text(claim: Claim) -> str:
@@ -22,7 +26,7 @@ def needed_text(claim: Claim) -> str:
     rule = claim.rule
     bound = "at least" if rule.test == "greater" else f"within {rule.target:g} ±"
     unit = claim.unit.removesuffix("s") if rule.smallest == 1 else claim.unit
-    return f"{bound} {rule.smallest:g} {unit}".strip().replace(" %", "%")
+    return _quantity(f"{bound} {rule.smallest:g}", unit)
 
 
 def tabulate(results: Results) -> Table:
