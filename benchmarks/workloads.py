@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from benchmarks.timing import Timer, elapsed
 from tempered_rbm import PCD, RBM, train
 from tempered_rbm.data import binarize
-from tempered_rbm.run import Run
+from tempered_rbm.runs.run import Run
 from tempered_rbm.samplers import Sampler
 from workflow.pipeline import mnist, synthetic
 

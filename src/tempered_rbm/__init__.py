@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .evaluation.annealing import ais, reverse_ais
-    from .evaluation.exact import exact_log_z, log_likelihood
-    from .evaluation.imputation import impute
-    from .evaluation.sampler_check import check_sampler
-    from .evaluation.samples import sample
-    from .files.run_file import load_run
+    from .annealing import ais, reverse_ais
+    from .annealing.imputation import impute
+    from .annealing.samples import sample
+    from .exact import exact_log_z, log_likelihood
     from .model import RBM
+    from .runs.file import load_run
     from .samplers import CD, PCD, PT, PTEE, Sampler
     from .training.api import train
+    from .training.sampler_check import check_sampler
 
 __version__ = "2.0.0"
 
@@ -36,12 +36,12 @@ __all__ = [
 
 # Names load on first use, so that `tempered-rbm --help` does not wait for Numba.
 _MODULES = {
-    "evaluation.annealing": ("ais", "reverse_ais"),
-    "evaluation.exact": ("exact_log_z", "log_likelihood"),
-    "evaluation.imputation": ("impute",),
-    "evaluation.sampler_check": ("check_sampler",),
-    "evaluation.samples": ("sample",),
-    "files.run_file": ("load_run",),
+    "annealing": ("ais", "reverse_ais"),
+    "exact": ("exact_log_z", "log_likelihood"),
+    "annealing.imputation": ("impute",),
+    "training.sampler_check": ("check_sampler",),
+    "annealing.samples": ("sample",),
+    "runs.file": ("load_run",),
     "model": ("RBM",),
     "samplers": ("CD", "PCD", "PT", "PTEE", "Sampler"),
     "training.api": ("train",),

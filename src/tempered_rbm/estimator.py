@@ -25,19 +25,19 @@ except ImportError as error:
     ) from error
 
 from . import checks
+from .annealing import ais
+from .annealing.check import check_fit
 from .clusters import Clusters
 from .data import Dataset, Summary, binarize
-from .diagnostics import fit_advice
-from .evaluation.annealing import ais
-from .evaluation.exact import exact_log_z, is_enumerable, log_likelihood
-from .evaluation.fit_check import check_fit
+from .engine.loop import Loop
+from .engine.optimisers import OPTIMIZERS, Method
+from .exact import exact_log_z, is_enumerable, log_likelihood
 from .model import RBM, Doubles, softplus
 from .presets import resolved
+from .runs.advice import fit_advice
 from .samplers import CD, PCD, Sampler
 from .samplers.contract import State
 from .samplers.identity import is_own
-from .training.loop import Loop
-from .training.optimisers import OPTIMIZERS, Method
 from .training.settling import MeanModel, rates
 from .training.start import first_model
 

@@ -37,7 +37,7 @@ def diverge(rbm):
 
 
 def interrupt(rbm):
-    late = patch("tempered_rbm.training.loop.Loop.saved", side_effect=KeyboardInterrupt)
+    late = patch("tempered_rbm.engine.loop.Loop.saved", side_effect=KeyboardInterrupt)
     with late, pytest.raises(KeyboardInterrupt):
         rbm.partial_fit(ROWS[:5])
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tempered_rbm import load_run, train
-from tempered_rbm.files.atomic import replacing, sole_writer
+from tempered_rbm.atomic import replacing, sole_writer
 
 DATA = np.random.default_rng(0).integers(0, 2, (50, 16), dtype=np.uint8)
 

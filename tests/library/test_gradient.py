@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import CD, PCD, PT, PTEE, exact_log_z, log_likelihood, train
 from tempered_rbm.data import Dataset, binarize
+from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
 from tempered_rbm.samplers import Exact
-from tempered_rbm.training.loop import Loop
 
 MODEL = random_model(4, 3)
 DATA = 1.0 * binary_rows(8, 4)

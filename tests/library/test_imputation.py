@@ -7,7 +7,7 @@ from library.support import clustered_rows, patterns, random_model
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import PCD, impute, sample, train
-from tempered_rbm.evaluation import imputation
+from tempered_rbm.annealing import imputation
 
 pytestmark = pytest.mark.filterwarnings("error")
 UNITS = 120

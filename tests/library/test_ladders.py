@@ -7,8 +7,8 @@ from library.support import assert_mean, binary_rows, random_model, two_mode_mod
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import PCD, PT, PTEE, train
-from tempered_rbm.samplers import ladders
-from tempered_rbm.training.loop import Loop
+from tempered_rbm.engine.loop import Loop
+from tempered_rbm.samplers.tempering import ladders
 
 STILL = {
     "data": [[0, 1]],

@@ -12,9 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from tempered_rbm import RBM, ais, exact_log_z, log_likelihood, reverse_ais, sample
-from tempered_rbm.annealing import check_gap
-from tempered_rbm.evaluation.annealing import REFERENCES, heaviest_mode
-from tempered_rbm.evaluation.interval import mean_weight
+from tempered_rbm.annealing import REFERENCES, check_gap, heaviest_mode
+from tempered_rbm.annealing.interval import mean_weight
 from tempered_rbm.exact import is_enumerable
 from tempered_rbm.samplers import Exact
 

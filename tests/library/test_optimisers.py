@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tempered_rbm import PCD, PT, Sampler, exact_log_z, load_run, log_likelihood, train
 from tempered_rbm.data import binarize
 from tempered_rbm.estimator import TemperedRBM
-from tempered_rbm.run import Score, best_of
+from tempered_rbm.runs.run import Score, best_of
 
 DATA, NEGATIVES = binary_rows(8, 19), binary_rows(8, 19, seed=1)
 QUIET = {"check": False, "hidden": 18, "batch_size": 8}

@@ -64,7 +64,7 @@ def depth(module):
 def test_imports_point_one_way():
     inner = set(MODULES) - {"tempered_rbm"}
     graph = {module: inner.intersection(imports(module)) for module in inner}
-    assert "tempered_rbm.training.loop" in graph["tempered_rbm.training.schedule"]
+    assert "tempered_rbm.engine.loop" in graph["tempered_rbm.training.schedule"]
     assert not [(a, b) for a in graph for b in graph[a] if depth(a) > depth(b)]
     del graph["tempered_rbm.samplers"], graph["tempered_rbm.training"]  # they import on demand
     TopologicalSorter(graph).prepare()  # raises on a cycle

@@ -13,9 +13,9 @@ from scipy import stats
 
 from tempered_rbm import PCD, PT, RBM, train
 from tempered_rbm.data import Dataset, binarize, permutation, shuffled
+from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
 from tempered_rbm.kernels.randomness import Stream, fill_uniform, stream_key
-from tempered_rbm.training.loop import Loop
 
 
 def uniforms(key, rows, units):

@@ -10,7 +10,7 @@ from library.cases import CASES, assert_same_run
 from library.support import binary_rows, python
 
 from tempered_rbm import CD, PCD, PT, PTEE, load_run, train
-from tempered_rbm.files.atomic import sole_writer
+from tempered_rbm.atomic import sole_writer
 
 SMALL = {"data": binary_rows(9, 6), "sampler": PTEE(4, 3), "hidden": 3, "updates": 40}
 
@@ -144,7 +144,7 @@ _SIGNALLED = """
 import os, signal, sys
 from library.cases import CASES
 from tempered_rbm import train
-from tempered_rbm.training.loop import Loop
+from tempered_rbm.engine.loop import Loop
 
 def learn(loop, *arguments, learn=Loop.learn):
     if loop.updates == 140:

@@ -13,11 +13,11 @@ from library.support import FIXTURES, binary_rows
 from numpy.testing import assert_array_equal
 
 from tempered_rbm import CD, PT, PTEE, load_run, train
-from tempered_rbm.diagnostics import FitCheck
-from tempered_rbm.files import schema
-from tempered_rbm.files.atomic import replacing
-from tempered_rbm.files.run_file import save_run
-from tempered_rbm.run import Settings, Snapshot
+from tempered_rbm.atomic import replacing
+from tempered_rbm.runs import schema
+from tempered_rbm.runs.advice import FitCheck
+from tempered_rbm.runs.file import save_run
+from tempered_rbm.runs.run import Settings, Snapshot
 from tempered_rbm.samplers import SAMPLERS, Exact
 
 # Never write this file again: it stands for those that users already have.

@@ -15,10 +15,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import CD, PCD, PT, PTEE, RBM, sample
 from tempered_rbm.data import Dataset
+from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
+from tempered_rbm.modes import Components
 from tempered_rbm.samplers import Exact
-from tempered_rbm.samplers.modes import Components
-from tempered_rbm.training.loop import Loop
 
 BASE = np.array([[1, 0, 0, 1], [1, 0, 1, 1], [1, 0, 0, 0], [0, 0, 0, 1]], float)
 LADDER = [1, 0.6, 0.35, 0.2, 0]

@@ -25,12 +25,12 @@ from tempered_rbm import (
     train,
 )
 from tempered_rbm.annealing import Estimate, check_gap
+from tempered_rbm.annealing.check import check_fit
 from tempered_rbm.cli import main
 from tempered_rbm.data import Dataset, binarize
-from tempered_rbm.diagnostics import fit_advice
 from tempered_rbm.estimator import TemperedRBM
-from tempered_rbm.evaluation.fit_check import check_fit
-from tempered_rbm.files.run_file import save_run
+from tempered_rbm.runs.advice import fit_advice
+from tempered_rbm.runs.file import save_run
 from tempered_rbm.training.settling import rates
 
 pytestmark = pytest.mark.filterwarnings("error")

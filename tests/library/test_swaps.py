@@ -14,11 +14,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import PT, PTEE, train
 from tempered_rbm.data import Dataset
+from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
-from tempered_rbm.samplers.references import IndependentUnits, swap_chance
 from tempered_rbm.samplers.registry import RULES
-from tempered_rbm.samplers.rules import call_rule
-from tempered_rbm.training.loop import Loop
+from tempered_rbm.samplers.tempering.references import IndependentUnits, swap_chance
+from tempered_rbm.samplers.tempering.rules import call_rule
 
 ENERGIES = np.array([-3.0, -2.2, -2.2, -0.6, 0.9])  # of the states of one chain, with a tie
 BETAS = [1.0, 0.7, 0.25, 0.0]

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from tempered_rbm.files.atomic import replacing
+from tempered_rbm.atomic import replacing
 from workflow.pages.templates import fill
 from workflow.pipeline.study import Section, published_together
 from workflow.results.summaries import Results

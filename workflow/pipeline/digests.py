@@ -17,9 +17,9 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = ROOT / "src" / "tempered_rbm"
 WORKFLOW = ROOT / "workflow"
 # Training imports these parts of the library, but they cannot change a bit of a model.
-BYSTANDERS = ("diagnostics", "progress", "interrupts", "evaluation", "cli")
+BYSTANDERS = ("runs/advice", "progress", "interrupts", "annealing", "cli")
 # Where held-out rows are scored, the evaluation picks the model that is kept.
-BYSTANDERS_OF_VALIDATION = (*(set(BYSTANDERS) - {"evaluation"}), "evaluation/fit_check")
+BYSTANDERS_OF_VALIDATION = (*(set(BYSTANDERS) - {"annealing"}), "annealing/check")
 
 
 @cache
@@ -37,7 +37,7 @@ def training_digest(validating: bool = False) -> str:
 @cache
 def check_digest() -> str:
     """Of what the check at the end of training measures; `diagnostics` only puts that in words."""
-    return _digest(files_run_by("tempered_rbm.evaluation.fit_check", leave_out=("diagnostics",)))
+    return _digest(files_run_by("tempered_rbm.annealing.check", leave_out=("runs/advice",)))
 
 
 @cache

@@ -18,12 +18,12 @@ import h5py
 import numpy as np
 
 from tempered_rbm import ais, exact_log_z, load_run, log_likelihood, reverse_ais
-from tempered_rbm.diagnostics import fit_advice
-from tempered_rbm.evaluation.annealing import check_gap
-from tempered_rbm.evaluation.exact import is_enumerable
-from tempered_rbm.evaluation.interval import Estimate
-from tempered_rbm.files.atomic import replacing
+from tempered_rbm.annealing import check_gap
+from tempered_rbm.annealing.interval import Estimate
+from tempered_rbm.atomic import replacing
+from tempered_rbm.exact import is_enumerable
 from tempered_rbm.presets import DEFAULTS
+from tempered_rbm.runs.advice import fit_advice
 from tempered_rbm.samplers import describe
 from workflow.pipeline.choose import average, rounded
 from workflow.pipeline.machine import processor

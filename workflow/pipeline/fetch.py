@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
-from tempered_rbm.files.atomic import replacing
+from tempered_rbm.atomic import replacing
 
 LOCAL = Path(__file__).resolve().parents[2] / "data" / "local"
 TIMEOUT_SECONDS = 60

@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 
 from tempered_rbm import load_run
-from tempered_rbm.files.run_file import save_run
+from tempered_rbm.runs.file import save_run
 
 
 def main(output: Path, run_file: Path) -> None:

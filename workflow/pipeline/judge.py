@@ -8,7 +8,7 @@ import numpy as np
 import scipy  # which imports its parts on first use; planning imports this module
 
 from tempered_rbm import RBM
-from tempered_rbm.evaluation.enumeration import MAX_EXPONENT, add_softplus_sums
+from tempered_rbm.kernels.enumeration import MAX_EXPONENT, add_softplus_sums
 
 MOST_HIDDEN = 20
 DRAWS = 10_000  # a share among them has a standard error of at most 0.005

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import tempered_rbm
-from tempered_rbm.files.atomic import replacing
+from tempered_rbm.atomic import replacing
 from workflow.pipeline.machine import processor
 from workflow.pipeline.origin import stamp
 

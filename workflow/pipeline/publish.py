@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from tempered_rbm import load_run
-from tempered_rbm.files.atomic import replacing
+from tempered_rbm.atomic import replacing
 from workflow.pipeline import final_model
 from workflow.pipeline.combine import Place, write_dataset_tables, write_study
 from workflow.pipeline.plan import Plan

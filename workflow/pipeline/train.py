@@ -23,8 +23,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-from tempered_rbm.files.atomic import sole_writer
-from tempered_rbm.files.run_file import save_run
+from tempered_rbm.atomic import sole_writer
+from tempered_rbm.runs.file import save_run
 from tempered_rbm.samplers import describe
 from workflow.pipeline.runs import GridPoint, PlannedRun, TrainedRun, write_index
 from workflow.pipeline.samplers import make_sampler, may_validate, schedule_of, train_with

@@ -11,7 +11,7 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
-from tempered_rbm.files.atomic import replacing
+from tempered_rbm.atomic import replacing
 from workflow.pipeline import cost, measurements, ownership
 from workflow.pipeline.digests import ROOT, WORKFLOW, check_digest, code_digest
 from workflow.pipeline.digests import files_digest, training_digest

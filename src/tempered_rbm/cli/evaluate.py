@@ -4,9 +4,9 @@ import argparse
 
 import numpy as np
 
-from ..evaluation.annealing import ais, check_gap, reverse_ais
-from ..evaluation.exact import exact_log_z, is_enumerable, log_likelihood
-from ..evaluation.interval import Estimate
+from ..annealing import ais, check_gap, reverse_ais
+from ..annealing.interval import Estimate
+from ..exact import exact_log_z, is_enumerable, log_likelihood
 from .files import load_model_run, read_as_in_training, report_data
 from .output import Report
 

@@ -13,12 +13,12 @@ from typing import Any
 import h5py
 import numpy as np
 
+from ..atomic import replacing
 from ..data import binarize
-from ..files.atomic import replacing
-from ..files.run_file import load_run
 from ..readers import FileContents, read_dataset, read_matching
 from ..readers.table import rows_per_block
-from ..run import Run
+from ..runs.file import load_run
+from ..runs.run import Run
 from .output import Report
 
 METADATA_KEY = "command_line"

@@ -4,8 +4,8 @@ import argparse
 
 import numpy as np
 
+from ..annealing.imputation import impute
 from ..data import binarize
-from ..evaluation.imputation import impute
 from .files import (
     TABLE_SUFFIXES,
     check_result_file,

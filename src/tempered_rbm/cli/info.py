@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import asdict
 
-from ..files.run_file import load_run
-from ..run import Run
+from ..runs.file import load_run
+from ..runs.run import Run
 from ..samplers import SAMPLERS, Tempered, describe
 from .files import data_record
 from .output import Report

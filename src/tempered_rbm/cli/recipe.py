@@ -71,7 +71,7 @@ def _usual(rows: int, columns: int, optimizer: str | None) -> dict[str, Any]:
 
 def _default_sampler(run: str) -> str:
     """A run that release 1 began with no --sampler has that release's default."""
-    from ..files.run_file import load_run
+    from ..runs.file import load_run
 
     if os.path.isfile(run):
         saved = load_run(run)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..annealing import ais
+from ..annealing.annealer import seconds_a_step
+from ..atomic import replacing
 from ..data import Dataset
-from ..evaluation.annealer import seconds_a_step
-from ..evaluation.annealing import ais
-from ..evaluation.exact import is_enumerable, log_likelihood
-from ..files.atomic import replacing
-from ..run import Run
+from ..exact import is_enumerable, log_likelihood
+from ..runs.run import Run
 from . import page
 from .files import (
     METADATA_KEY,

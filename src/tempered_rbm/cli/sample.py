@@ -5,10 +5,10 @@ from typing import IO
 
 import numpy as np
 
-from ..evaluation.samples import sample_from_modes
-from ..files.atomic import replacing
+from ..annealing.samples import sample_from_modes
+from ..atomic import replacing
 from ..interrupts import deferred_signals
-from ..run import Run
+from ..runs.run import Run
 from .files import check_result_file, data_record, load_model_run
 from .output import Report
 from .picture import MAX_PICTURE_CELLS, draw

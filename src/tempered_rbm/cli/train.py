@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..files.run_file import load_run
+from ..runs.file import load_run
 from ..training.api import train
 from .files import (
     METADATA_KEY,

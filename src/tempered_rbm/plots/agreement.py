@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..clusters import Clusters
 from ..kernels import portable
 from ..model import Doubles
-from ..run import Run
+from ..runs.run import Run
 from .inputs import Data, checked_data, model_rows, with_clusters
 from .style import BLUE, GREY, ORANGE, Panel, figure_of, label, whole_numbers
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike, NDArray
 
-from ..run import Run
+from ..runs.run import Run
 from .inputs import Data, checked_data, column_names, image_shape, model_rows
 from .style import figure_of, label, whole_numbers
 

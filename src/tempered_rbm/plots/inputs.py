@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
+from ..annealing.annealer import seconds_a_step
+from ..annealing.samples import sample_from_modes
 from ..data import Dataset, Summary
-from ..evaluation.annealer import seconds_a_step
-from ..evaluation.samples import sample_from_modes
-from ..run import Run
+from ..runs.run import Run
 
 SAMPLES = 1000
 _SAMPLING_SECONDS = 9.0

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from ..data import Dataset
 from ..model import RBM
-from ..run import Run
+from ..runs.run import Run
 from .inputs import Data, checked_data, with_clusters
 from .scores import SHORT_RUNS, Likelihood, Rival, exact_score, rivals, short_score, short_steps
 from .style import BLUE, GREY, ORANGE, Panel, figure_of, label, whole_numbers

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import checks
+from ..annealing import heaviest_mode
+from ..annealing.annealer import seconds_a_step
+from ..annealing.reference import anneal_forwards, fit_reference
 from ..data import Dataset, Summary
-from ..evaluation.annealer import seconds_a_step
-from ..evaluation.annealing import heaviest_mode
-from ..evaluation.exact import exact_log_z, log_likelihood
-from ..evaluation.reference import anneal_forwards, fit_reference
+from ..exact import exact_log_z, log_likelihood
 from ..model import RBM, Doubles
-from ..run import Run
+from ..runs.run import Run
 
 SHORT_RUNS = 64
 _SHORT_SECONDS = 0.7

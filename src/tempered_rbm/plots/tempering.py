@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..run import Run
+from ..runs.run import Run
 from .inputs import checked_data
 from .style import BLUE, ORANGE, Panel, figure_of, label, whole_numbers
 

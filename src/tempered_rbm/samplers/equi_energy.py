@@ -9,8 +9,8 @@ import numpy as np
 
 from .. import checks
 from ..kernels.layout import Doubles, Integers
-from .rules import AssignRings, Pairs, Sweep
 from .tempering import MAX_CHAINS, Tempered
+from .tempering.rules import AssignRings, Pairs, Sweep
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,10 @@ SAMPLERS = _Registry(
     exact="exact:Exact",
 )
 RULES = _Registry(
-    neighbours="pairings:neighbours",
+    neighbours="tempering.pairings:neighbours",
     ring_neighbours="equi_energy:ring_neighbours",
-    all_pairs="pairings:all_pairs",
-    even_odd="pairings:even_odd",
-    random_pair="pairings:random_pair",
+    all_pairs="tempering.pairings:all_pairs",
+    even_odd="tempering.pairings:even_odd",
+    random_pair="tempering.pairings:random_pair",
 )
 PRESETS = ("auto", "recommended")  # presets.py says what they stand for

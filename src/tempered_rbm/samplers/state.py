@@ -12,8 +12,8 @@ from ..kernels import layout
 from ..kernels.layout import Floats, Network
 from ..kernels.randomness import Key, Stream, stream_key
 from ..kernels.team import Worker
+from ..modes import Components
 from .contract import Sampler, State
-from .modes import Components
 
 MAX_STEPS = 1_000_000
 

@@ -13,16 +13,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..annealing.check import check_fit
+from ..annealing.validation import Validator
+from ..atomic import InUseError, PathLike, sole_writer
 from ..data import Dataset
-from ..diagnostics import fit_advice, progress_note
-from ..evaluation.fit_check import check_fit
-from ..evaluation.validation import Validator
-from ..files.atomic import InUseError, PathLike, sole_writer
-from ..files.run_file import load_run, save_run
 from ..interrupts import deferred_signals
 from ..model import RBM
 from ..progress import progress_bar
-from ..run import Run
+from ..runs.advice import fit_advice, progress_note
+from ..runs.file import load_run, save_run
+from ..runs.run import Run
 from ..samplers import Sampler
 from .held_out import divided
 from .schedule import SCORES, Schedule

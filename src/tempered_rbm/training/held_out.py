@@ -4,7 +4,7 @@ from typing import Any
 
 from ..data import Dataset
 from ..model import RBM
-from ..run import Run
+from ..runs.run import Run
 
 _FEWEST_ROWS = 50  # a tenth of fewer is too few to choose a model by
 _MOST_HELD_OUT = 1000

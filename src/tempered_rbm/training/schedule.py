@@ -13,11 +13,11 @@ import numpy as np
 
 from .. import __version__
 from ..data import Dataset
+from ..engine.loop import Loop
+from ..engine.optimisers import Method
 from ..model import RBM, Doubles
-from ..run import Run, Score, Settings, Snapshot, best_of, settling_start, sweeps_an_update
+from ..runs.run import Run, Score, Settings, Snapshot, best_of, settling_start, sweeps_an_update
 from ..samplers import Sampler, describe
-from .loop import Loop
-from .optimisers import Method
 from .settling import MeanModel, rates
 from .start import first_model
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from .. import checks
 from ..data import Dataset
+from ..engine.optimisers import OPTIMIZERS
 from ..model import RBM
 from ..presets import resolved
-from ..run import Run, Settings
+from ..runs.run import Run, Settings
 from ..samplers import Sampler, describe
-from .optimisers import OPTIMIZERS
 from .schedule import continues
 from .start import STARTS
 

@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
+from ..engine.loop import Loop
 from ..model import RBM, Doubles
 from ..samplers.contract import State
-from .loop import Loop
 
 _SETTLING_RATE = 0.02  # of the first
 _MODELS = 64  # in the mean, at most

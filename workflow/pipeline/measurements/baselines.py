@@ -10,8 +10,8 @@ import h5py
 import numpy as np
 
 from tempered_rbm import RBM, ais, exact_log_z, log_likelihood, reverse_ais
-from tempered_rbm.evaluation.annealing import check_gap
-from tempered_rbm.evaluation.exact import is_enumerable
+from tempered_rbm.annealing import check_gap
+from tempered_rbm.exact import is_enumerable
 from workflow.pipeline import judge, study_file
 from workflow.pipeline.bernoulli_mixture import fitted_mixture
 from workflow.pipeline.measurements import Given, Needs

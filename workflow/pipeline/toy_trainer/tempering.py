@@ -9,8 +9,8 @@ import numpy as np
 from tempered_rbm.kernels.compiler import inlined, kernel
 from tempered_rbm.kernels.layout import Doubles, Integers
 from tempered_rbm.kernels.randomness import Key, branch, uniform
-from tempered_rbm.samplers import ladders
-from tempered_rbm.samplers.references import acceptance
+from tempered_rbm.samplers.tempering import ladders
+from tempered_rbm.samplers.tempering.references import acceptance
 from workflow.pipeline.toy_trainer.network import Network, chances, draw, energy, field, values
 
 

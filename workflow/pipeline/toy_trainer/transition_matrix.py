@@ -5,7 +5,7 @@ from scipy import sparse
 
 from tempered_rbm import RBM
 from tempered_rbm.kernels.layout import Doubles, Integers
-from tempered_rbm.samplers import ladders
+from tempered_rbm.samplers.tempering import ladders
 from workflow.pipeline.toy_trainer.tempering import Tempering
 
 MAX_LADDER_STATES = 1 << 20

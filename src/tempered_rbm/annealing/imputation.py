@@ -8,16 +8,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
 from ..data import Summary
+from ..exact import binary_states
 from ..kernels import layout
 from ..kernels.randomness import Stream, stream_key, uniform_rows
 from ..model import RBM, Doubles, sigmoid, softplus
+from ..modes import Components
 from ..progress import progress_bar
-from ..run import Run, model_and_summary
-from ..samplers.mixture_path import new_path, set_components
-from ..samplers.modes import Components
+from ..runs.run import Run, model_and_summary
+from ..samplers.tempering.mixture_path import new_path, set_components
 from .annealer import slowing_schedule
 from .conditional_steps import Known, anneal_given
-from .exact import binary_states
 from .reference import fit_reference
 
 _EXACT_TERMS = 2**27  # of states and columns; a row then takes about as long as by annealing

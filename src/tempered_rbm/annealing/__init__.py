@@ -11,8 +11,8 @@ from .. import checks
 from ..data import Dataset, Summary, binarize
 from ..kernels.layout import new_network
 from ..model import RBM, Doubles
-from ..run import Run, model_and_summary
-from ..samplers.modes import Components, find_modes
+from ..modes import Components, find_modes
+from ..runs.run import Run, model_and_summary
 from .annealer import Units, anneal
 from .interval import Estimate, mean_log_weight, mean_weight
 from .reference import anneal_forwards, base_rates, fit_reference, schedule_for

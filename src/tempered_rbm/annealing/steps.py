@@ -7,8 +7,8 @@ from ..kernels.layout import Chains, Doubles, Integers, Network
 from ..kernels.randomness import Key, branch
 from ..kernels.team import Worker, share, synchronise
 from ..kernels.vectors import first, load, splat, total, where
-from ..samplers.mixture_path import MixturePath, measure, spread
-from ..samplers.references import energy, local_move
+from ..samplers.tempering.mixture_path import MixturePath, measure, spread
+from ..samplers.tempering.references import energy, local_move
 
 
 @entry

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..data import Dataset
-from ..diagnostics import FitCheck
 from ..model import RBM, Doubles, softplus
+from ..runs.advice import FitCheck
 from .annealer import seconds_a_step
 from .reference import SCOUT_STEPS, SCOUTS, anneal_forwards, enough_steps, fit_reference
 

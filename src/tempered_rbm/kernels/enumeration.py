@@ -2,8 +2,8 @@
 
 import math
 
-from ..kernels.compiler import entry
-from ..kernels.layout import Doubles
+from .compiler import entry
+from .layout import Doubles
 
 MAX_EXPONENT = 690.0  # e^±690 is well inside float64
 

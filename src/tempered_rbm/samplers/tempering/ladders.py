@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
+from ... import checks
 
 Doubles = NDArray[np.float64]
 

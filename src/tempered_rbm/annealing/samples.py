@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
 from ..data import Summary
+from ..engine.loop import Loop
 from ..kernels import layout, portable
 from ..model import RBM
 from ..presets import checked
-from ..run import Run, model_and_summary
+from ..runs.run import Run, model_and_summary
 from ..samplers import PT, Sampler
-from ..training.loop import Loop
 from .imputation import with_gaps
 from .reference import fit_reference
 

@@ -5,15 +5,15 @@ Each kind of reference has a named tuple of arrays that `implements` the three f
 
 from typing import Any, NamedTuple
 
-from ..kernels import gibbs, layout, portable
-from ..kernels.compiler import implements, inlined
-from ..kernels.elementary import exp
-from ..kernels.layout import Chains, Floats, Network
-from ..kernels.randomness import Key
-from ..kernels.team import Worker
-from ..kernels.vectors import first, splat
-from .contract import State
-from .state import Setup
+from ...kernels import gibbs, layout, portable
+from ...kernels.compiler import implements, inlined
+from ...kernels.elementary import exp
+from ...kernels.layout import Chains, Floats, Network
+from ...kernels.randomness import Key
+from ...kernels.team import Worker
+from ...kernels.vectors import first, splat
+from ..contract import State
+from ..state import Setup
 
 
 def local_move(path: Any, worker: Worker, network: Network, chains: Chains, key: Key) -> None:

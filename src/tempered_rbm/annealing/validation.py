@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..data import Dataset
+from ..exact import exact_log_z, is_enumerable
 from ..model import RBM
-from ..run import Score
+from ..runs.run import Score
 from .annealer import seconds_a_step
-from .exact import exact_log_z, is_enumerable
 from .reference import SCOUT_STEPS, SCOUTS, anneal_forwards, fit_reference
 
 _RUNS = 100

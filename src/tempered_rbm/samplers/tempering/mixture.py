@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ..clusters import MAX_CLUSTERS
-from ..data import draw_rows
-from ..kernels import layout, portable
-from ..kernels.layout import Chains, Floats
-from ..kernels.randomness import Stream, stream_key, uniform_rows
-from . import modes
-from .contract import State
+from ... import modes
+from ...clusters import MAX_CLUSTERS
+from ...data import draw_rows
+from ...kernels import layout, portable
+from ...kernels.layout import Chains, Floats
+from ...kernels.randomness import Stream, stream_key, uniform_rows
+from ...modes import Components
+from ..contract import State
+from ..state import Setup
 from .mixture_path import new_path, set_components
-from .modes import Components
-from .state import Setup
 
 _MODES = 8  # that are followed in training
 _FRESH_STARTS = 12  # of each search for new ones

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import gibbs, layout, portable
-from ..kernels.compiler import entry, implements, inlined, kernel
-from ..kernels.elementary import exp
-from ..kernels.layout import Chains, Floats, Integers, Layer, Network, States, real_units
-from ..kernels.product import product
-from ..kernels.randomness import Key, branch, uniform
-from ..kernels.team import Worker, share, synchronise
-from ..kernels.vectors import LANES, first, largest, load, splat, store, total, where
-from .modes import Components
+from ...kernels import gibbs, layout, portable
+from ...kernels.compiler import entry, implements, inlined, kernel
+from ...kernels.elementary import exp
+from ...kernels.layout import Chains, Floats, Integers, Layer, Network, States, real_units
+from ...kernels.product import product
+from ...kernels.randomness import Key, branch, uniform
+from ...kernels.team import Worker, share, synchronise
+from ...kernels.vectors import LANES, first, largest, load, splat, store, total, where
+from ...modes import Components
 from .references import energy, local_move, swap_chance
 
 

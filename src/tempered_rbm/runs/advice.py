@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .model import Doubles
-from .samplers import Sampler, Tempered
+from ..model import Doubles
+from ..samplers import Sampler, Tempered
 
 _BLOCKED = 0.99  # a pair that rejects this often is a wall
 _CROSSING = 10  # × chains²: the sweeps in which a random walk is all but sure to make a round trip

@@ -10,11 +10,11 @@ from ..kernels.compiler import entry_for
 from ..kernels.randomness import Stream, stream_key
 from ..kernels.threads import Threads
 from ..model import RBM
+from ..modes import Components
 from ..samplers.contract import Sampler, State
-from ..samplers.modes import Components
 from ..samplers.own import new_state
 from ..samplers.state import Setup
-from ..samplers.swaps import Tally
+from ..samplers.tempering.swaps import Tally
 from .gradient import new_gradient
 from .optimisers import Method, new_optimiser
 from .update import run_updates

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .data import Dataset, Summary
-from .diagnostics import FitCheck, fit_advice, ladder_advice
-from .model import RBM, Doubles
-from .samplers import Sampler, Tempered
+from ..data import Dataset, Summary
+from ..model import RBM, Doubles
+from ..samplers import Sampler, Tempered
+from .advice import FitCheck, fit_advice, ladder_advice
 
 _NEAR_TIE = 0.1  # nats a row
 

@@ -12,10 +12,10 @@ from ..kernels import layout, portable
 from ..kernels.randomness import Stream, stream_key
 from ..kernels.threads import Threads
 from ..model import RBM, Doubles, softplus
+from ..modes import Components
 from ..progress import progress_bar
-from ..samplers.mixture_path import new_path, set_components
-from ..samplers.modes import Components
-from .annealing_steps import anneal_from_mixture, anneal_from_units
+from ..samplers.tempering.mixture_path import new_path, set_components
+from .steps import anneal_from_mixture, anneal_from_units
 
 _SECONDS_AT_ONCE = 0.2
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from .. import checks
 from ..data import Dataset
+from ..engine.loop import Loop
+from ..exact import exact_log_z
 from ..model import RBM
 from ..presets import checked
 from ..samplers import PTEE, Sampler
-from ..training.loop import Loop
-from .exact import exact_log_z
 
 # Nearly all off or, more often, nearly all on. Gibbs steps cross between the two modes
 # every few dozen moves, so an exact sampler passes even if it mixes no better than PCD.

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.core.errors import NumbaError
 
-from .. import checks
-from ..kernels.compiler import implements
-from ..kernels.layout import Chains, Doubles, Floats, Integers, Negatives, Network
-from ..kernels.randomness import Key, branch
-from ..kernels.team import Worker, synchronise
+from ... import checks
+from ...kernels.compiler import implements
+from ...kernels.layout import Chains, Doubles, Floats, Integers, Negatives, Network
+from ...kernels.randomness import Key, branch
+from ...kernels.team import Worker, synchronise
+from ..contract import State
+from ..identity import CUSTOM, rule_name
+from ..registry import RULES
+from ..state import MAX_STEPS, Compiled, SamplerState, Setup, sampler_step
 from . import ladders, rules
-from .contract import State
-from .identity import CUSTOM, rule_name
 from .mixture import Mixture
 from .references import BaseRate, Matched, Uniform, local_move
-from .registry import RULES
-from .state import MAX_STEPS, Compiled, SamplerState, Setup, sampler_step
 from .swaps import Ladders, Pairing, Tally, exchange, new_tally
 from .weighting import choose_negatives
 

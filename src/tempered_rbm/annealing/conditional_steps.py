@@ -9,8 +9,15 @@ from ..kernels.layout import Chains, Doubles, Floats, Network, States
 from ..kernels.randomness import Key, branch, uniform
 from ..kernels.team import Worker
 from ..kernels.vectors import first, load, splat, store
-from ..samplers.mixture_path import MixturePath, choose, draw_tile, measure, spread, take_out_top
-from ..samplers.references import energy
+from ..samplers.tempering.mixture_path import (
+    MixturePath,
+    choose,
+    draw_tile,
+    measure,
+    spread,
+    take_out_top,
+)
+from ..samplers.tempering.references import energy
 
 
 class Known(NamedTuple):

@@ -1,7 +1,7 @@
 """Which chains of a ladder stand for the model in the gradient, and with what weight."""
 
-from ..kernels.compiler import inlined
-from ..kernels.layout import Floats, Negatives
+from ...kernels.compiler import inlined
+from ...kernels.layout import Floats, Negatives
 from .swaps import Ladders, chance_between
 
 _NEGLIGIBLE = 1e-9  # smaller weights are dropped: their products would be slow subnormals

@@ -12,7 +12,7 @@ from ..kernels import portable
 from ..kernels.layout import new_network
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM, Doubles
-from ..samplers.modes import USUAL_MODES, Components, Modes, mixed, survey, unlike, usual_mixture
+from ..modes import USUAL_MODES, Components, Modes, mixed, survey, unlike, usual_mixture
 from .annealer import Annealed, Units, anneal, base_rate_schedule, slowing_schedule
 from .interval import Estimate, mean_weight
 

@@ -9,8 +9,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import register_jitable
 
-from ..kernels.compiler import cached, intrinsic
-from ..kernels.layout import Doubles, Integers
+from ...kernels.compiler import cached, intrinsic
+from ...kernels.layout import Doubles, Integers
 
 RAISED, BAD_PAIR, TOO_MANY = -1, -2, -3
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..clusters import Clusters
-from ..data import Summary
-from ..kernels import portable
-from ..kernels.layout import Floats, Network, untiled
-from ..kernels.randomness import Key, uniform_rows
+from .clusters import Clusters
+from .data import Summary
+from .kernels import portable
+from .kernels.layout import Floats, Network, untiled
+from .kernels.randomness import Key, uniform_rows
 
 USUAL_MODES = 48  # in the mixture of a finished model
 _MOST_MODES = 384

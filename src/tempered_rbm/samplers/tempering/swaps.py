@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..kernels.compiler import inlined
-from ..kernels.layout import Chains, Doubles, Integers, Network
-from ..kernels.randomness import Key, branch, uniform
-from ..kernels.team import Worker, share, synchronise
+from ...kernels.compiler import inlined
+from ...kernels.layout import Chains, Doubles, Integers, Network
+from ...kernels.randomness import Key, branch, uniform
+from ...kernels.team import Worker, share, synchronise
 from .references import energy, swap_chance
 from .rules import call_rule
 

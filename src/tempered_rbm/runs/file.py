@@ -8,15 +8,15 @@ from typing import Any
 import h5py
 import numpy as np
 
+from ..atomic import PathLike, replacing
 from ..clusters import Clusters
 from ..data import Summary
-from ..diagnostics import FitCheck
 from ..model import RBM
-from ..run import Run, Score, Settings, Snapshot
 from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
 from . import schema
-from .atomic import PathLike, replacing
+from .advice import FitCheck
+from .run import Run, Score, Settings, Snapshot
 from .schema import FORMAT_VERSION
 
 

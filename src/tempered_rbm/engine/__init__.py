@@ -1,0 +1,1 @@
+"""The compiled loop. update.py is one update, on one screen."""

@@ -1,1 +1,0 @@
-"""What is done with a trained model. Nothing here can change a bit of a run."""

@@ -1,1 +1,0 @@
-"""The run file, and writing any file safely."""

@@ -1,0 +1,1 @@
+"""A run: its settings, what it records, its advice and its file."""
