@@ -12,32 +12,9 @@ from ..data import Dataset, Summary
 from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
 from .advice import FitCheck, fit_advice, ladder_advice
+from .options import Settings
 
 _NEAR_TIE = 0.1  # nats a row
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The arguments of `train` that, with the sampler and the data, fix a run's every bit."""
-
-    hidden: int
-    updates: int
-    batch_size: int
-    learning_rate: float
-    final_learning_rate: float
-    seed: int
-    weight_scale: float
-    centred: bool
-    snapshots: tuple[int, ...]
-    start: str = "random"
-    settling: float = 0.0
-    optimizer: str = "sgd"
-    weight_decay: float = 0.0
-    l1: float = 0.0
-    init: str | None = None  # the digest of the first model, if it was given
-    validation: str | None = None  # the digest of the held-out rows
-    held_out: int = 0  # how many of them were taken from the data
-    preset: str | None = field(default=None, compare=False)  # what chose those that were not given
 
 
 def sweeps_an_update(sampler: Sampler, settings: Settings) -> int:

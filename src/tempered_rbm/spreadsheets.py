@@ -1,0 +1,15 @@
+"""Text for CSV files, which people open in spreadsheets."""
+
+import re
+
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@＝＋－＠]")
+_NUMBER = re.compile(r"\s*[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+
+
+def as_text(cell: str) -> str:
+    """The cell, with an apostrophe in front if a spreadsheet would take it for a formula.
+
+    >>> [as_text(cell) for cell in ("=1+1", "-a", "-1.5", "a-b")]
+    ["'=1+1", "'-a", '-1.5', 'a-b']
+    """
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
