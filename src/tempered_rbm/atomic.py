@@ -86,7 +86,7 @@ def sole_writer(path: PathLike) -> Iterator[None]:
         warnings.warn(
             f"the file system of {path} has no locks, so a second process that trains it would "
             "not be refused, and the last to write would win",
-            stacklevel=4,
+            stacklevel=5,
         )
     try:
         yield

@@ -6,6 +6,7 @@ import math
 import operator
 import time
 import warnings
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
@@ -26,24 +27,24 @@ except ImportError as error:
 
 from . import checks
 from .annealing import ais
-from .annealing.check import check_fit
 from .clusters import Clusters
 from .data import Dataset, Summary, binarize
 from .engine.loop import Loop
-from .engine.optimisers import OPTIMIZERS, Method
+from .engine.optimisers import Method
 from .exact import exact_log_z, is_enumerable, log_likelihood
 from .model import RBM, Doubles, softplus
-from .presets import resolved
-from .runs.advice import fit_advice
-from .samplers import CD, PCD, Sampler
+from .runs.options import OPTIONS, Settings
+from .samplers import CD, PCD, PT, SAMPLERS, Sampler
 from .samplers.contract import State
-from .samplers.identity import is_own
-from .training.settling import MeanModel, rates
+from .samplers.identity import checked, is_own
+from .training.driver import Conduct, carry_out
+from .training.request import Request
+from .training.schedule import method
+from .training.settings import resolved, with_options
 from .training.start import first_model
 
 __all__ = ["TemperedRBM"]
 
-_WEIGHT_SCALE = 0.01
 _ROUNDING = 1e-6  # a scaler can overshoot [0, 1] by this much, which deserves no warning
 _DEFAULTS = {"learning_rate": 0.1, "batch_size": 10, "n_iter": 10}  # those of BernoulliRBM
 _CELLS_AT_ONCE = 2**20
@@ -84,17 +85,15 @@ class _Ready(NamedTuple):
     """The loop that a `partial_fit` left, for the next: a new one costs several small updates."""
 
     loop: Loop
-    settings: dict[str, Any]
+    settings: Settings
     parameters: tuple[Any, ...]  # the estimator's, when it was built
     rows: int  # of its batches
     learned: list[NDArray[Any]]  # what it holds of `_LEARNED`
 
 
 _LEARNED = "components_", "intercept_visible_", "intercept_hidden_", "h_samples_"
-_BUILT_FROM = operator.attrgetter(
-    *("n_components", "learning_rate", "batch_size", "n_iter", "verbose", "sampler", "centred"),
-    *Method._fields,
-)
+_OPTIONS = "learning_rate", "batch_size", "centred", *Method._fields  # named as in `train`
+_BUILT_FROM = operator.attrgetter("n_components", "n_iter", "verbose", "sampler", *_OPTIONS)
 
 
 class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -114,7 +113,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     sampler : such as `PT(10)`, a name such as "pt", or "auto". None is `PCD(1)`. "auto" chooses
         those of `learning_rate`, `batch_size` and `n_iter` that are at their defaults, lowers the
         rate to 0 through `fit`, and checks the model against X. It holds out no rows.
-    centred : use the centred gradient. By default only the presets do.
+    centred : use the centred gradient. By default only "auto" does.
     optimizer, weight_decay, l1 : as in `train`. Adam needs a learning rate near 0.003. By default
         only `fit` with "auto" has weight decay.
 
@@ -168,41 +167,22 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Train a new model on (n_samples, n_features) rows, in shuffled batches."""
         self._check_parameters()
         rows = _clipped(validate_data(self, X, accept_sparse="csr"))
-        data, seed = Dataset(rows, "X"), self._new_seed()
-        sampler, settings = self._recipe(data, self.weight_decay)
-        size, auto = settings["batch_size"], settings["preset"] == "auto"
-        model = self._new_model(data, seed, settings["start"])
-        method = self._method(settings["weight_decay"])
-        loop = Loop(model, sampler, size, seed, data, size, settings["centred"], method=method)
-        updates = int(self.n_iter) * -(-data.rows // size)
-        if auto and self.n_iter == _DEFAULTS["n_iter"]:
-            updates = settings["updates"]
-        mean = MeanModel(math.ceil((1 - settings["settling"]) * updates), updates)
-        for number in range(1, self.n_iter + 1):
-            started, goal = time.perf_counter(), updates * number // int(self.n_iter)
-            while loop.updates < goal:
-                stop = int(min(goal, mean.next_stop(loop.updates)))
-                _learn(loop, data, stop, settings, updates if auto else math.inf)
-                mean.follow(loop)
-            if self.verbose:
-                model = loop.model
-                score = self._pseudo_likelihood(
-                    rows, model.weights, model.visible_bias, model.hidden_bias
-                ).mean()
-                print(
-                    f"[{type(self).__name__}] Iteration {number}, pseudo-likelihood = {score:.2f}, "
-                    f"time = {time.perf_counter() - started:.2f}s"
-                )
-        self._keep(loop, seed, sampler, data, rows.dtype)
+        data, request = Dataset(rows, "X"), self._request(self.weight_decay)
+        request.options["seed"] = self._new_seed()
+        if not self._is_auto:
+            request.options["final_learning_rate"] = request.options["learning_rate"]
+        if not self._is_auto or self.n_iter != _DEFAULTS["n_iter"]:
+            request.passes = int(self.n_iter)
+        conduct = Conduct(check=self._is_auto)
+        if self.verbose:
+            conduct = dataclasses.replace(
+                conduct, parts=int(self.n_iter), watch=self._printer(rows)
+            )
+        run = carry_out(data, request, conduct)
+        progress = _Progress(run.settings.seed, run.updates, run.sampler, run._state, *_kept(data))
+        self._keep(run.model, progress, rows.dtype)
         self._ready, self._watched = None, _Ranges()
-        self._watch_features(rows, settings["centred"], enough=2)
-        check = (
-            check_fit(loop.model, data, updates * size * (sampler.gibbs_steps + 1))
-            if auto
-            else None
-        )
-        if advice := fit_advice(check, "auto"):
-            warnings.warn(" ".join(advice), stacklevel=2)
+        self._watch_features(rows, run.settings.centred, enough=2)
         return self
 
     def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
@@ -224,23 +204,28 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             loop, sampler, settings = ready.loop, past.sampler, ready.settings
             loop.centre_on(seen.means)
         else:
-            sampler, settings = self._recipe(seen, self.weight_decay or 0.0)
-            model = self._new_model(data, seed, settings["start"]) if first else self.model_
+            _, _, sampler, settings = resolved(seen, self._request(self.weight_decay or 0.0))
+            model = _new_model(data, settings, seed) if first else self.model_
             # A sampler of one's own may start from the batch, as CD does.
-            from_batch = isinstance(sampler, CD) or is_own(sampler)
-            count, centred = (
-                data.rows if from_batch else settings["batch_size"],
-                settings["centred"],
+            count = data.rows if isinstance(sampler, CD) or is_own(sampler) else settings.batch_size
+            loop = Loop(
+                model,
+                sampler,
+                count,
+                seed,
+                seen,
+                data.rows,
+                settings.centred,
+                method=method(settings),
             )
-            method = self._method(settings["weight_decay"])
-            loop = Loop(model, sampler, count, seed, seen, data.rows, centred, method=method)
             self._restore(loop, sampler, past)
-        _learn(loop, data, loop.updates + 1, settings)
+        loop.learn(data, np.array([settings.learning_rate]))
         like = rows if first else np.asarray(self.components_)
-        learned = self._keep(loop, seed, sampler, seen, like.dtype)
+        progress = _Progress(seed, loop.updates, sampler, loop.saved(), *_kept(seen))
+        learned = self._keep(loop.model, progress, like.dtype)
         if isinstance(sampler, CD | PCD):  # a ladder's reference follows the rows seen so far
             self._ready = _Ready(loop, settings, _BUILT_FROM(self), data.rows, learned)
-        self._watch_features(rows, settings["centred"], enough=_WATCHED_ROWS)
+        self._watch_features(rows, settings.centred, enough=_WATCHED_ROWS)
         return self
 
     def transform(self, X: ArrayLike) -> NDArray[np.floating]:
@@ -297,21 +282,24 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Set parameters. The sampler's own are named as in `sampler__chains`."""
         nested = [name for name in params if name.startswith("sampler__")]
         if options := {name.removeprefix("sampler__"): params.pop(name) for name in nested}:
-            sampler, settings = _named(params.get("sampler", self.sampler), (1, 1))
-            if settings["preset"] == "auto":
+            sampler = params.get("sampler", self.sampler) or PCD(1)
+            if sampler == "auto":
                 raise ValueError(
                     f"the sampler 'auto' chooses its own options, so has no {nested[0]}"
                 )
-            for name in options:
-                known = [field.name for field in dataclasses.fields(sampler)]
-                checks.one_of(f"an option of {type(sampler).__name__}", name, known)
-            params["sampler"] = dataclasses.replace(sampler, **options)
-            if settings["centred"] and params.get("centred", self.centred) is None:
-                params["centred"] = True  # the preset's name is gone, but not its centring
+            if isinstance(sampler, str):
+                sampler = SAMPLERS[checks.one_of("sampler", sampler, SAMPLERS)]()
+            params["sampler"] = with_options(checked(sampler), options)
         return super().set_params(**params)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_ready"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self.sampler == "recommended":  # a preset of releases 1 and 2
+            self.sampler = PT(reference="base_rate", adaptive=True, weighted=True)
+            self.centred = True if self.centred is None else self.centred
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -325,37 +313,39 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def _check_parameters(self) -> None:
         checks.whole("n_components", self.n_components)
-        checks.whole("batch_size", self.batch_size)
+        OPTIONS["batch_size"].checked(self.batch_size)
         checks.whole("n_iter", self.n_iter, 0)
         if checks.finite("learning_rate", self.learning_rate) <= 0:
             raise ValueError(f"learning_rate must be above 0, not {self.learning_rate}")
         if not isinstance(self.verbose, bool | np.bool_):
             checks.whole("verbose", self.verbose, 0)
-        if self.centred is not None:
-            checks.flag("centred", self.centred)
 
-    def _method(self, weight_decay: float) -> Method:
-        return Method(
-            checks.one_of("optimizer", self.optimizer, OPTIMIZERS),
-            checks.finite("weight_decay", weight_decay, 0),
-            checks.finite("l1", self.l1, 0),
-        )
+    @property
+    def _is_auto(self) -> bool:
+        return isinstance(self.sampler, str) and self.sampler == "auto"
 
-    def _recipe(self, data: Dataset, weight_decay: float | None) -> tuple[Sampler, dict[str, Any]]:
-        given = {"learning_rate": float(self.learning_rate), "batch_size": int(self.batch_size)}
-        if isinstance(self.sampler, str) and self.sampler == "auto":
-            given = {name: value for name, value in given.items() if value != _DEFAULTS[name]}
-        shape, hidden = (data.rows, data.units), int(self.n_components)
-        return _named(
-            self.sampler,
-            shape,
-            data=data,
-            weight_decay=weight_decay,
-            hidden=hidden,
-            centred=self.centred,
-            optimizer=self.optimizer,
-            **given,
-        )
+    def _request(self, weight_decay: float | None) -> Request:
+        options = {name: getattr(self, name) for name in _OPTIONS}
+        options |= {"hidden": self.n_components, "weight_decay": weight_decay}
+        if self._is_auto:
+            options = {k: value for k, value in options.items() if value != _DEFAULTS.get(k)}
+        sampler = PCD(1) if self.sampler is None else self.sampler
+        return Request(sampler=sampler, options=options, snapshots=0, validation=False)
+
+    def _printer(self, rows: Any) -> Callable[[int, RBM], None]:
+        started = time.perf_counter()
+
+        def print_pass(number: int, model: RBM) -> None:
+            nonlocal started
+            parameters = model.weights, model.visible_bias, model.hidden_bias
+            score = self._pseudo_likelihood(rows, *parameters).mean()
+            print(
+                f"[{type(self).__name__}] Iteration {number}, pseudo-likelihood = {score:.2f}, "
+                f"time = {time.perf_counter() - started:.2f}s"
+            )
+            started = time.perf_counter()
+
+        return print_pass
 
     def _validated(self, X: ArrayLike, dtype: Any = "numeric") -> Any:
         check_is_fitted(self, "components_")
@@ -395,23 +385,15 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             return checks.whole("random_state", self.random_state, 0, 2**32 - 1)
         return int(check_random_state(self.random_state).randint(2**63, dtype=np.int64))
 
-    def _new_model(self, data: Dataset, seed: int, start: str) -> RBM:
-        checks.fits_in_memory("the weights", 2 * data.units * int(self.n_components))
-        return first_model(data, int(self.n_components), _WEIGHT_SCALE, seed, start)
-
-    def _keep(
-        self, loop: Loop, seed: int, sampler: Sampler, seen: Dataset, like: np.dtype[Any]
-    ) -> list[NDArray[Any]]:
+    def _keep(self, model: RBM, progress: _Progress, like: np.dtype[Any]) -> list[NDArray[Any]]:
         """Set the attributes, as copies of the arrays that it returns."""
-        model, state = loop.model, loop.saved()
+        self._progress, state = progress, progress.state
         samples = state["hidden"][state["rows"][:, 0]]
         learned = [model.weights.T, model.visible_bias, model.hidden_bias, samples]
         dtype = np.float32 if like == np.float32 else np.float64
         self.components_, self.intercept_visible_, self.intercept_hidden_, self.h_samples_ = (
             array.astype(dtype) for array in learned
         )
-        summary = seen.rows, seen.means, seen.summary().clusters
-        self._progress = _Progress(seed, loop.updates, sampler, state, *summary)
         return learned
 
     def _watch_features(self, rows: Any, centred: bool, enough: int) -> None:
@@ -503,17 +485,13 @@ def _fields(rows: Any, weights: NDArray[Any], bias: NDArray[Any]) -> Doubles:
     return rows.astype(np.float64, copy=False) @ weights + bias
 
 
-def _named(sampler: Any, shape: tuple[int, int], **given: Any) -> tuple[Sampler, dict[str, Any]]:
-    return resolved(PCD(1) if sampler is None else sampler, shape, **given)
+def _new_model(data: Dataset, settings: Settings, seed: int) -> RBM:
+    checks.fits_in_memory("the weights", 2 * data.units * settings.hidden)
+    return first_model(data, settings.hidden, settings.weight_scale, seed, settings.start)
 
 
-def _learn(
-    loop: Loop, data: Dataset, goal: int, settings: dict[str, Any], end: float = math.inf
-) -> None:
-    """Up to update `goal`, at a rate that would reach 0 at update `end`."""
-    while loop.updates < goal:
-        done = np.arange(loop.updates, loop.next_stop(goal)) / end
-        loop.learn(data, rates(settings["learning_rate"], 0, settings["settling"], done))
+def _kept(data: Dataset) -> tuple[int, Doubles, Clusters | None]:
+    return data.rows, data.means, data.summary().clusters
 
 
 def _clipped(rows: Any) -> Any:

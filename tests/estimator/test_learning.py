@@ -5,7 +5,9 @@ import pickle
 import numpy as np
 import oracle
 import pytest
+from library.support import FIXTURES, binary_rows
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
 from tempered_rbm import CD, PCD, PT, PTEE, train
 from tempered_rbm.estimator import TemperedRBM
@@ -151,3 +153,16 @@ def test_the_score_of_probabilities_is_the_expected_log_likelihood():
     chances = np.where(states, on, 1 - on).prod(axis=1)
     expected = chances @ oracle.log_likelihood(rbm.model_, states)
     assert rbm.score(np.tile(on, (40_000, 1))) == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.filterwarnings("ignore")  # of scikit-learn's version, and of auto's advice
+@pytest.mark.parametrize("name", ["pcd", "pt", "ptee", "auto", "recommended"])
+def test_an_estimator_that_release_2_pickled_carries_on_as_it_did_there(name):
+    kept = pickle.loads((FIXTURES / "estimators-of-release-2.pickle").read_bytes())
+    rbm, fitted, after_three_more = kept[name]
+    rows = binary_rows(12, 6)
+    assert rbm.model_.digest == clone(rbm).fit(rows).model_.digest == fitted
+    assert_allclose(rbm.log_likelihood(rows), oracle.log_likelihood(rbm.model_, rows))
+    for _ in range(3):
+        rbm.partial_fit(rows)
+    assert rbm.model_.digest == after_three_more

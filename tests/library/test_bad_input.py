@@ -73,7 +73,7 @@ def test_a_bad_value_far_down_is_found_and_placed():
         ("learning_rate", [-0.1, np.nan, np.inf, "0.1"]),
         ("final_learning_rate", [-0.1, np.nan]),
         ("weight_scale", [-1, np.nan]),
-        ("seed", [-1, 2**64, 0.5, None]),
+        ("seed", [-1, 2**64, 0.5]),
         ("centred", [1, "no"]),
         ("snapshots", [-1, 10**9, 1.5]),
         ("threads", [0, 10**6]),

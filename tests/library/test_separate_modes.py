@@ -146,7 +146,7 @@ def test_a_settled_model_is_the_mean_of_the_last_stretch(updates, averaged):
         assert_allclose(getattr(settled, name), mean, atol=1e-6)
 
 
-@pytest.mark.parametrize("sampler", ["recommended", PCD(1), PT(4)], ids=str)
+@pytest.mark.parametrize("sampler", [PCD(1), PT(4)], ids=str)
 def test_the_check_speaks_when_a_sampler_fails_and_changes_no_bit(sampler, tmp_path):
     settings = {"hidden": 8, "updates": 1000, "learning_rate": 0.1}
     with pytest.warns(UserWarning, match="has lost .* Try the sampler 'auto'") as warned:

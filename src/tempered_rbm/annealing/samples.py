@@ -12,9 +12,9 @@ from ..data import Summary
 from ..engine.loop import Loop
 from ..kernels import layout, portable
 from ..model import RBM
-from ..presets import checked
 from ..runs.run import Run, model_and_summary
 from ..samplers import PT, Sampler
+from ..samplers.identity import checked
 from .imputation import with_gaps
 from .reference import fit_reference
 

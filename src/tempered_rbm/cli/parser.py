@@ -7,8 +7,17 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..runs.options import OPTIONS, Option
+from ..samplers.registry import PRESETS, SAMPLERS
 from .output import PROGRAM, complain
-from .recipe import DEFAULTS, SAMPLER_NAMES
+
+# Without auto, the command line starts from these rather than from the library's defaults.
+DEFAULTS: dict[str, Any] = {"hidden": 64, "batch_size": 32, "learning_rate": 0.1}
+SAMPLER_FLAGS = {  # the least value of each, and its meaning
+    "chains": (2, "temperatures, except for cd and pcd (default: 10)"),
+    "rings": (1, "energy rings, for ptee (default: half the chains)"),
+    "steps": (1, "Gibbs steps an update (default: 10 for cd and pcd, else 1)"),
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,16 +49,30 @@ def _number(text: str) -> float:
         return math.nan
 
 
-def _not_negative(text: str) -> float:
-    if not 0 <= (value := _number(text)) < math.inf:
-        raise argparse.ArgumentTypeError(f"needs a number from 0, not {text!r}")
-    return value
-
-
 def _positive(text: str) -> float:
     if not 0 < (value := _number(text)) < math.inf:
         raise argparse.ArgumentTypeError(f"needs a number above 0, not {text!r}")
     return value
+
+
+def _option_flag(group: Any, option: Option) -> None:
+    def parse(text: str) -> Any:
+        value = _number(text)
+        if option.kind is int and value.is_integer():
+            value = int(text) if text.isdigit() else int(value)  # 3e5 updates
+        try:
+            return option.checked(text if math.isnan(value) else value)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    how: dict[str, Any] = {"type": parse, "metavar": "N" if option.kind is int else "X"}
+    if option.kind is bool:
+        how = {"action": argparse.BooleanOptionalAction}
+    elif option.choices:
+        how = {"choices": option.choices}
+    default = DEFAULTS.get(option.name, option.default)
+    meaning = option.help if default is None else f"{option.help} (default: {default})"
+    group.add_argument(f"--{option.name.replace('_', '-')}", help=meaning, **how)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -80,28 +103,14 @@ def _train(command: argparse.ArgumentParser) -> None:
     command.add_argument("-o", "--output", metavar="RUN", required=True, help="the run file (HDF5)")
     group = command.add_argument_group(
         "training",
-        "auto chooses those that you leave out; the defaults shown are the other samplers'",
+        "those that you leave out come from RUN if it exists, or else auto chooses them; "
+        "the defaults shown are the other samplers'",
     )
-    group.add_argument("--sampler", choices=SAMPLER_NAMES, help="default: auto")
-    for flag, kind, meaning in (
-        ("--chains", _whole(2), "temperatures, except for cd and pcd (default: {chains})"),
-        ("--rings", _whole(1), "energy rings, for ptee (default: half the chains)"),
-        ("--steps", _whole(1), "Gibbs steps an update (default: 10 for cd and pcd, else 1)"),
-        ("--hidden", _whole(1), "hidden units (default: one a column, at most {hidden})"),
-        ("--updates", _whole(1), "parameter updates (default: {updates})"),
-        ("--batch-size", _whole(1), "rows an update (default: {batch_size}, or all if fewer)"),
-        ("--learning-rate", _positive, "falls linearly from this to 0 (default: {learning_rate})"),
-        ("--seed", _whole(0), "fixes every random draw (default: {seed})"),
-    ):
-        metavar = "X" if kind is _positive else "N"
-        group.add_argument(flag, type=kind, metavar=metavar, help=meaning.format(**DEFAULTS))
-    group.add_argument("--optimizer", choices=("sgd", "momentum", "adam"), help="default: sgd")
-    for flag, penalty in (
-        ("--weight-decay", "half their squares (default: auto's choice, or 0)"),
-        ("--l1", "their sizes (default: 0)"),
-    ):
-        meaning = f"penalise the weights by X times {penalty}"
-        group.add_argument(flag, type=_not_negative, metavar="X", help=meaning)
+    group.add_argument("--sampler", choices=(*PRESETS, *SAMPLERS), help="default: auto")
+    for name, (least, meaning) in SAMPLER_FLAGS.items():
+        group.add_argument(f"--{name}", type=_whole(least), metavar="N", help=meaning)
+    for option in OPTIONS.values():
+        _option_flag(group, option)
     held = group.add_mutually_exclusive_group()
     held.add_argument("--validation", metavar="FILE", help="held-out rows; the best model is kept")
     held.add_argument(
@@ -109,11 +118,6 @@ def _train(command: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--init", metavar="RUN", help="start from this run; with its sampler, continue it"
-    )
-    group.add_argument(
-        "--centred",
-        action=argparse.BooleanOptionalAction,
-        help="use the centred gradient (default: only with auto and recommended)",
     )
     group.add_argument(
         "--check",

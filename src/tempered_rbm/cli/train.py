@@ -4,8 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from ..data import Dataset
 from ..runs.file import load_run
-from ..training.api import train
+from ..runs.options import OPTIONS
+from ..training.driver import Conduct, carry_out
+from ..training.request import Request
 from .files import (
     METADATA_KEY,
     check_output,
@@ -19,12 +22,15 @@ from .files import (
 )
 from .info import report_run
 from .output import Report
-from .recipe import DEFAULTS, recipe
+from .parser import DEFAULTS, SAMPLER_FLAGS
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
     check_output(options.output, options.data, options.validation, options.init)
-    seed = DEFAULTS["seed"] if options.seed is None else options.seed
+    saved = load_run(options.output) if Path(options.output).exists() else None
+    seed = options.seed
+    if seed is None:
+        seed = saved.settings.seed if saved else OPTIONS["seed"].default
     init = load_model_run(options.init, report) if options.init else None
     if init:  # its visible units stand for the columns of its own data
         data, trained = read_as_in_training(options, init), data_record(init)
@@ -44,23 +50,41 @@ def run(options: argparse.Namespace, report: Report) -> None:
     if options.validation:
         held_out = argparse.Namespace(**vars(options) | {"data": options.validation})
         found = read_like(held_out, record, seed + 1, columns, bits=False)  # other draws
-        validation = found.values
-        report.row("Held out", f"{options.validation}: {len(validation):,} rows")
+        validation = Dataset(found.values)
+        report.row("Held out", f"{options.validation}: {validation.rows:,} rows")
         for note in found.notes:
             report.row("", note)
     report.interruption_message = lambda: _what_is_saved(options.output)
-    result = train(
-        data.values,
-        **recipe(options, rows, columns, init),
+    request = Request(
+        sampler=options.sampler,
+        sampler_options={k: n for k in SAMPLER_FLAGS if (n := getattr(options, k)) is not None},
+        options={name: getattr(options, name) for name in OPTIONS},
         validation=validation,
-        check=options.check,
+        init=init,
+        metadata={METADATA_KEY: record},
+        defaults=_defaults(options, rows, columns),
+        from_flags=True,
+    )
+    conduct = Conduct(
         path=options.output,
         threads=options.threads,
         checkpoint_seconds=options.checkpoint_seconds,
         progress=options.progress,
-        metadata={METADATA_KEY: record},
+        check=options.check,
     )
-    report_run(report, options.output, result)
+    report_run(report, options.output, carry_out(Dataset(data.values), request, conduct))
+
+
+def _defaults(options: argparse.Namespace, rows: int, columns: int) -> dict[str, Any]:
+    if options.sampler in (None, "auto") or options.preset:
+        return {}
+    defaults = DEFAULTS | {
+        "hidden": min(DEFAULTS["hidden"], columns),
+        "batch_size": min(DEFAULTS["batch_size"], rows),
+    }
+    if options.optimizer == "adam":
+        del defaults["learning_rate"]
+    return defaults | ({"rings": options.chains // 2} if options.chains else {})
 
 
 def _what_is_saved(path: str) -> str:

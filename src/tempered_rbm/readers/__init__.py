@@ -37,9 +37,6 @@ class FileContents:
     notes: list[str]  # all that was skipped, dropped or converted
 
 
-Dataset = FileContents  # its name in release 1
-
-
 def read_data(path: str | os.PathLike[str], **options: Any) -> np.ndarray:
     """The (rows, columns) array of a data file; the options are those of `read_dataset`."""
     return read_dataset(path, **options).values

@@ -74,10 +74,6 @@ def _share_findings(check: FitCheck) -> list[str]:
     return findings
 
 
-def progress_note(held_out: float) -> str:
-    return f"validation {held_out:.2f}"
-
-
 def ladder_advice(
     sampler: Sampler, updates: range, rejection_rates: Doubles, round_trips: int
 ) -> list[str]:

@@ -16,7 +16,8 @@ from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
 from . import schema
 from .advice import FitCheck
-from .run import Run, Score, Settings, Snapshot
+from .options import Settings
+from .run import Run, Score, Snapshot
 from .schema import FORMAT_VERSION
 
 
@@ -101,7 +102,7 @@ def _read(file: h5py.File) -> Run:
     return Run(
         model=model,
         sampler=_loaded_sampler(json.loads(file.attrs["sampler"])),
-        settings=Settings(**_loaded(settings, schema.SETTINGS)),
+        settings=Settings(**_loaded(settings, {name: schema.SETTINGS[name] for name in settings})),
         snapshots=tuple(map(_snapshot, _rows(file["snapshots"]))),
         validation=tuple(Score(**_loaded(score, schema.VALIDATION)) for score in scores),
         _latest=_model(_arrays(file["latest"])) if "latest" in file else None,

@@ -7,6 +7,8 @@ command line's help reads it, so it loads no NumPy.
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from ..samplers.registry import PRESETS
+
 
 @dataclass(frozen=True)
 class Option:
@@ -97,7 +99,7 @@ class Settings:
         str,
         None,
         "chooses the settings that are left open, for any sampler",
-        choices=("auto",),
+        choices=PRESETS,
         carried=True,
     )
 

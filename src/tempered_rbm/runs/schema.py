@@ -3,6 +3,8 @@
 Each table maps a name in the file to the attribute that holds it. docs/run-file.md explains them.
 """
 
+from .options import STORED_NAMES
+
 FORMAT_VERSION = 2
 READABLE_VERSIONS = 1, 2
 
@@ -10,26 +12,13 @@ READABLE_VERSIONS = 1, 2
 ATTRIBUTES = {"updates": "updates", "seconds": "seconds", "data_digest": "data_digest"}
 JSON_ATTRIBUTES = {"versions": "versions", "metadata": "metadata"}
 
-# The keys of the JSON attribute `settings`.
-SETTINGS = {
-    "hidden": "hidden",
-    "updates": "updates",
-    "batch_size": "batch_size",
-    "learning_rate": "learning_rate",
-    "final_learning_rate": "final_learning_rate",
-    "seed": "seed",
-    "weight_scale": "weight_scale",
-    "centred": "centred",
+# The keys of the JSON attribute `settings`. Those of the options are written out in options.py.
+# A file that is older than an option gets its default, so note here any default that changes.
+SETTINGS = STORED_NAMES | {
     "snapshots": "snapshots",
-    "start": "start",
-    "settling": "settling",
-    "optimizer": "optimizer",
-    "weight_decay": "weight_decay",
-    "l1": "l1",
     "init": "init",
     "validation": "validation",
     "held_out": "held_out",
-    "preset": "preset",
 }
 SETTINGS_OF_VERSION_1 = {  # which it lacks
     "start": "random",

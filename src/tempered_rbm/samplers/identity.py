@@ -29,6 +29,19 @@ def is_own(sampler: Sampler) -> bool:
     return type(sampler).step is not Sampler.step or not hasattr(sampler, "new_state")
 
 
+def checked(sampler: Any) -> Sampler:
+    if not isinstance(sampler, Sampler):
+        raise ValueError(
+            f"sampler must be such as PCD(10), PTEE(10, 5) or your own Sampler, not {sampler!r}"
+        )
+    if not is_own(sampler) and type(sampler) not in SAMPLERS.values():
+        raise ValueError(
+            f"{type(sampler).__name__} cannot change a compiled sampler; subclass its namesake in "
+            "tempered_rbm.plain"
+        )
+    return sampler
+
+
 def describe(sampler: Sampler) -> dict[str, Any]:
     """The sampler's name and options, as plain values."""
     if isinstance(sampler, Recorded):

@@ -10,8 +10,8 @@ from ..data import Dataset
 from ..engine.loop import Loop
 from ..exact import exact_log_z
 from ..model import RBM
-from ..presets import checked
 from ..samplers import PTEE, Sampler
+from ..samplers.identity import checked
 
 # Nearly all off or, more often, nearly all on. Gibbs steps cross between the two modes
 # every few dozen moves, so an exact sampler passes even if it mixes no better than PCD.

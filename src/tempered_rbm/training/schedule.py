@@ -16,7 +16,8 @@ from ..data import Dataset
 from ..engine.loop import Loop
 from ..engine.optimisers import Method
 from ..model import RBM, Doubles
-from ..runs.run import Run, Score, Settings, Snapshot, best_of, settling_start, sweeps_an_update
+from ..runs.options import Settings
+from ..runs.run import Run, Score, Snapshot, best_of, settling_start, sweeps_an_update
 from ..samplers import Sampler, describe
 from .settling import MeanModel, rates
 from .start import first_model
@@ -27,6 +28,10 @@ SCORES = 10  # evenly spaced; not at the snapshots, since recording must not cha
 def continues(run: Run, sampler: Sampler) -> bool:
     """Whether a new run with this sampler carries on from that one, or only from its model."""
     return describe(run.sampler) == describe(sampler)
+
+
+def method(settings: Settings) -> Method:
+    return Method(*(getattr(settings, name) for name in Method._fields))
 
 
 class Schedule:
@@ -52,9 +57,16 @@ class Schedule:
             model = init.model if isinstance(init, Run) else init
         else:
             model = first_model(data, settings.hidden, settings.weight_scale, seed, settings.start)
-        method = Method(settings.optimizer, settings.weight_decay, settings.l1)
         self.loop = Loop(
-            model, sampler, size, seed, data, size, settings.centred, threads, method=method
+            model,
+            sampler,
+            size,
+            seed,
+            data,
+            size,
+            settings.centred,
+            threads,
+            method=method(settings),
         )
         if (
             not saved
@@ -81,8 +93,7 @@ class Schedule:
             self._take_snapshot()
         if init and not saved:
             self._score()  # so that training on can give no worse a model
-        if self.loop.updates < settings.updates:
-            self.loop.compile()  # so that it is neither timed nor deaf to Ctrl-C
+        self.loop.compile()  # so that it is neither timed nor deaf to Ctrl-C
 
     def advance(self, goal: int) -> int:
         """Train for a moment, at most up to `goal`. Returns the updates made so far."""

@@ -1,92 +1,180 @@
-"""From the arguments of `train` to a run's settings, and how those differ from a saved run's."""
+"""From a request to a run's rows, sampler and settings, and how those differ from a saved run's.
 
-from collections.abc import Iterable
-from dataclasses import asdict
-from typing import Any
+What the request leaves open comes from the first of these that has it: the run's own file, the
+command line's defaults, the run that is continued, the preset, and the option's declaration.
+"""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, fields, replace
+from typing import Any, NamedTuple
 
 from .. import checks
 from ..data import Dataset
-from ..engine.optimisers import OPTIMIZERS
-from ..model import RBM
-from ..presets import resolved
-from ..runs.run import Run, Settings
-from ..samplers import Sampler, describe
+from ..runs.options import OPTIONS, Settings
+from ..runs.run import Run
+from ..samplers import SAMPLERS, Sampler, describe
+from ..samplers.identity import Recorded
+from . import auto
+from .request import Request
 from .schedule import continues
-from .start import STARTS
 
-MAX_SNAPSHOTS = 100_000
-_CARRIED = "batch_size", "centred", "settling", "weight_decay", "l1", "preset"
+ADAM_RATE = 0.003  # its steps have about this size whatever the gradient's
+_SNAPSHOTS, _MOST_SNAPSHOTS = 10, 100_000
 
 
-def settings_for(
-    data: Dataset, sampler: Sampler | str, init: RBM | Run | None, **given: Any
-) -> tuple[Sampler, Settings]:
-    """Settings that are None come from the run that is continued, the preset or the defaults."""
-    shape, model = (data.rows, data.units), init.model if isinstance(init, Run) else init
-    if model:
-        if model.visible != data.units:
-            raise ValueError(
-                f"init has {model.visible} visible units, and data {data.units} columns"
-            )
-        if given["hidden"] not in (None, model.hidden):
-            raise ValueError(f"init has {model.hidden} hidden units, not hidden={given['hidden']}")
-        given["hidden"] = model.hidden
-    if isinstance(init, Run) and continues(init, resolved(sampler, shape, **given)[0]):
-        given |= carried_over(init, given)
-    sampler, chosen = resolved(sampler, shape, data=data, **given)
-    updates = checks.whole("updates", chosen["updates"])
-    return sampler, Settings(
-        hidden=checks.whole("hidden", chosen["hidden"]),
-        updates=updates,
-        batch_size=checks.whole("batch_size", chosen["batch_size"]),
-        learning_rate=checks.finite("learning_rate", chosen["learning_rate"], 0),
-        final_learning_rate=checks.finite("final_learning_rate", given["final_learning_rate"], 0),
-        seed=checks.whole("seed", given["seed"], 0, checks.MAX_SEED),
-        weight_scale=checks.finite("weight_scale", given["weight_scale"], 0),
-        centred=checks.flag("centred", chosen["centred"]),
-        snapshots=_snapshot_updates(given["snapshots"], updates),
-        start=checks.one_of("start", chosen["start"], STARTS),
-        settling=checks.finite("settling", chosen["settling"], 0, 0.9),
-        optimizer=checks.one_of("optimizer", chosen["optimizer"], OPTIMIZERS),
-        weight_decay=checks.finite("weight_decay", chosen["weight_decay"], 0),
-        l1=checks.finite("l1", chosen["l1"], 0),
-        init=model.digest if model else None,
-        preset=chosen["preset"],
+class Plan(NamedTuple):
+    """A request with nothing left open."""
+
+    data: Dataset  # the rows to train on
+    held_out: Dataset | None
+    sampler: Sampler
+    settings: Settings
+
+
+def resolved(whole: Dataset, request: Request, saved: Run | None = None) -> Plan:
+    """`saved` is the run that is already in the file, if any."""
+    if saved and request.preset not in (None, saved.settings.preset):
+        saved = None  # the request is for another kind of run, which this one cannot complete
+    given: dict[str, Any] = request.options | _size_of_first_model(request, whole)
+    if saved:
+        given = {name: getattr(saved.settings, name) for name in OPTIONS} | given
+    given = {name: value for name, value in request.defaults.items() if name in OPTIONS} | given
+    sampler = _sampler(request, saved, whole.units, given)
+    if isinstance(init := request.init, Run) and (
+        continues(init, sampler) or (request.sampler is None and _has_code(init))
+    ):
+        given = _carried_over(init, given) | given
+    elif request.sampler is None and not saved:
+        given["preset"] = "auto"
+    data, held_out = _divided(whole, request, saved, given.get("preset"))
+    if given.get("optimizer") == "adam":
+        given.setdefault("learning_rate", ADAM_RATE)
+    if given.get("preset") == "auto" and not saved:
+        given = auto.settings(data, given) | given
+    settings = Settings(**given)
+    if request.passes is not None:
+        settings = replace(settings, updates=request.passes * -(-data.rows // settings.batch_size))
+    first_model = request.first_model
+    settings = replace(
+        settings,
+        snapshots=_snapshot_updates(request.snapshots, settings.updates, saved),
+        init=first_model.digest if first_model else saved.settings.init if saved else None,
+        validation=held_out.digest if held_out else None,
+        held_out=whole.rows - data.rows,
+    )
+    return Plan(data, held_out, sampler, settings)
+
+
+def with_options(sampler: Sampler, options: Mapping[str, Any]) -> Sampler:
+    for name in options:
+        checks.one_of(f"an option of {type(sampler).__name__}", name, _option_names(sampler))
+    return replace(sampler, **options) if options else sampler
+
+
+def _option_names(sampler: Sampler) -> list[str]:
+    return [field.name for field in fields(sampler) if field.init]
+
+
+def _has_code(run: Run) -> bool:
+    return not isinstance(run.sampler, Recorded)
+
+
+def _sampler(request: Request, saved: Run | None, columns: int, given: dict[str, Any]) -> Sampler:
+    asked, init, options = request.sampler, request.init, dict(request.sampler_options)
+    if isinstance(asked, Sampler):
+        sampler = asked
+    elif saved and _has_code(saved) and _leaves_open(request, saved):
+        sampler = saved.sampler
+    elif asked is None and isinstance(init, Run) and _has_code(init):
+        sampler = init.sampler
+    elif asked is None or request.preset:
+        sampler = auto.sampler(asked or "auto", columns, given)
+    else:
+        sampler = SAMPLERS[asked]()
+        names = _option_names(sampler)
+        options = {k: value for k, value in request.defaults.items() if k in names} | options
+    if request.from_flags:
+        for flag in sorted(options.keys() - _option_names(sampler)):
+            name = describe(sampler)["name"]
+            warnings.warn(f"--{flag} does not apply to the sampler {name}; ignored", stacklevel=1)
+            del options[flag]
+    return with_options(sampler, options)
+
+
+def _leaves_open(request: Request, saved: Run) -> bool:
+    """A preset leaves the whole sampler open, and a name leaves its options open."""
+    if request.sampler in (None, request.preset):
+        return True
+    return (request.sampler, request.preset) == (
+        describe(saved.sampler)["name"],
+        saved.settings.preset,
     )
 
 
-def carried_over(run: Run, given: dict[str, Any]) -> dict[str, Any]:
-    """The run's settings that are not given. Its rate goes only with its optimiser."""
-    same_optimiser = given.get("optimizer") in (None, run.settings.optimizer)
-    names = _CARRIED + (("optimizer", "learning_rate") if same_optimiser else ())
-    return {name: getattr(run.settings, name) for name in names if given.get(name) is None}
+def _size_of_first_model(request: Request, data: Dataset) -> dict[str, int]:
+    if not (model := request.first_model):
+        return {}
+    if model.visible != data.units:
+        raise ValueError(f"init has {model.visible} visible units, and data {data.units} columns")
+    if (hidden := request.options.get("hidden", model.hidden)) != model.hidden:
+        raise ValueError(f"init has {model.hidden} hidden units, not hidden={hidden}")
+    return {"hidden": model.hidden}
 
 
-def _snapshot_updates(snapshots: Any, updates: int) -> tuple[int, ...]:
+def _carried_over(run: Run, given: dict[str, Any]) -> dict[str, Any]:
+    carried = {name: getattr(run.settings, name) for name in OPTIONS if OPTIONS[name].carried}
+    if given.get("optimizer", run.settings.optimizer) != run.settings.optimizer:
+        del carried["learning_rate"]  # which suits only its own optimiser
+    if run.settings.preset not in OPTIONS["preset"].choices:
+        del carried["preset"]
+    return carried
+
+
+def _divided(
+    data: Dataset, request: Request, saved: Run | None, preset: str | None
+) -> tuple[Dataset, Dataset | None]:
+    """The rows to train on, and those to validate on."""
+    if request.validation is not None:
+        return data, request.validation or None
+    earlier = saved or request.init
+    if isinstance(earlier, Run) and earlier.data_digest == data.digest:
+        count = earlier.settings.held_out
+    else:  # a first model may have seen any row
+        count = auto.rows_to_hold_out(data) if preset == "auto" and not request.init else 0
+    return data.split(count) if count else (data, None)
+
+
+def _snapshot_updates(snapshots: Any, updates: int, saved: Run | None) -> tuple[int, ...]:
+    if snapshots is None and saved:
+        return saved.settings.snapshots
     if isinstance(snapshots, Iterable):
         return tuple(sorted({checks.whole("a snapshot", at, 0, updates) for at in snapshots}))
-    count = checks.whole("snapshots", snapshots, 0, MAX_SNAPSHOTS)
+    wanted = _SNAPSHOTS if snapshots is None else snapshots
+    count = checks.whole("snapshots", wanted, 0, _MOST_SNAPSHOTS)
     return tuple(sorted({updates * i // count for i in range(count + 1)})) if count else ()
 
 
-def refuse_another_run(
-    saved: Run, sampler: Sampler, settings: Settings, data: Dataset, path: object
-) -> None:
+def refuse_another_run(saved: Run, plan: Plan, path: object) -> None:
     def identity(sampler: Sampler, settings: Settings) -> dict[str, Any]:
         options = describe(sampler)
         name, shadowed = options.pop("name"), options.keys() & {"sampler", *vars(settings)}
         options = {f"sampler.{k}" if k in shadowed else k: value for k, value in options.items()}
         return {"sampler": name} | asdict(settings) | {"preset": None} | options
 
-    theirs, ours = identity(saved.sampler, saved.settings), identity(sampler, settings)
+    theirs, ours = identity(saved.sampler, saved.settings), identity(plan.sampler, plan.settings)
     changed = [name for name in ours if name in theirs and theirs[name] != ours[name]]
     if "updates" in changed and "snapshots" in changed:
         changed.remove("snapshots")  # they follow the updates
     differences = [f"{name}={theirs[name]!r}, not {ours[name]!r}" for name in changed]
-    if saved.data_digest != data.digest:
+    if saved.data_digest != plan.data.digest:
         differences.append("other data")
     if differences:
-        raise ValueError(
-            f"{path} holds a run with other settings or data ({'; '.join(differences)}); "
-            "it was left as it is, so choose another path or delete it"
-        )
+        raise another_run(path, differences)
+
+
+def another_run(path: object, differences: list[str]) -> ValueError:
+    return ValueError(
+        f"{path} holds a run with other settings or data ({'; '.join(differences)}); "
+        "it was left as it is, so choose another path or delete it"
+    )

@@ -8,7 +8,6 @@ from ..kernels import portable
 from ..kernels.randomness import Stream, normals, stream_key
 from ..model import RBM
 
-STARTS = "random", "clusters"
 _CODE_UNITS = 16  # or as many more as the clusters need
 
 

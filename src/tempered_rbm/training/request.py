@@ -1,0 +1,62 @@
+"""What a caller asks for, checked, with everything that it leaves open still open."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .. import checks
+from ..data import Dataset
+from ..model import RBM
+from ..runs.options import OPTIONS
+from ..runs.run import Run
+from ..samplers import SAMPLERS, Sampler
+from ..samplers.identity import checked
+from ..samplers.registry import PRESETS
+
+
+@dataclass(kw_only=True)
+class Request:
+    """`train` explains most of the fields. None leaves a thing open."""
+
+    sampler: Sampler | str | None = None
+    sampler_options: Mapping[str, Any] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)  # those of `OPTIONS` that were given
+    passes: int | None = None  # over the data, for a caller that does not count in updates
+    snapshots: int | Iterable[int] | None = None
+    validation: Dataset | Literal[False] | None = None
+    init: RBM | Run | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    # The command line has defaults of its own, and may have flags that the sampler does not use.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    from_flags: bool = False
+
+    def __post_init__(self) -> None:
+        self.options = {
+            name: OPTIONS[name].checked(value)
+            for name, value in self.options.items()
+            if value is not None
+        }
+        if isinstance(self.sampler, str):
+            if checks.one_of("sampler", self.sampler, [*PRESETS, *SAMPLERS]) in PRESETS:
+                self.options["preset"] = self.sampler
+        elif self.sampler is not None:
+            checked(self.sampler)
+        if not isinstance(self.sampler_options, Mapping):
+            raise ValueError(f"sampler_options must be a dictionary, not {self.sampler_options!r}")
+        if not isinstance(self.init, RBM | Run | None):
+            raise ValueError(
+                f"init must be an RBM or a run, such as load_run(path), not {self.init!r}"
+            )
+        try:
+            self.metadata = json.loads(json.dumps(dict(self.metadata)))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"metadata must be a dictionary that JSON can hold: {error}") from None
+
+    @property
+    def preset(self) -> str | None:
+        return self.options.get("preset")
+
+    @property
+    def first_model(self) -> RBM | None:
+        return self.init.model if isinstance(self.init, Run) else self.init
