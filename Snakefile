@@ -19,9 +19,11 @@ if not ONLY_DRAWS:
 
     onstart:
         ownership.record(STUDY, Path(DATA))
+        if announcement.time_machine(PLAN, CORES):
+            logger.info(announcement.announcement(PLAN, CORES))
 
     if workflow.is_main_process:
-        logger.info(cost.announcement(PLAN, CORES, Path(".snakemake", "paces")))
+        logger.info(announcement.announcement(PLAN, CORES))
 
 
 include: "workflow/rules/present.smk"

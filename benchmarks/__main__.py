@@ -10,7 +10,7 @@ from llvmlite.binding import get_host_cpu_features
 from tabulate import tabulate
 
 from benchmarks import corners, memory, overhead, preview, race, scaling, speed
-from workflow.pipeline.machine import processor
+from workflow.machine import processor
 
 CASES = {
     "toy": speed.toy,

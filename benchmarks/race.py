@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks import peers
 from benchmarks.table import Row, Target, digits, duration
 from tempered_rbm import RBM, ais, log_likelihood, train
-from workflow.pipeline import kinds, study
+from workflow.datasets import kinds
+from workflow.plan import study
 
 DATASETS = "genomes", "mnist"
 MINUTES = 10

@@ -1,6 +1,7 @@
 """The replication: code that the Snakefile runs and the library does not need.
 
-Each package imports only those before it: results, pipeline, analysis, figures, tables, pages.
+Each package imports only those before it: results, datasets, plan, jobs, present, studies,
+publishing. What a study adds to the others, they find by the names of its files.
 """
 
 import atexit

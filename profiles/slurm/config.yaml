@@ -11,13 +11,10 @@ retries: 2
 # toy runs and the one that scores them. The first and last stages take seconds and go in bulk.
 groups:
   - dataset=data
-  - own_dataset=data
-  - describe=data
   - train=runs
   - evaluate=runs
   - summarise=results
   - combine=results
-  - landscape=results
   - figure=results
   - table=results
 group-components:

@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from library.support import clustered_rows, patterns
 
-from workflow.analysis.benchmarks import REVERSE, TEST, margins, scores
-from workflow.pipeline.bernoulli_mixture import BernoulliMixture
-from workflow.pipeline.measurements import Given, baselines
+from workflow.datasets.bernoulli_mixture import BernoulliMixture
+from workflow.plan.measurements import Given
+from workflow.studies.benchmarks.measurements import baselines
+from workflow.studies.benchmarks.scores import REVERSE, TEST, margins, scores
 
 SHARES, NOISE = np.array([0.6, 0.3, 0.1]), 0.05
 SPLITS = {
@@ -51,7 +52,7 @@ def test_validation_chooses_and_the_lower_estimate_is_judged():
     theirs["validation_log_likelihood"] = [-5.0, -6.0]
     results = SimpleNamespace(
         datasets=pd.DataFrame({"dataset": ["set"]}),
-        runs=pd.DataFrame(ours),
+        runs=pd.DataFrame(ours).assign(validation_log_likelihood=-4.0),
         measured={"baselines": pd.DataFrame(theirs)},
     )
     assert margins(scores(results), "auto", "mixture").to_dict() == {"set": -1.0}

@@ -1,13 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from workflow_pipeline.steps import make_dataset
 
-from workflow.pipeline import datasets, measure
-from workflow.pipeline.choose import average, winners
-from workflow.pipeline.published import RecordedRun
-from workflow.pipeline.runs import GridPoint, PlannedRun
-from workflow.pipeline.train import with_chosen
-from workflow.pipeline.verify import pick
+from workflow.jobs import measure
+from workflow.jobs.choose import average, winners
+from workflow.jobs.train import with_chosen
+from workflow.plan.runs import GridPoint, PlannedRun
+from workflow.plan.study import DataSource
+from workflow.publishing.published import RecordedRun
+from workflow.publishing.verify_runs import pick
 
 
 def run(name, sampler="pt", size=10, tuned_as=None, axes=(), own_rule="", **settings):
@@ -94,7 +96,7 @@ def test_a_sample_to_verify_has_every_sampler_and_the_start_of_one_long_run():
 
 
 def test_timing_measures_every_case_in_each_repeat(tmp_path):
-    datasets.main(tmp_path / "toy.h5", kind="toy", options={"flip": 0.1, "rows": 40})
+    make_dataset(tmp_path / "toy.h5", DataSource("toy", {"flip": 0.1, "rows": 40}))
     case = {"dataset": "toy", "hidden": 3, "batch_size": 1}
     samplers = [{"sampler": "cd", "steps": 2}, {"sampler": "ptee", "chains": 3}]
     growth = {"case": case, "samplers": samplers[1:], "visible": [8, 40], "chains": [6]}

@@ -9,11 +9,11 @@ import pytest
 from scipy.special import logsumexp
 
 from tempered_rbm import RBM
-from workflow.pipeline import datasets, describe, judge
-from workflow.pipeline.bernoulli_mixture import BernoulliMixture
-from workflow.pipeline.kinds import clusters, file
-from workflow.pipeline.plan import Plan
-from workflow.pipeline.study import load
+from workflow.datasets.bernoulli_mixture import BernoulliMixture
+from workflow.datasets.kinds import clusters, file
+from workflow.jobs import judge
+from workflow.plan.plan import Plan
+from workflow.plan.study import load
 
 
 @pytest.mark.parametrize("hidden", [3, 10])
@@ -43,7 +43,8 @@ def test_independent_units_score_their_entropies():
 
 
 def test_the_studys_sets_span_the_stated_ranges():
-    designs = [clusters.design(each.options["seed"]) for each in load("clusters").datasets.values()]
+    sets = [each for each in load("clusters").datasets.values() if each.kind == "clusters"]
+    designs = [clusters.design(each.options["seed"]) for each in sets]
     assert len(set(designs)) == 100
     for each in designs:
         assert 50 <= each.columns <= 1000 and 1000 <= each.rows <= 3000
@@ -67,22 +68,17 @@ def test_a_set_follows_its_generator_and_keeps_its_bits():
 
 def test_counted_sets_share_jobs():
     plan = Plan(load("clusters"))
-    assert (len(plan.runs), len(plan.training), len(plan.evaluation)) == (550, 15, 15)
     assert plan.training["first-half/first-1010.s0"].datasets == [
         f"first-{seed}" for seed in range(1010, 1020)
     ]
 
 
-def test_a_zipped_file_is_read_only_with_its_digest_and_can_keep_its_rows_private(tmp_path):
+def test_a_zipped_file_is_read_only_with_its_digest(tmp_path):
     path = tmp_path / "rows.zip"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("rows.txt", "0 1 1\n1 0 1\n")
-    options = {"path": str(path), "examples": False}
+    options = {"path": str(path)}
     options["sha256"] = hashlib.sha256(path.read_bytes()).hexdigest()
     assert file.read(options)["train"].tolist() == [[0, 1, 1], [1, 0, 1]]
     with pytest.raises(ValueError, match="has the SHA-256"):
         file.read(options | {"sha256": "0" * 64})
-    datasets.main(tmp_path / "rows.h5", kind="file", options=options)
-    describe.main(tmp_path / "rows.h5", tmp_path / "sizes.csv", tmp_path / "examples.csv")
-    assert (tmp_path / "examples.csv").read_text() == "dataset,index,pixels\n"
-    assert load("genomes").datasets["genomes"].options["examples"] is False

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from tempered_rbm import RBM
-from workflow.pipeline import kinds, mnist, synthetic
-from workflow.pipeline.evaluate import Rows
-from workflow.pipeline.kinds import file as own_data
-from workflow.pipeline.measurements import landscape
+from workflow.datasets import kinds, mnist, synthetic
+from workflow.datasets.kinds import file as own_data
+from workflow.jobs.evaluate import Rows
+from workflow.studies.paper.measurements import landscape
 
 ALL_IMAGES = np.array(list(itertools.product((0, 1), repeat=16)), dtype=np.uint8)
 

@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from workflow.pipeline import fetch
-from workflow.pipeline.kinds import file
+from workflow.datasets import fetch
+from workflow.datasets.kinds import file
 
 CONTENT = b"0,1,1\n1,0,1\n" * 100
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -47,6 +47,16 @@ def test_a_file_is_fetched_once_and_read(server):
     for _ in range(2):
         assert file.read(dataset)["train"].tolist() == [[0, 1, 1], [1, 0, 1]] * 100
     assert server.requests == ["/good/rows.csv"]
+
+
+@pytest.mark.parametrize("name", ["données 1.csv?à=1", "donn%C3%A9es%201.csv?%C3%A0=1"])
+def test_an_address_may_have_any_letters(server, name):
+    assert fetch.obtain(f"{server.address}/good/{name}", SHA256).read_bytes() == CONTENT
+    assert server.requests == ["/good/donn%C3%A9es%201.csv?%C3%A0=1"]
+
+
+def test_a_host_may_have_any_letters():
+    assert fetch.in_ascii("https://bücher.example:8/a") == "https://xn--bcher-kva.example:8/a"
 
 
 def test_two_addresses_may_end_in_one_name(server):

@@ -1,21 +1,19 @@
 """Three splits, and the settings `validation` and `init`, from a study's file to its rows."""
 
-import dataclasses
 import json
 
 import numpy as np
 import pytest
 import yaml
+from workflow_pipeline.steps import make_dataset, train_all
 
 from tempered_rbm import PCD, exact_log_z, log_likelihood, train
-from workflow.pipeline import choose, datasets, evaluate
-from workflow.pipeline import train as training
-from workflow.pipeline.digests import BYSTANDERS_OF_VALIDATION, LIBRARY, files_run_by
-from workflow.pipeline.errors import StudyError
-from workflow.pipeline.kinds import file
-from workflow.pipeline.plan import Plan
-from workflow.pipeline.study import load
-from workflow.pipeline.summarise import read_evaluations
+from workflow.datasets.kinds import file
+from workflow.errors import StudyError
+from workflow.jobs import choose, evaluate
+from workflow.jobs.summarise import read_evaluations
+from workflow.plan.plan import Plan
+from workflow.plan.study import load
 
 NUMBERED = (np.arange(60)[:, None] >> np.arange(6) & 1).astype(np.uint8)
 RANDOM = np.random.default_rng(0)
@@ -44,11 +42,8 @@ def rows_of(folder, variants, **evaluation):
     np.savez(folder / "all.npz", a=TRAIN, b=VALIDATION)
     np.savez(folder / "test.npz", a=TRAIN[:4])
     plan = planned(folder, variants)
-    source = plan.study.datasets["set"]
-    datasets.main(folder / "set.h5", **dataclasses.asdict(source), source=source.stamp)
-    runs = list(map(dataclasses.asdict, plan.runs.values()))
-    job = {"code": "", "check_code": "", "study_folder": str(folder), "progress": False}
-    training.main(folder / "runs", folder / "checkpoints", folder, runs=runs, **job)
+    make_dataset(folder / "set.h5", plan.study.datasets["set"])
+    train_all(plan, folder, folder)
     evaluate.main(folder / "scores.h5", folder, folder / "runs", evaluation=evaluation)
     return read_evaluations([folder / "scores.h5"])[0]["runs"].to_dict("records")
 
@@ -147,9 +142,3 @@ def test_another_run_file_to_start_from_gives_another_run(tmp_path):
         (row,) = rows_of(tmp_path, variants, method="exact")
         assert row["digest"] == train(TRAIN, PCD(), init=first, learning_rate=0.1, **SIZES).digest
         assert json.loads(row["preset_choices"])["weight_decay"] == 0.01
-
-
-def test_a_validated_run_depends_on_the_code_that_scores_it_but_not_on_the_check():
-    files = files_run_by("workflow.pipeline.train", leave_out=BYSTANDERS_OF_VALIDATION)
-    assert {LIBRARY / f"evaluation/{name}.py" for name in ("validation", "annealer")} <= files
-    assert LIBRARY / "evaluation/fit_check.py" not in files

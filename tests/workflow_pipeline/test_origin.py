@@ -10,26 +10,19 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from workflow_pipeline import steps
 
-from workflow.pipeline import (
-    choose,
-    combine,
-    datasets,
-    describe,
-    evaluate,
-    ownership,
-    publish,
-    summarise,
-    train,
-    verify,
-)
-from workflow.pipeline.errors import StudyError
-from workflow.pipeline.plan import Plan
-from workflow.pipeline.published import recorded_runs
-from workflow.pipeline.study import load
+from workflow.errors import StudyError
+from workflow.jobs import choose, combine, evaluate, summarise, train
+from workflow.plan import ownership
+from workflow.plan.plan import Plan
+from workflow.plan.study import load
+from workflow.present.tables import report
+from workflow.publishing import publish
+from workflow.publishing import verify_runs as verify
+from workflow.publishing.published import recorded_runs
 from workflow.results.files import read_table
 from workflow.results.summaries import Results
-from workflow.tables import report
 
 ROOT = Path(__file__).resolve().parents[2]
 STUDY = """
@@ -38,7 +31,7 @@ datasets:
 experiments:
   e:
     settings: {dataset: rows, hidden: 2, updates: 20, batch_size: 2, check: false}
-    variants: [{sampler: pcd, learning_rate: 0.1}, {sampler: auto, learning_rate: 1e9}]
+    variants: [{sampler: pcd, learning_rate: 0.1}, {sampler: cd, learning_rate: 1e9}]
     seeds: [0, 1]
     snapshots: 2
     evaluation: {method: exact}
@@ -54,7 +47,7 @@ def plan_in(folder):
 
 def make_dataset(folder):
     source = plan_in(folder).study.datasets["rows"]
-    datasets.main(folder / "datasets/rows.h5", **dataclasses.asdict(source), source=source.stamp)
+    steps.make_dataset(folder / "datasets/rows.h5", source, folder / "parts/rows")
 
 
 def summaries(folder):
@@ -82,11 +75,8 @@ def finished(tmp_path_factory):
     for name in ("train.csv", "test.csv"):
         (folder / name).write_text("1,1,0\n0,1,1\n1,0,0\n")
     make_dataset(folder)
-    plan, data, parts = plan_in(folder), folder / "datasets", folder / "parts/rows"
-    describe.main(data / "rows.h5", parts / "datasets.csv", parts / "examples.csv")
-    job = {"code": "", "check_code": "", "study_folder": "", "progress": False}
-    runs = [run.as_plain() for run in plan.runs.values()]
-    train.main(folder / "runs", folder / "checkpoints", data, runs=runs, **job)
+    plan, data = plan_in(folder), folder / "datasets"
+    steps.train_all(plan, folder, data)
     evaluation = plan.study.experiments["e"].evaluation
     evaluate.main(folder / "evaluations/e/s0.h5", data, folder / "runs", evaluation=evaluation)
     for summary in summaries(folder):
@@ -182,7 +172,7 @@ def started(folder, part, **more):
     job = {"paths": [output, str(part)], "outputs": [output], "drafts": str(folder / "drafts")}
     (folder / f"{part.name}.json").write_text(json.dumps(job | more))
     with (folder / f"{part.name}.json").open() as settings:
-        command = [sys.executable, "-m", "workflow.pipeline", "join"]
+        command = [sys.executable, "-m", "workflow.jobs", "join"]
         return subprocess.Popen(
             command, cwd=ROOT, stdin=settings, stderr=subprocess.PIPE, text=True
         )

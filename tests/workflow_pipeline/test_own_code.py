@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from tempered_rbm import plain, train
-from workflow.pipeline.digests import own_code_digest
-from workflow.pipeline.errors import StudyError
-from workflow.pipeline.plan import Plan
-from workflow.pipeline.samplers import make_sampler, train_with
-from workflow.pipeline.study import load
+from workflow.errors import StudyError
+from workflow.plan.digests import own_code_digest
+from workflow.plan.plan import Plan
+from workflow.plan.samplers import make_sampler, train_with
+from workflow.plan.study import load
 
 MINE = """
 from dataclasses import dataclass

@@ -1,21 +1,22 @@
 """Presets and the check in a study, from its file to its published rows."""
 
-import dataclasses
 import json
 
 import pandas as pd
 import pytest
 import yaml
+from workflow_pipeline.steps import make_dataset, train_all
 
-from tempered_rbm import PTEE, load_run, train
-from workflow.pipeline import datasets, describe, evaluate, measure, publish, verify
-from workflow.pipeline import train as training
-from workflow.pipeline.digests import LIBRARY, files_run_by
-from workflow.pipeline.errors import StudyError
-from workflow.pipeline.kinds import clusters
-from workflow.pipeline.plan import Plan
-from workflow.pipeline.published import mismatch_with_plan, recorded_runs
-from workflow.pipeline.study import load
+from tempered_rbm import load_run, train
+from tempered_rbm.runs.options import OPTIONS, Option
+from workflow.datasets.kinds import clusters
+from workflow.errors import StudyError
+from workflow.jobs import evaluate, measure
+from workflow.plan.plan import Plan
+from workflow.plan.study import load
+from workflow.publishing import publish
+from workflow.publishing import verify_runs as verify
+from workflow.publishing.published import mismatch_with_plan, recorded_runs
 from workflow.results.files import read_table
 
 SEED = min(range(100), key=lambda seed: clusters.design(seed).columns)
@@ -24,7 +25,7 @@ VARIANTS = [
     {"name": "open", "sampler": "auto"},
     {"name": "short", "sampler": "auto", "chains": 3, **SHORT},
     {"name": "rings", "sampler": "ptee", "preset": "auto", "chains": 3, "rings": 2, **SHORT},
-    {"name": "untrained", "sampler": "recommended", "updates": 1},
+    {"name": "untrained", "sampler": "pt", "updates": 1, "learning_rate": 0.01},
 ]
 
 
@@ -38,23 +39,14 @@ def planned(folder, variants=VARIANTS):
     return Plan(load(str(folder / "presets.yaml")))
 
 
-def train_job(folder, check_code="first"):
-    runs = list(map(dataclasses.asdict, planned(folder).runs.values()))
-    job = {"code": "", "check_code": check_code, "study_folder": "", "progress": False}
-    training.main(folder / "runs", folder / "checkpoints", folder / "datasets", runs=runs, **job)
-
-
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("presets")
     for name in ("datasets", "evaluations/e", "parts/set"):
         (folder / name).mkdir(parents=True)
     study, dataset = planned(folder).study, folder / "datasets/set.h5"
-    source = study.datasets["set"]
-    datasets.main(dataset, **dataclasses.asdict(source), source=source.stamp)
-    train_job(folder)
-    parts = folder / "parts/set"
-    describe.main(dataset, parts / "datasets.csv", parts / "examples.csv")
+    make_dataset(dataset, study.datasets["set"], folder / "parts/set")
+    train_all(planned(folder), folder, dataset.parent)
     scores = folder / "evaluations/e/s4.h5"
     evaluate.main(
         scores, dataset.parent, folder / "runs", evaluation=study.experiments["e"].evaluation
@@ -73,23 +65,20 @@ def test_a_preset_gives_the_librarys_bits_and_its_choices_are_recorded(folder, r
     sizes = {"hidden": 3, "batch_size": 2, "seed": 4, "check": False}
     auto, row = train(data, "auto", **sizes), runs.loc["open"]
     assert row["digest"] == auto.digest
-    assert (row["updates"], row["chains"]) == (auto.updates, auto.sampler.chains)
-    assert row["learning_rate"] == auto.settings.learning_rate
+    assert (row["updates"], row["learning_rate"]) == (auto.updates, auto.settings.learning_rate)
     assert json.loads(row["preset_choices"])["start"] == auto.settings.start
     curve = pd.read_csv(folder / "published/curves.csv").query("run == @row.run")
-    assert (len(curve), curve["update"].max()) == (10, auto.updates)
+    assert curve["update"].tolist() == [each.update for each in auto.snapshots if each.update]
 
-    ladder = dataclasses.asdict(auto.sampler) | {"chains": 3}
-    moved = PTEE(**ladder | {"rings": 2, "pairing": "ring_neighbours"})
-    for name, sampler in {"short": type(auto.sampler)(**ladder), "rings": moved}.items():
-        expected = train(data, sampler, preset="auto", updates=30, **sizes)
-        assert runs.loc[name, "digest"] == expected.digest
-    assert runs.loc["untrained", "digest"] == train(data, "recommended", updates=1, **sizes).digest
+    for name, sampler, options in ("short", "auto", {}), ("rings", "ptee", {"rings": 2}):
+        how = {"preset": "auto", "updates": 30, "sampler_options": {"chains": 3} | options}
+        assert runs.loc[name, "digest"] == train(data, sampler, **how, **sizes).digest
+        assert runs.loc[name, "chains"] == 3
 
 
 def test_verify_lets_the_preset_choose_again(folder, runs):
     plan = planned(folder)
-    for run in recorded_runs(runs):
+    for run in recorded_runs(runs.drop("untrained")):
         assert run.settings.keys() == plan.runs[run.id].point.settings.keys()
         assert mismatch_with_plan(run, plan) is None
     (run,) = recorded_runs(runs.loc[["rings"]])
@@ -103,27 +92,24 @@ def test_the_checks_findings_are_kept_and_switching_it_off_changes_no_run(runs, 
     assert [mismatch_with_plan(run, unchecked) for run in recorded_runs(runs)] == [None] * 4
 
 
-@pytest.mark.parametrize("name", ["paper", "quick", "beyond"])
-def test_the_older_studies_neither_check_nor_anneal_from_the_mixture(name):
-    for experiment in load(name).experiments.values():
-        evaluation = experiment.evaluation
-        assert experiment.settings["check"] is False
-        assert evaluation["method"] == "exact" or evaluation["reference"] == "base_rate"
-
-
-def test_an_edited_check_runs_again_without_training(folder, runs):
-    file = folder / "runs" / f"{runs.loc['open', 'run']}.h5"
+def test_a_job_that_is_run_again_checks_again_without_training(folder, runs):
+    file = folder / "runs" / f"{runs.loc['untrained', 'run']}.h5"
     before = load_run(file)
-    train_job(folder, check_code="second")
+    train_all(planned(folder), folder, folder / "datasets")
     after = load_run(file)
-    assert (after.metadata, after.seconds) == ({"check": "second"}, before.seconds)
-    assert after._check == before._check is not None
-    assert LIBRARY / "diagnostics.py" in files_run_by("workflow.pipeline.evaluate")
+    assert (after.seconds, after.advice) == (before.seconds, before.advice)
+    assert runs.loc["untrained", "check"].startswith(after.advice[0])
+    kept = [load_run(path) for path in folder.glob("checkpoints/**/*.h5")]
+    (checkpoint,) = [run for run in kept if run.digest == after.digest]
+    assert after.advice[0] not in checkpoint.advice
 
 
-def test_a_preset_cannot_contradict_the_sampler(tmp_path):
-    with pytest.raises(StudyError, match="contradict"):
-        planned(tmp_path, [{"sampler": "auto", "preset": "recommended"}])
+def test_an_option_that_the_library_declares_is_a_setting(tmp_path, monkeypatch):
+    monkeypatch.setitem(OPTIONS, "zeal", Option("zeal", float, 1.0, "a new one", lowest=0))
+    (run,) = planned(tmp_path, [{"sampler": "auto", "zeal": 2}]).runs.values()
+    assert run.point.settings["zeal"] == 2
+    with pytest.raises(StudyError, match="experiments/e: zeal must be"):
+        planned(tmp_path, [{"sampler": "auto", "grid": {"zeal": [2, -1]}}])
 
 
 def test_the_measurements_agree_with_the_evaluation(folder, runs):

@@ -16,7 +16,10 @@ import pytest
 import yaml
 
 from tempered_rbm import PT, PTEE, exact_log_z, load_run, log_likelihood, train
-from workflow.pipeline import cost, publish, synthetic, verify
+from workflow.datasets import synthetic
+from workflow.plan import cost
+from workflow.publishing import publish
+from workflow.publishing import verify_runs as verify
 
 ROOT = Path(__file__).resolve().parents[2]
 TINY = Path(__file__).parent / "tiny.yaml"
@@ -89,11 +92,33 @@ def test_editing_a_figure_redraws_it_and_rewording_or_a_fresh_checkout_reruns_no
         file.touch()
     library = checkout / "src/tempered_rbm"
     with (
-        edited(checkout / "workflow/figures/curves.py"),
-        edited(library / "checks.py", "must be a whole number", "has to be an integer"),
+        edited(checkout / "workflow/present/figures/curves.py"),
+        edited(library / "checks.py", "\nimport ", "\n# A comment.\nimport "),
         edited(library / "samplers/equi_energy.py", '"""', '"""Reworded. '),
     ):
         assert planned(checkout) == {"figure": 1, "all": 1}
+
+
+def test_editing_the_check_keeps_the_checkpoints(checkout):
+    def identities():
+        return sorted(checkout.glob("data/tiny/checkpoints/**/*.h5"))
+
+    before = identities()
+    with edited(checkout / "src/tempered_rbm/annealing/check.py"):
+        assert "rule train" in snakemake(checkout, "data/tiny/runs/grid/ptee.s0")
+    assert identities() == before
+    snakemake(checkout)
+
+
+def test_a_study_is_its_folder(checkout):
+    folder = checkout / "workflow/studies/2024_01"
+    (folder / "tables").mkdir(parents=True)
+    (folder / "study.yaml").write_text(TINY.read_text().replace("outputs: [curves]", ""))
+    (folder / "outputs.yaml").write_text("tables: {mine: {title: A, caption: B, reads: [runs]}}")
+    (folder / "tables/mine.py").write_text("")
+    assert "figures/2024_01/mine.html" in snakemake(checkout, "--dry-run", study="2024_01")
+    shutil.rmtree(folder)
+    assert "unknown study" in snakemake(checkout, "--dry-run", study="2024_01", status=1)
 
 
 def test_editing_a_sampler_retrains(checkout):
@@ -103,7 +128,7 @@ def test_editing_a_sampler_retrains(checkout):
 
 def test_one_figure_of_the_paper_builds_only_what_it_needs(checkout):
     jobs = planned(checkout, "figures/paper/fig3.png", study="paper")
-    assert jobs == dict(dataset=1, describe=1, train=20, evaluate=5, summarise=1, figure=1)
+    assert jobs == dict(dataset=1, train=20, evaluate=5, summarise=1, figure=1)
 
 
 def test_publishing_in_two_parts_gives_what_publishing_at_once_does(checkout, tmp_path, capsys):
@@ -220,7 +245,7 @@ def test_a_data_file_edited_with_its_size_and_time_kept_is_read_again(checkout, 
     with edited(rows, ";0;", ";1;"):
         os.utime(rows, ns=(before.st_atime_ns, before.st_mtime_ns))
         jobs = planned(checkout, study=users_study)
-    assert (jobs["own_dataset"], jobs["train"]) == (1, 1)
+    assert (jobs["dataset"], jobs["train"]) == (1, 1)
 
 
 def test_a_second_study_file_of_the_same_name_is_refused(checkout, users_study, tmp_path):

@@ -4,87 +4,44 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from workflow.pipeline.digests import BYSTANDERS, LIBRARY, WORKFLOW, files_run_by, imports_of
-from workflow.pipeline.wording import without_wording
+from workflow.plan.digests import BYSTANDERS, LIBRARY, WORKFLOW, bare_code, files_run_by, imports_of
 
-ORDER = ["results", "pipeline", "analysis", "figures", "tables", "pages"]
+ORDER = ["results", "datasets", "plan", "jobs", "present", "studies", "publishing"]
 MODULES = sorted(WORKFLOW.glob("*/**/*.py"))
-
-
-def rank(file):
-    return ORDER.index(file.relative_to(WORKFLOW).parts[0])
+GRAPH = {file: [to for to in imports_of(file) if to in MODULES and to != file] for file in MODULES}
+EDGES = [
+    [each.relative_to(WORKFLOW).parts for each in (file, to)]
+    for file in GRAPH
+    for to in GRAPH[file]
+]
 
 
 def test_packages_import_one_way_and_no_modules_form_a_cycle():
-    graph = {file: [to for to in imports_of(file) if to in MODULES] for file in MODULES}
-    assert WORKFLOW / "figures/curves.py" in graph[WORKFLOW / "tables/report.py"]
-    assert [(file, to) for file in graph for to in graph[file] if rank(to) > rank(file)] == []
-    TopologicalSorter(graph).prepare()
+    assert WORKFLOW / "present/figures/curves.py" in GRAPH[WORKFLOW / "present/tables/report.py"]
+    assert [(a, b) for a, b in EDGES if ORDER.index(b[0]) > ORDER.index(a[0])] == []
+    TopologicalSorter(GRAPH).prepare()
 
 
-def test_only_a_studys_own_outputs_know_its_name():
-    files = [*MODULES, *WORKFLOW.glob("rules/*.smk"), WORKFLOW.parent / "Snakefile"]
-    naming = [
-        file.name
-        for file in files
-        if "beyond_" in (text := file.read_text("utf-8")) or '"beyond"' in text
-    ]
-    assert [name for name in naming if not name.startswith("beyond")] == []
+def test_nothing_imports_from_a_studys_folder_but_the_objections_from_the_papers():
+    crossing = {(a[:2], b[1]) for a, b in EDGES if b[0] == "studies" and a[:2] != b[:2]}
+    assert crossing == {(("studies", "objections"), "paper")}
 
 
 def test_training_depends_on_every_sampler_and_on_nothing_downstream():
-    files = files_run_by("workflow.pipeline.train", leave_out=BYSTANDERS)
-    assert {*LIBRARY.glob("samplers/*.py"), LIBRARY / "kernels/gibbs.py"} <= files
-    assert LIBRARY / "training/gradient.py" in files
-    ours = {file.stem for file in files if file.is_relative_to(WORKFLOW)}
-    assert ours == {"train", "samplers", "own_code", "runs", "errors"}
-    parts = {file.relative_to(LIBRARY).parts[0] for file in files if file.is_relative_to(LIBRARY)}
-    assert not parts & {"cli", "readers", "evaluation", "diagnostics.py", "progress.py"}
-    assert LIBRARY / "evaluation/annealing.py" in files_run_by("workflow.pipeline.evaluate")
+    files = files_run_by("workflow.jobs.train", leave_out=BYSTANDERS)
+    assert {*LIBRARY.glob("samplers/**/*.py"), *LIBRARY.glob("engine/[!_]*.py")} <= files
+    downstream = LIBRARY / "cli", LIBRARY / "readers", WORKFLOW / "results", WORKFLOW / "present"
+    assert [file for file in files if any(map(file.is_relative_to, downstream))] == []
 
 
 SOURCE = '''
-_ADVICE = {1: "try less"}
-
+"""A module."""
 def step(rate, kind="even"):
     """One step."""
-    checks.finite("the rate", rate, 0)  # at the door
-    message = f"a rate of {rate} is high"
-    label = f"seed of {kind}"
-    if rate > 1:
-        warnings.warn(f"{message}; lower it", RuntimeWarning)
-        print("carrying on", label, advance(1))
-    faults = []
-    if rate > 9:
-        faults.append("no such rate")
-    if faults:
-        raise ValueError("far too high", faults, _ADVICE[1])
-    return rate * 2, crc32(label)
+    return rate * 2  # twice
 '''
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        "One step",
-        "the rate",
-        "at the door",
-        "is high",
-        "lower it",
-        "carrying",
-        "no such",
-        "try less",
-        "far too",
-    ],
-)
-def test_rewording_leaves_the_code_the_same(words):
-    assert words in SOURCE
-    assert without_wording(SOURCE.replace(words, "other words")) == without_wording(SOURCE)
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [("* 2", "* 3"), ("even", "odd"), ("seed of", "of"), ("> 9", "> 8"), ("(1)", "(2)")],
-)
-def test_any_other_edit_changes_it(old, new):
-    assert without_wording(SOURCE.replace(old, new)) != without_wording(SOURCE)
+@pytest.mark.parametrize("old", ["A module", "One step", "twice", "even", "2"])
+def test_only_comments_and_docstrings_are_no_code(old):
+    assert (bare_code(SOURCE.replace(old, "3")) != bare_code(SOURCE)) == (old in ("even", "2"))

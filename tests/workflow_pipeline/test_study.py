@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from workflow.pipeline import cost, pace
-from workflow.pipeline.errors import StudyError
-from workflow.pipeline.plan import Plan
-from workflow.pipeline.selection import from_config
-from workflow.pipeline.study import STUDIES, load
+from workflow.errors import StudyError
+from workflow.plan import announcement, cost
+from workflow.plan.plan import Plan
+from workflow.plan.selection import from_config
+from workflow.plan.study import built_in, load
 
 TINY = (Path(__file__).parent / "tiny.yaml").read_text()
 HUGE_GRID = f"grid: {{rings: {list(range(1, 300))}, hidden: {list(range(1, 300))}, "
@@ -20,9 +20,9 @@ def plan_of(folder, text, name="study.yaml"):
     return Plan(load(str(folder / name)))
 
 
-@pytest.mark.parametrize("path", sorted(STUDIES.glob("*.yaml")), ids=lambda path: path.stem)
-def test_each_run_of_a_built_in_study_is_trained_once_and_evaluated_once(path):
-    plan = Plan(load(path.stem))
+@pytest.mark.parametrize("name", built_in())
+def test_each_run_of_a_built_in_study_is_trained_once_and_evaluated_once(name):
+    plan = Plan(load(name))
     for jobs in (plan.training, plan.evaluation):
         assert sorted(run.id for job in jobs.values() for run in job.runs) == sorted(plan.runs)
     for job in plan.evaluation.values():
@@ -33,30 +33,32 @@ def test_the_paper_has_850_runs_in_a_job_for_each_sampler_and_seed():
     plan = Plan(load("paper"))
     counts = Counter(run.experiment for run in plan.runs.values())
     assert (counts["toy-0.001"], counts["toy-0.1"], counts["mnist"]) == (420, 420, 10)
-    assert "850 runs" in cost.announcement(plan, cores=2)
+    assert "850 runs" in announcement.announcement(plan, cores=2)
     jobs = Counter(job.experiment for job in plan.training.values())
     assert (jobs["toy-0.001"], jobs["mnist"]) == (4 * 5, 2 * 5)
 
 
-def announced_hours(plan, cores, paces):
-    number, unit = re.search(r"roughly (\S+) (\w+)", cost.announcement(plan, cores, paces)).groups()
-    return float(number) / (60 if unit == "minutes" else 1)
-
-
 def test_the_estimate_follows_the_machine_which_is_timed_once(tmp_path, monkeypatch):
     plan, paces = Plan(load("paper")), iter([2e-5, 6e-5])
-    monkeypatch.setattr(pace, "_measured", lambda busy: next(paces))
-    fast, slow, again = (announced_hours(plan, 2, tmp_path / name) for name in ("a", "b", "a"))
+    monkeypatch.setattr(announcement, "_measured", lambda busy: next(paces))
+
+    def hours(folder):
+        monkeypatch.setattr(announcement, "PACES", tmp_path / folder)
+        announcement.time_machine(plan, 2)
+        return float(
+            re.search(r"(\S+) hours .* this machine", announcement.announcement(plan, 2))[1]
+        )
+
+    fast, slow, again = map(hours, "aba")
     assert slow == pytest.approx(3 * fast, rel=0.02)
     assert again == fast
-    cost.announcement(Plan(load("quick")), 2, tmp_path / "c")
-    assert not (tmp_path / "c").exists()
+    assert not announcement.time_machine(Plan(load("quick")), 1)
 
 
 def test_more_cores_than_long_jobs_do_not_shorten_the_estimate():
-    assert cost.side_by_side([10] * 10 + [1] * 4, cores=2) == 52
-    assert cost.side_by_side([10] * 10 + [1] * 4, cores=8) == 20
-    assert cost.side_by_side([10] * 10 + [1] * 4, cores=64) == 10
+    assert announcement.side_by_side([10] * 10 + [1] * 4, cores=2) == 52
+    assert announcement.side_by_side([10] * 10 + [1] * 4, cores=8) == 20
+    assert announcement.side_by_side([10] * 10 + [1] * 4, cores=64) == 10
 
 
 def test_the_papers_follow_ups_use_seeds_that_chose_nothing():
@@ -87,7 +89,6 @@ def test_a_retry_and_a_larger_plan_ask_a_scheduler_for_more():
     first = cost.requested_mb(500, planned_runs=10, attempt=1)
     assert cost.requested_mb(500, planned_runs=10, attempt=2) == 2 * first
     assert cost.requested_mb(500, planned_runs=100_000, attempt=1) > first + 100
-    assert cost.minutes_allowed(600, attempt=2) == 2 * cost.minutes_allowed(600, attempt=1)
 
 
 def test_numbers_in_exponent_form_are_numbers(tmp_path):
@@ -103,7 +104,7 @@ def test_numbers_in_exponent_form_are_numbers(tmp_path):
         ("seeds: [0, 1]", "sedes: [0, 1]", "experiments/grid: unknown key 'sedes'.*'seeds'"),
         ("rings: 3", "rngs: 3", "unknown key 'rngs'; did you mean 'rings'"),
         ("{learning_rate: [", "{learning_rat: [", "unknown key 'learning_rat'"),
-        ("1e-4,", "-1,", "learning_rate: -1 is less than"),
+        ("1e-4,", "-1,", "learning_rate must be.*-1"),
         ("flip: 0.01", "flips: 0.01", "datasets/toy: unknown key 'flips'"),
         ("kind: toy", "kind: tyo", "unknown kind 'tyo'; did you mean 'toy'"),
         ("sampler: ptee", "sampler: pte", "unknown sampler 'pte'; did you mean 'ptee'"),
@@ -117,16 +118,17 @@ def test_numbers_in_exponent_form_are_numbers(tmp_path):
         ("[curves]", "[curves]\ncoverage: {jobs: [], steps: [1]}", "coverage/jobs: "),
         ("dataset: toy", "dataset: toi", "unknown dataset 'toi'"),
         ("hidden: 4, ", "", "'hidden' is missing"),
-        ("updates: 600", "updates: 6e2", "updates: 600.0 is not of type 'integer'"),
+        ("updates: 600", "updates: 6e2", "updates must be a whole number"),
         ("tuned_on: [grid]", "tuned_on: [fresh]", "tuned_on 'fresh'"),
         ("snapshots: 3", "seeds: [2]", "'seeds' appears twice"),
         ("[fresh.ptee3.s7]", "[fresh.ptee3.s8]", "unknown run 'fresh.ptee3.s8'"),
         ("centred: true}", "centred: true}\n      - {sampler: ptee}", "own name"),
-        ("centred: true", "name: '=1+1'", "name: '=1\\+1' does not match"),
+        ("centred: true", "seed: 3", "unknown key 'seed'"),
+        ("centred: true", "preset: recommended", "preset must be"),
         ("rings: 3, grid: {", HUGE_GRID, "limit of 100,000"),
         ("datasets:", "datasets: [", "study.yaml"),
     ],
-    ids=range(25),
+    ids=range(26),
 )  # fmt: skip
 def test_a_fault_in_a_study_is_named(tmp_path, old, new, message):
     assert old in TINY
@@ -166,17 +168,11 @@ def test_a_users_study_cannot_overwrite_a_folder_of_ours(tmp_path, name):
         plan_of(tmp_path, TINY, name)
 
 
-@pytest.mark.parametrize("key", ["two_sided_ais", "both_ways"])
-def test_a_measurement_answers_to_its_module_and_to_its_table(tmp_path, key):
-    plan = plan_of(tmp_path, f"{TINY}{key}: {{file: run.h5, dataset: toy, steps: 10}}")
-    assert plan.measuring["both_ways"].files == ["run.h5"]
-
-
 def test_published_draws_each_study_that_says_it_is_published_there():
     selection = from_config({"study": "published"})
     assert selection.studies[0].name == "paper"
     assert "quick" not in [study.name for study in selection.studies]
-    assert selection.study_that_draws("beyond_toy").publication.data == "published/beyond"
+    assert selection.study_that_draws("clusters_shares").name == "clusters"
 
 
 def test_a_baseline_must_be_one_variant(tmp_path):

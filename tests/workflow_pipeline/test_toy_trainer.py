@@ -9,17 +9,17 @@ from scipy.special import erfc
 
 from tempered_rbm import PT, PTEE, RBM
 from tempered_rbm import train as library_train
-from workflow.pipeline import verify_trials
-from workflow.pipeline.errors import StudyError
-from workflow.pipeline.measurements.reconstruction import refitted
-from workflow.pipeline.study import load
-from workflow.pipeline.synthetic import toy
-from workflow.pipeline.toy_trainer.floored import Floored
-from workflow.pipeline.toy_trainer.network import network_of
-from workflow.pipeline.toy_trainer.tempering import Tempering
-from workflow.pipeline.toy_trainer.trainer import _advance, sample, sampler_from, train
-from workflow.pipeline.toy_trainer.transition_matrix import settled, visible_distribution
+from workflow.datasets.synthetic import toy
+from workflow.errors import StudyError
+from workflow.plan.study import load
 from workflow.results.files import read_table, write_table
+from workflow.studies.objections.measurements.reconstruction import refitted
+from workflow.studies.objections.toy_trainer import verify as verify_trials
+from workflow.studies.objections.toy_trainer.floored import Floored
+from workflow.studies.objections.toy_trainer.network import network_of
+from workflow.studies.objections.toy_trainer.tempering import Tempering
+from workflow.studies.objections.toy_trainer.trainer import _advance, sample, sampler_from, train
+from workflow.studies.objections.toy_trainer.transition_matrix import settled, visible_distribution
 
 PUBLISHED = Path(__file__).parents[2] / "data/published/objections"
 TINY = RBM([[5.03], [4.11]], [-2.27, -1.73], [-4.39])  # no energy lies on a level

@@ -1,14 +1,16 @@
-"""The outputs of the studies `clusters` and `genomes`, from invented summaries."""
+"""The outputs of the studies `clusters` and `benchmarks`, from invented summaries."""
 
 import pandas as pd
 import pytest
 from workflow_present import make_believe
 
-from workflow.analysis import recovery
-from workflow.figures import clusters_shares, style
-from workflow.pages.templates import fill
-from workflow.results.summaries import Results
-from workflow.tables import report
+from workflow.present import style
+from workflow.present.pages import fill
+from workflow.present.tables import report
+from workflow.studies.benchmarks.tables import genomes_shares
+from workflow.studies.clusters import recovery
+from workflow.studies.clusters.figures import clusters_shares
+from workflow.studies.clusters.tables import clusters_coverage
 
 SOUND = {"gap": 0.2, "test_gap": 0.5, "gain": 9.0, "share_error": 0.01, "check": "passed"}
 SOUND |= {"generator_shares": "0.1 0.9", "model_shares": "0.11 0.89", "ais_steps": 2000}
@@ -58,7 +60,7 @@ def test_models_are_counted_by_the_stated_rules(load):
     ("shift", "answer"), [(-0.1, "Yes:"), (0, "Not measurably:"), (0.1, "No:")]
 )
 def test_the_page_follows_the_results(load, shift, answer):
-    page = " ".join(fill("clusters", invented(load, shift)).split())
+    page = " ".join(fill("clusters", "clusters", {"clusters": invented(load, shift)}).split())
     assert f"**{answer}" in page
     assert "a sound model on 4 of 4 (100%) of the sets" in page
     assert "lost a small cluster, as had 1 of 1" in page
@@ -71,23 +73,28 @@ def test_the_picture_counts_lost_clusters(load):
     assert titles == ["(a) PT\n3 of 8 lost", "(b) auto\n0 of 8 lost"]
 
 
-def test_the_genomes_section_says_how_each_model_was_judged(load):
+def test_the_genomes_table_says_how_each_model_was_judged(load):
     rows = pd.DataFrame(
-        make_believe.run_row(judge, "genomes", "pt10", seed, "auto")
+        make_believe.run_row("shares", "genomes", "pt10", seed, judge)
         | {"judged_by": judge, "samples": 5000, "share_error": error, "sample_warnings": seed}
         | {"data_shares": "0.6 0.4", "check": "Lost." if seed else "passed"}
         for judge in ("enumeration", "sample")
         for seed, error in enumerate([0.05, 0.3])
     )
-    sizes = pd.DataFrame([{"dataset": "genomes", "rows": 5008, "visible": 805}])
-    page = fill("genomes", load({"runs": rows, "populations": rows, "datasets": sizes}))
-    assert "| auto | 10 | 0.05, 0.30 | 1 of 2 | 1 of 2 | enumeration |" in page
-    assert "5,000 rows of sample, which warned for 1 of 2" in page and "60%, 40%" in page
+    (cells,) = genomes_shares.tabulate(load({"runs": rows, "populations": rows})).blocks
+    assert cells.to_numpy().tolist() == [
+        ["10", "0.05, 0.30", judge, "1", "1"] for judge in ("enumeration", "sample")
+    ]
 
 
-@pytest.mark.parametrize("template", ["clusters", "genomes"])
-def test_a_section_is_absent_without_results(template):
-    assert fill(template, Results.read({})) == ""
+def test_coverage_counts_a_miss_on_either_side(load, tables):
+    errors = pd.Series([0.0, 0.5, -3.0, -1.0])
+    trials = pd.DataFrame({"run": list("abcd"), "steps": 10, "error": errors}).assign(
+        low_error=errors - 0.2, high_error=errors + 1.5, standard_error=0.1, warnings=[0, 0, 1, 0]
+    )
+    trials["dataset"] = ["mnist", "toy", "toy", "toy"]
+    rows = clusters_coverage.tabulate(load({"runs": tables["runs"], "coverage": trials})).rows
+    assert rows.iloc[0].tolist() == [10, 4, 0.5, 1, 1, 0.25, 0.25, 0.5]
 
 
 def test_a_report_shows_what_the_check_found(load, monkeypatch):

@@ -33,7 +33,7 @@ def clone(tmp_path_factory):
     shutil.copy(ROOT / "Snakefile", folder)
     for name in ("workflow", "src", "profiles", "data/published"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.nb?", "*.h5"))
-    code = folder / "workflow/figures/fig1.py"
+    code = folder / "workflow/studies/paper/figures/fig1.py"
     code.write_text(code.read_text().replace('style.colour("ptee")', '"#FF00FF"'))
     shutil.copytree(
         ROOT / "figures/published", folder / "figures/published", copy_function=shutil.copy

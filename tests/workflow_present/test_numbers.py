@@ -4,19 +4,18 @@ import re
 import shutil
 import subprocess
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from workflow.figures import fig3, style
-from workflow.figures.numbers import GUIDE, drawn_in, source
-from workflow.pipeline.catalogue import OUTPUTS
-from workflow.pipeline.study import published_together
+from workflow.plan.catalogue import OUTPUTS
+from workflow.plan.study import published_together
+from workflow.present import latex, style
+from workflow.present.numbers import GUIDE, drawn_in, source
 from workflow.results.summaries import Results
-from workflow.tables import latex
+from workflow.studies.paper.figures import fig3
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = {name: study.publication for study in published_together() for name in study.outputs}
@@ -28,8 +27,8 @@ def summaries(folder):
     return Results.from_folder(ROOT / "data" / folder)
 
 
-def published(package):
-    return [name for name in PUBLISHED if OUTPUTS[name].package == package]
+def published(kind):
+    return [name for name in PUBLISHED if OUTPUTS[name].kind == kind]
 
 
 def test_a_curve_is_written_with_its_band_and_its_runs(tables, load):
@@ -103,7 +102,7 @@ def numbers_missing_from_csv(table):
 
 @pytest.mark.parametrize("name", published("tables"))
 def test_a_tables_csv_holds_every_number_in_its_cells(name):
-    table = import_module(OUTPUTS[name].module).tabulate(summaries(PUBLISHED[name].data))
+    table = OUTPUTS[name].make(summaries(PUBLISHED[name].data))
     assert numbers_missing_from_csv(table) == set()
     assert numbers_missing_from_csv(type(table)(table.rows[:0], table.blocks))
 

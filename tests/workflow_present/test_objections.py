@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from workflow.analysis import crossed, reconstruction, trials
-from workflow.analysis.quotations import mismatch, quoted_swaps
 from workflow.results.summaries import Results
+from workflow.studies.objections import crossed, reconstruction, trials
+from workflow.studies.paper.quotations import mismatch, quoted_swaps
 
 PUBLISHED = Path(__file__).parents[2] / "data/published/objections"
 

@@ -1,21 +1,20 @@
-import importlib
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from matplotlib.text import Text
 
-from workflow.figures import curves, differences, fig3, fig8, headline, round_trips, style
-from workflow.figures.build import build as build_figure
-from workflow.figures.numbers import drawn_in
-from workflow.pages import build as pages
-from workflow.pages.templates import fill
-from workflow.pipeline.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES
-from workflow.pipeline.study import Section
-from workflow.pipeline.study import load as load_study
-from workflow.tables import report, table2, table3
-from workflow.tables.build import build
-from workflow.tables.tabulation import escape_markdown
+from workflow.plan.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES
+from workflow.plan.study import load as load_study
+from workflow.present import pages, style
+from workflow.present.build import build
+from workflow.present.figures import curves, differences
+from workflow.present.numbers import drawn_in
+from workflow.present.pages import fill
+from workflow.present.tables import report
+from workflow.present.tabulation import escape_markdown
+from workflow.studies.paper.figures import fig3, fig8, headline, round_trips
+from workflow.studies.paper.tables import table2, table3
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,7 +41,7 @@ def declared(name, tables):
 
 @pytest.mark.parametrize("name", of_the_paper(FIGURE_NAMES))
 def test_figure_draws_from_what_it_declares_and_survives_without(name, tables, load):
-    draw = importlib.import_module(OUTPUTS[name].module).draw
+    draw = OUTPUTS[name].make
     figure = style.render(draw, load(declared(name, tables), preview=True))
     assert "No runs yet" not in texts(figure)
     assert len(drawn_in(figure)) > 0
@@ -53,7 +52,7 @@ def test_figure_draws_from_what_it_declares_and_survives_without(name, tables, l
 
 @pytest.mark.parametrize("name", of_the_paper(TABLE_NAMES))
 def test_table_needs_only_what_it_declares_and_survives_without(name, tables, load, tmp_path):
-    tabulate = importlib.import_module(OUTPUTS[name].module).tabulate
+    tabulate = OUTPUTS[name].make
     if name == "report":  # it draws panels for each experiment, and one shows as much as six
         tables["runs"] = tables["runs"].query("experiment == 'toy-0.1'")
     rows = tabulate(load(declared(name, tables))).rows
@@ -78,14 +77,16 @@ def test_incomplete_results_draw_what_there_is_and_say_so(tables, load):
     assert {"PT10, rate 0.01 (n = 1)", "Incomplete: 7 of 850 runs missing."} <= set(shown)
     for module in (headline, round_trips):
         assert "No runs yet" not in texts(style.render(module.draw, results))
-    for page in (fill(template, results) for template in ("replication", "verdicts")):
+    for page in (
+        fill("paper", template, {"paper": results}) for template in ("replication", "verdicts")
+    ):
         assert "7 of 850 runs missing" in page
         assert "| nan" not in page
 
 
 def test_a_redraw_gives_the_same_bytes(tables, load, tmp_path):
     for folder in "ab":
-        build_figure("fig1", load(tables), tmp_path / folder)
+        build("fig1", load(tables), tmp_path / folder)
     for file in OUTPUTS["fig1"].file_names:
         assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()
     assert b"CreationDate" not in (tmp_path / "a" / "fig1.pdf").read_bytes()
@@ -130,9 +131,15 @@ def test_only_the_marked_block_of_the_readme_is_rewritten(tables, load, tmp_path
     assert pages.generated(tmp_path)[readme] == text
 
 
-def test_the_sections_of_several_studies_make_one_page_in_their_order(tmp_path):
-    sections = [(Section("b", "a.md", order=1), "## Second\n"), (Section("a", "a.md"), "# First\n")]
-    assert pages._page(tmp_path / "a.md", sections) == "# First\n\n## Second\n"
+def test_seeds_for_which_a_preset_chose_otherwise_are_one_setting_with_one_curve(tables, load):
+    runs = tables["runs"].query("experiment == 'mnist' and sampler == 'pt' and seed < 2")
+    choices = '{"chains": 0, "hidden": 0, "learning_rate": 0}'
+    runs = runs.assign(sampler="auto", preset_choices=choices, chains=[4, 8], hidden=[8, 32])
+    lines = pd.DataFrame({"run": runs["run"].repeat(2), "experiment": "mnist"})
+    lines = lines.assign(update=[0, 10, 0, 20], log_likelihood=[-9, -5, -9, -1])
+    results = load(tables | {"runs": runs.assign(learning_rate=[0.1, 0.2]), "curves": lines})
+    assert report.tabulate(results).rows[["setting", "seeds"]].to_numpy().tolist() == [["auto", 2]]
+    assert style.render(curves.draw, results).axes[0].lines[0].get_ydata().tolist() == [-9, -5, -3]
 
 
 def test_report_compares_with_the_baseline_at_the_end_and_over_training(tables, load):
@@ -152,8 +159,8 @@ def test_every_variant_has_its_own_colour_in_both_pictures(tables, load, count):
     pt = tables["runs"].query("experiment == 'mnist' and sampler == 'pt'")
     lines = tables["curves"][tables["curves"]["run"].isin(pt["run"])]
     names = [f"v{n}" for n in range(count)]
-    runs = pd.concat(pt.assign(variant=name, run=pt["run"] + name) for name in names)
-    lines = pd.concat(lines.assign(run=lines["run"] + name) for name in names)
+    runs = pd.concat(pt.assign(variant=name, run=name + pt["run"]) for name in names)
+    lines = pd.concat(lines.assign(run=name + lines["run"]) for name in names)
     results = load(tables | {"runs": runs, "curves": lines})
     shades = [line.get_color() for line in style.render(curves.draw, results).axes[0].lines]
     assert len(set(shades)) == count
@@ -163,7 +170,7 @@ def test_every_variant_has_its_own_colour_in_both_pictures(tables, load, count):
 
 def test_report_ranks_settings_and_tells_them_apart(tables, load):
     runs = tables["runs"].query("experiment == 'mnist' and sampler == 'pt'")
-    better = {"log_likelihood": -1.0, "run": runs["run"] + "b"}
+    better = {"log_likelihood": -1.0, "run": "wide." + runs["run"]}
     wide = runs.assign(hidden=20, options='{"ladder": "geometric"}', **better)
     rows = report.tabulate(load(tables | {"runs": pd.concat([runs, wide])})).rows
     assert rows["setting"].tolist() == [

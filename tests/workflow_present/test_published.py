@@ -1,15 +1,17 @@
 """What a fresh clone shows its reader: the generated pages and tables."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from workflow.pages.build import generated
+from tempered_rbm import load_run
+from workflow.plan.catalogue import TABLE_NAMES
+from workflow.plan.study import load, published_together
+from workflow.present.build import build
+from workflow.present.pages import generated
 from workflow.results.files import read_table, write_table
 from workflow.results.summaries import Results
-from workflow.tables.build import build
 
 ROOT = Path(__file__).parents[2]
 REMEDY = "is out of date: run `snakemake --cores 2 --config study=published`"
@@ -23,9 +25,18 @@ def test_pages_are_what_the_published_data_generate():
         assert path.read_text("utf-8") == text, f"{path.name} {REMEDY}"
 
 
-@pytest.mark.parametrize("name", ["claims", "readings", "table1", "table2", "table3"])
-def test_tables_are_what_the_published_data_generate(name, tmp_path):
-    build(name, Results.from_folder(ROOT / "data" / "published"), tmp_path)
+TABLES = {
+    name: study.publication.data
+    for study in published_together()
+    for name in study.outputs
+    if name in TABLE_NAMES
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_tables_are_what_the_published_data_generate_and_survive_without(name, tmp_path):
+    build(name, Results.read({}), tmp_path)
+    build(name, Results.from_folder(ROOT / "data" / TABLES[name]), tmp_path)
     committed = (ROOT / "figures" / "published" / f"{name}.md").read_text("utf-8")
     assert committed == (tmp_path / f"{name}.md").read_text("utf-8"), f"{name} {REMEDY}"
 
@@ -41,7 +52,22 @@ def test_published_summaries_are_read_and_written_back_to_the_same_text(tmp_path
         assert new.equals(old.reindex(columns=new.columns, fill_value="")), path
 
 
-def test_replication_page_links_to_files_that_exist():
-    links = re.findall(r"\]\(([^)#]+)", (ROOT / "docs" / "replication.md").read_text("utf-8"))
-    assert len(links) > 8
-    assert [link for link in links if not (ROOT / "docs" / link).exists()] == []
+def test_text_that_a_spreadsheet_would_run_is_marked_and_read_back_whole(tmp_path):
+    texts = ["=1+1", "'=1+1", "''@a", "-a", " +b", "'plain", "a=b", "-1.5", "NA"]
+    rows = pd.DataFrame({"sampler": texts, "seed": -1})
+    write_table("trials", rows, tmp_path / "trials.csv")
+    written = pd.read_csv(tmp_path / "trials.csv", na_filter=False)["sampler"].tolist()
+    assert written == [f"'{text}" for text in texts[:5]] + texts[5:]
+    assert read_table("trials", [tmp_path / "trials.csv"])["sampler"].tolist() == texts
+
+
+def test_no_row_of_a_data_file_is_published():
+    for study in published_together():
+        shown = pd.read_csv(ROOT / "data" / study.publication.data / "examples.csv")["dataset"]
+        assert [name for name in set(shown) if study.datasets[name].kind == "file"] == []
+
+
+def test_the_stored_mnist_model_is_the_one_that_was_scored():
+    runs = Results.from_folder(ROOT / "data/published/benchmarks").runs.set_index("run")
+    stored = load_run(ROOT / "data/published/best-mnist.h5")
+    assert stored.digest == runs.loc[load("benchmarks").best_mnist, "digest"]

@@ -4,15 +4,14 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from scipy import stats
 
-from workflow.analysis.claims import RULES, SCHEMA, judge_claims, load_rules
-from workflow.analysis.effects import Criterion, Effect, mean_effect
-from workflow.analysis.measures import MEASURES, paired_difference
-from workflow.analysis.quotations import QUOTED, mismatch, quoted_swaps
-from workflow.analysis.readings import closest, readings
-from workflow.analysis.swap_statistics import accepted_matrix, crossings
+from workflow.present.effects import Effect, mean_effect, paired_difference
+from workflow.studies.paper.claims import RULES, judge_claims, load_rules
+from workflow.studies.paper.criteria import Criterion
+from workflow.studies.paper.quotations import QUOTED, mismatch, quoted_swaps
+from workflow.studies.paper.readings import closest, readings
+from workflow.studies.paper.swap_statistics import accepted_matrix, crossings
 
 YES, NO, OPEN = "replicated", "not replicated", "inconclusive"
 GREATER = Criterion("greater", smallest=1, fewest_seeds=3)
@@ -167,5 +166,3 @@ def test_a_mistyped_rule_is_named(tmp_path):
     path.write_text(RULES.read_text().replace("needs: 8", "neds: 8"))
     with pytest.raises(ValueError, match=r"C7.*neds"):
         load_rules(path)
-    claim = yaml.safe_load(SCHEMA.read_text())["properties"]["claims"]["additionalProperties"]
-    assert set(claim["properties"]["measure"]["enum"]) == set(MEASURES)

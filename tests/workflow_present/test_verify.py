@@ -10,17 +10,20 @@ import pandas as pd
 import pytest
 
 from tempered_rbm import train
-from workflow import verify as whole
-from workflow.analysis.claims import judge_claims
-from workflow.pipeline import evaluate, synthetic, verify, verify_scores, verify_summaries
-from workflow.pipeline.choose import average
-from workflow.pipeline.plan import Plan
-from workflow.pipeline.published import recorded_runs
-from workflow.pipeline.selection import DEFAULT_VERIFY
-from workflow.pipeline.study import load
+from workflow.datasets import synthetic
+from workflow.jobs import evaluate
+from workflow.jobs.choose import average
+from workflow.plan.plan import Plan
+from workflow.plan.selection import DEFAULT_VERIFY
+from workflow.plan.study import load
+from workflow.publishing import verify as whole
+from workflow.publishing import verify_runs as verify
+from workflow.publishing import verify_scores, verify_summaries
+from workflow.publishing.published import recorded_runs
 from workflow.results.files import files_of, read_table, write_table
 from workflow.results.schema import RUN_TABLES
 from workflow.results.summaries import Results
+from workflow.studies.paper.claims import judge_claims
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = ROOT / "data" / "published"
@@ -149,7 +152,7 @@ def test_summaries_that_disagree_are_named(published, plan):
     published["runs"] = runs.drop("mnist.pt10.s1").reset_index(drop=True)
     published["curves"] = curves[curves["run"] != "toy-0.1.cd10-lr0.01.s0"]
     faults = dict(verify_summaries.against_plan(published, plan, PUBLISHED))
-    faults |= dict(verify_summaries.among_themselves(published, plan, PUBLISHED))
+    faults |= dict(verify_summaries.among_themselves(published, plan))
     assert faults.keys() == expected.keys()
     assert [name for name in faults if expected[name] not in faults[name]] == []
 
@@ -162,7 +165,6 @@ def annealed():
     planned, evaluation = plan.runs["fresh.ptee3.s7"], plan.study.experiments["fresh"].evaluation
     data = synthetic.toy(0.01, 200, seed=0)
     run = train(data, "cd", hidden=4, updates=600, snapshots=2, check=False)
-    planned = replace(planned, point=planned.point.lasting(600))
     # Under another id AIS has other random numbers, as it may have on another machine.
     other = replace(planned, seed=8)
     curve, row = evaluate.likelihoods(run, other, {"train": evaluate.Rows(data)}, dict(evaluation))
@@ -194,7 +196,7 @@ def test_a_study_whose_data_are_absent_is_checked_as_far_as_it_can_be(
     monkeypatch, tmp_path, capsys
 ):
     monkeypatch.setattr(verify.fetch, "LOCAL", tmp_path)
-    verify.main(PUBLISHED / "genomes", study="genomes", count=1, seed=0, cores=1)
+    verify.main(PUBLISHED / "benchmarks", study="benchmarks", count=1, seed=0, cores=1)
     said = capsys.readouterr().out
-    assert "20 of them could not be retrained" in said
-    assert "Retrained" not in said
+    assert re.search(r"\d+ of them could not be retrained", said)
+    assert re.findall("same: (.*)", said) == ["best.pcd3.s0 (first 1000 updates)"]

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import yaml
 
+STUDIES = Path(__file__).resolve().parents[1] / "studies"
+
 # The settings that have a column of their own. A run's others are JSON in `options`.
 SETTING_COLUMNS = {
     "dataset": "text",
@@ -90,7 +92,7 @@ DATASET_TABLES = {
 
 MEASURED_TABLES: dict[str, dict[str, str]] = {
     path.stem: yaml.safe_load(path.read_bytes())
-    for path in sorted(Path(__file__).with_name("measurements").glob("*.yaml"))
+    for path in sorted(STUDIES.glob("*/measurements/*.yaml"))
 }
 
 COLUMNS = RUN_TABLES | DATASET_TABLES | MEASURED_TABLES

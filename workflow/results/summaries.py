@@ -1,19 +1,15 @@
 """A study's summary tables, and the selections from them that figures and verdicts share."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from tempered_rbm.samplers.registry import PRESETS
 from workflow.results.files import files_of, joined, read_table
 from workflow.results.schema import COLUMNS, MEASURED_TABLES
-
-TOY = "toy-0.001"
-NOISY_TOY = "toy-0.1"
 
 
 class NoResults(Exception):
@@ -26,15 +22,29 @@ def require(rows: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
+def if_any(fact: Callable[["Results"], Any], results: "Results") -> Any:
+    """A fact for a page, or None while its runs are missing."""
+    try:
+        return fact(results)
+    except NoResults:
+        return None
+
+
+def preset_choices(run: Mapping[str, Any]) -> dict[str, Any]:
+    return json.loads(text) if isinstance(text := run.get("preset_choices"), str) else {}
+
+
 def with_labels(rows: pd.DataFrame) -> pd.DataFrame:
     """Add the paper's name for each row's sampler, such as CD10 or PTEE5, or a user's class's."""
-    sizes = rows["chains"].fillna(rows["steps"])
-    labels = [
-        (own_name(name) or (name if name in PRESETS else name.upper()))
-        + ("" if pd.isna(size) else str(int(size)))
-        for name, size in zip(rows["sampler"], sizes, strict=True)
-    ]
-    return rows.assign(label=pd.Series(labels, index=rows.index, dtype=object))
+
+    def label(row: Mapping[str, Any]) -> str:
+        name, size = row["sampler"], "steps" if pd.isna(row["chains"]) else "chains"
+        # A size that was left to the preset may differ from seed to seed.
+        sized = pd.notna(row[size]) and size not in preset_choices(row)
+        name = own_name(name) or (name if name == "auto" else name.upper())
+        return f"{name}{row[size]:.0f}" if sized else name
+
+    return rows.assign(label=pd.Series(map(label, rows.to_dict("records")), rows.index, object))
 
 
 def points_of(runs: pd.DataFrame) -> pd.Series:
@@ -73,7 +83,6 @@ class Results:
         for stem, rows in {"runs": runs[~lost], "diverged": runs[lost]}.items():
             tables[stem] = with_labels(joined("runs", [rows])).fillna({"variant": ""})
         measured = {stem: tables.pop(stem) for stem in MEASURED_TABLES}
-        measured["timing"] = with_labels(measured["timing"])
         for path in paths.get("study", ()):
             about = json.loads(Path(path).read_text())
         return cls(**tables, measured=measured, about=about or {})
@@ -86,6 +95,9 @@ class Results:
             raise FileNotFoundError(f"{folder} has no runs.csv: run the study first")
         paths = {stem: files_of(stem, folder) for stem in COLUMNS}
         return cls.read(paths | {"study": [folder / "study.json"]})
+
+    def of_experiment(self, name: str) -> pd.DataFrame:
+        return require(self.runs[self.runs["experiment"] == name])
 
     @property
     def notice(self) -> str:

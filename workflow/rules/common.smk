@@ -5,22 +5,20 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
 from tempered_rbm.atomic import replacing
-from workflow.pipeline import cost, measurements, ownership
-from workflow.pipeline.digests import ROOT, WORKFLOW, check_digest, code_digest
-from workflow.pipeline.digests import files_digest, training_digest
-from workflow.pipeline.errors import StudyError
-from workflow.pipeline.grid import own_files
-from workflow.pipeline.origin import stamp
-from workflow.pipeline.plan import Plan
-from workflow.pipeline.samplers import may_validate
-from workflow.pipeline.selection import from_config
+from workflow.errors import StudyError
+from workflow.plan import announcement, cost, measurements, ownership
+from workflow.plan.digests import ROOT, WORKFLOW, code_digest, files_digest, training_digest
+from workflow.plan.origin import stamp
+from workflow.plan.plan import Plan
+from workflow.plan.runs import Keeping
+from workflow.plan.samplers import may_anneal
+from workflow.plan.selection import from_config
 from workflow.results.schema import DATASET_TABLES, MEASURED_TABLES, RUN_TABLES
 
 try:
@@ -33,14 +31,16 @@ try:
 except StudyError as error:
     raise WorkflowError(str(error)) from None
 
-EXPERIMENTS = STUDY.experiments
-DOWNLOADS = {k: v for source in STUDY.datasets.values() for k, v in source.downloads.items()}
+DATASETS, EXPERIMENTS = STUDY.datasets, STUDY.experiments
+DOWNLOADS = {k: v for source in DATASETS.values() for k, v in source.downloads.items()}
 DATA = f"data/{STUDY.publication.data if ONLY_DRAWS else STUDY.name}"
 FIGURES = f"figures/{STUDY.publication.figures if ONLY_DRAWS else STUDY.name}"
 LOGS = f".snakemake/logs/{STUDY.publication.data}" if ONLY_DRAWS else f"{DATA}/logs"
 ENV = str(WORKFLOW / "envs" / "workflow.yaml")
 CORES = workflow.resource_settings.cores or 1
 
+RUN_COUNT = len(PLAN.runs) if PLAN else 0
+SUMMARY_MINUTES = cost.minutes_allowed(60 + cost.SUMMARY_SECONDS * RUN_COUNT)
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if IN_CONDA else shlex.quote(sys.executable)
 
@@ -55,5 +55,84 @@ shell.prefix(
 )
 
 
-include: "jobs.smk"
+def one_of(names):
+    """A wildcard constraint that matches just these names."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def job_of(names):
+    """A wildcard constraint for these jobs, which does not list them: there may be thousands."""
+    return f"(?:{one_of(dict.fromkeys(name.partition('/')[0] for name in names))})/[^/]+"
+
+
+def job_file(**job):
+    """A job's standard input, in a file named by its content. As a parameter, the name reruns a
+    job whose settings change, and keeps its command short however many runs it has.
+    """
+    text = json.dumps(job, sort_keys=True)
+    path = Path(".snakemake", "job-files", f"{stamp(text)}.json")
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            draft.write_text(text)
+    return str(path)
+
+
+def making(outputs, *inputs, **settings):
+    """The file of a job whose `main` takes these paths. They are spelled out beside the rule's
+    own, because Snakemake overlooks a change in a parameter that takes `input` or `output`.
+    """
+    paths = [*outputs, *inputs]
+    return job_file(paths=paths, outputs=outputs, drafts=f"{DATA}/drafts", **settings)
+
+
+def memory(own_mb):
+    """A rule's `mem_mb`, from that of its own process: a number, or a function of wildcards."""
+    return lambda wildcards, attempt: cost.requested_mb(
+        own_mb(wildcards) if callable(own_mb) else own_mb, RUN_COUNT, attempt
+    )
+
+
+def minutes(first):
+    """A rule's `runtime`, from that of its first attempt: a number, or a function of wildcards."""
+    return lambda wildcards, attempt: attempt * (first(wildcards) if callable(first) else first)
+
+
+def summary_mb(wildcards):
+    names = [wildcards.experiment] if "experiment" in wildcards.keys() else EXPERIMENTS
+    if not PLAN:
+        return 2 * cost.PROCESS_MB
+    return cost.summary_mb(STUDY, {name: PLAN.points[name] for name in names})
+
+
+def dataset_files(names):
+    return [f"{DATA}/datasets/{name}.h5" for name in names]
+
+
+def part_files(names, stems):
+    """Each experiment and data set has its own part of a table."""
+    return [f"{DATA}/parts/{name}/{stem}.csv" for name in names for stem in stems]
+
+
+def run_folders(jobs):
+    return [f"{DATA}/runs/{job}" for job in jobs]
+
+
+def experiment_of(job):
+    return EXPERIMENTS[job.partition("/")[0]]
+
+
+def chosen_files(wildcards):
+    return [f"{DATA}/chosen/{name}.json" for name in experiment_of(wildcards.job).tuned_on]
+
+
+def evaluation_files(wildcards):
+    jobs = [job for job in PLAN.evaluation.values() if job.experiment == wildcards.experiment]
+    return [f"{DATA}/evaluations/{job.name}.h5" for job in jobs]
+
+
+def measured_files(table, parts):
+    return [f"{DATA}/measured/{table}/{part}.csv" for part in parts]
+
+
 include: "outputs.smk"

@@ -12,54 +12,42 @@ rule fetch:
     localrule: True  # compute nodes often have no internet
     conda:
         ENV
-    threads: 1
     resources:
-        mem_mb=500,
-        runtime=60,
+        mem_mb=memory(500),
+        runtime=minutes(60),
     params:
-        job=lambda w: json.dumps({"address": DOWNLOADS[w.sha256], "sha256": w.sha256}),
+        job=lambda w: job_file(address=DOWNLOADS[w.sha256], sha256=w.sha256),
     shell:
-        "python -m workflow.pipeline fetch <<< {params.job:q} 2>&1 | tee {log:q} >&2"
-
-
-rule dataset:
-    output:
-        dataset=f"{DATA}/datasets/{{dataset}}.h5",
-    log:
-        f"{LOGS}/dataset/{{dataset}}.log",
-    wildcard_constraints:
-        dataset=one_of(datasets_that(read_files=False)),
-    conda:
-        ENV
-    threads: 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=10,
-    params:
-        job=dataset_job,
-        code=dataset_digest,
-    shell:
-        "python -m workflow.pipeline datasets < {params.job:q} > {log:q} 2>&1"
+        "python -m workflow.jobs fetch < {params.job:q} 2>&1 | tee {log:q} >&2"
 
 
 # A user's file is no input, because Snakemake would take braces in its path for a wildcard.
-rule own_dataset:
+rule dataset:
     input:
-        lambda w: [f"{DATA}/fetched/{sha256}" for sha256 in STUDY.datasets[w.dataset].downloads],
+        lambda w: [f"{DATA}/fetched/{sha256}" for sha256 in DATASETS[w.name].downloads],
     output:
-        dataset=f"{DATA}/datasets/{{dataset}}.h5",
+        rows=dataset_files(["{name}"]),
+        tables=part_files(["{name}"], DATASET_TABLES),
     log:
-        f"{LOGS}/dataset/{{dataset}}.log",
+        f"{LOGS}/dataset/{{name}}.log",
     wildcard_constraints:
-        dataset=one_of(datasets_that(read_files=True)),
+        name=one_of(DATASETS),
     conda:
         ENV
-    threads: 1
     resources:
-        mem_mb=memory(lambda w: cost.dataset_mb(STUDY.datasets[w.dataset])),
-        runtime=60,
+        mem_mb=memory(lambda w: 500 + cost.dataset_mb(DATASETS[w.name])),
+        runtime=minutes(lambda w: 60 if DATASETS[w.name].kind == "file" else 10),
     params:
-        job=dataset_job,
-        code=dataset_digest,
+        job=lambda w: making(
+            dataset_files([w.name]) + part_files([w.name], DATASET_TABLES),
+            *DATASETS[w.name].contents,
+            kind=DATASETS[w.name].kind,
+            options=DATASETS[w.name].options,
+            source=DATASETS[w.name].stamp,
+            unchanged=DATASETS[w.name].contents,
+        ),
+        code=lambda w: code_digest(
+            "workflow.jobs.dataset", f"workflow.datasets.kinds.{DATASETS[w.name].kind}"
+        ),
     shell:
-        "python -m workflow.pipeline datasets < {params.job:q} 2>&1 | tee {log:q} >&2"
+        "python -m workflow.jobs dataset < {params.job:q} 2>&1 | tee {log:q} >&2"

@@ -1,87 +1,67 @@
-# What a study asks for beside its runs: a rule for each measurement, and its best model.
+# What a study asks for beside its runs: the table of each measurement, and its best model.
 
 
-for table, measuring in measurements_that(split=False):
+rule measure:
+    input:
+        runs=lambda w: run_folders(PLAN.measuring[w.table].jobs_of(w.part)),
+        datasets=lambda w: dataset_files(
+            PLAN.measured_datasets(w.table, PLAN.measuring[w.table].jobs_of(w.part))
+        ),
+        files=lambda w: list(PLAN.measuring[w.table].needs.files),
+    output:
+        measured_files("{table}", ["{part}"]),
+    log:
+        f"{LOGS}/{{table}}/{{part}}.log",
+    wildcard_constraints:
+        table=one_of(PLAN.measuring),
+    priority: 1
+    conda:
+        ENV
+    threads: lambda w: CORES if PLAN.measuring[w.table].needs.every_core else 1
+    resources:
+        mem_mb=memory(1000),
+        runtime=minutes(30),
+    params:
+        job=lambda w: making(
+            measured_files(w.table, [w.part]),
+            f"{DATA}/datasets",
+            *run_folders(PLAN.measuring[w.table].jobs_of(w.part)),
+            table=w.table,
+            options=STUDY.measurements[w.table],
+            study_folder=str(STUDY.path.parent),
+        ),
+        code=lambda w: code_digest("workflow.jobs.measure", measurements.known()[w.table].__name__),
+        own_code=lambda w: PLAN.measuring[w.table].own_code,
+    shell:
+        "NUMBA_NUM_THREADS={threads} python -m workflow.jobs measure"
+        " < {params.job:q} 2>&1 | tee -i {log:q} >&2"
 
-    rule:
-        name:
-            table
-        input:
-            runs=run_folders(measuring.training_jobs),
-            datasets=dataset_files(measuring.datasets),
-            files=list(measuring.files),
-        output:
-            table=f"{DATA}/{table}.csv",
-            origin=f"{DATA}/measured/{table}.origin",
-        log:
-            f"{LOGS}/{table}.log",
-        conda:
-            ENV
-        threads: CORES if measuring.every_core else 1
-        resources:
-            mem_mb=memory(1000),
-            runtime=30,
-        params:
-            origin=measurement_origin(table),
-            job=measuring_job(table),
-            code=measuring_digest(table),
-        shell:
-            "python -m workflow.pipeline measure < {params.job:q} 2>&1 | tee -i {log:q} >&2;"
-            " echo {params.origin} > {output.origin:q}"
 
-
-for table, measuring in measurements_that(split=True):
-
-    rule:
-        name:
-            f"{table}_part"
-        input:
-            runs=lambda w: run_folders([w.job]),
-            datasets=lambda w: dataset_files(PLAN.training[w.job].datasets),
-            files=list(measuring.files),
-        output:
-            table=f"{DATA}/measured/{table}/{{job}}.csv",
-        log:
-            f"{LOGS}/{table}/{{job}}.log",
-        wildcard_constraints:
-            job=job_of(measuring.training_jobs),
-        priority: 1
-        conda:
-            ENV
-        threads: 1
-        resources:
-            mem_mb=memory(1000),
-            runtime=30,
-        params:
-            job=measuring_job(table),
-            code=measuring_digest(table),
-        shell:
-            "NUMBA_NUM_THREADS=1 python -m workflow.pipeline measure"
-            " < {params.job:q} 2>&1 | tee -i {log:q} >&2"
+for table, measuring in PLAN.measuring.items():
 
     rule:
         name:
             table
         input:
-            parts=measured_parts(table, measuring.training_jobs),
+            parts=measured_files(table, measuring.parts),
         output:
             table=f"{DATA}/{table}.csv",
+            # For `publish` to tell whether the table is still the study's.
             origin=f"{DATA}/measured/{table}.origin",
         log:
             f"{LOGS}/{table}.log",
         localrule: True
         conda:
             ENV
-        threads: 1
         resources:
-            mem_mb=500,
-            runtime=5,
+            mem_mb=memory(500),
+            runtime=minutes(5),
         params:
-            origin=measurement_origin(table),
-            job=joining_job(table),
-            code=lambda w: code_digest("workflow.pipeline.join"),
+            job=making([f"{DATA}/{table}.csv"], *measured_files(table, measuring.parts)),
+            origin=PLAN.origin_of_measurement(table),
+            code=lambda w: code_digest("workflow.jobs.join"),
         shell:
-            "python -m workflow.pipeline join < {params.job:q} > {log:q} 2>&1;"
+            "python -m workflow.jobs join < {params.job:q} > {log:q} 2>&1;"
             " echo {params.origin} > {output.origin:q}"
 
 
@@ -96,12 +76,14 @@ if STUDY.best_mnist:
             f"{LOGS}/best_mnist.log",
         conda:
             ENV
-        threads: 1
         resources:
             mem_mb=memory(500),
-            runtime=5,
+            runtime=minutes(5),
         params:
-            job=best_mnist_job,
-            code=lambda w: code_digest("workflow.pipeline.final_model"),
+            job=making(
+                [f"{DATA}/best-mnist.h5"],
+                f"{DATA}/runs/{PLAN.runs[STUDY.best_mnist].job}/{STUDY.best_mnist}.h5",
+            ),
+            code=lambda w: code_digest("workflow.jobs.final_model"),
         shell:
-            "python -m workflow.pipeline final_model < {params.job:q} > {log:q} 2>&1"
+            "python -m workflow.jobs final_model < {params.job:q} > {log:q} 2>&1"

@@ -1,10 +1,10 @@
-# The files and settings of the jobs that draw figures and write tables and pages.
+# Which summaries and which code each figure, table and page depends on.
 
 from functools import cache
-from pathlib import Path
 
-from workflow.pipeline.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES
-from workflow.pipeline.study import PUBLISHED, published_together
+from workflow.plan.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES, module_at
+from workflow.plan.study import PUBLISHED, published_together
+from workflow.results.schema import STUDIES
 
 WRITES_PAGES = ONLY_DRAWS and any(study.publication.sections for study in SELECTION.studies)
 # Below figures/. Asking for a published file draws it, whichever study is selected.
@@ -20,6 +20,12 @@ def study_summaries():
     return [f"{DATA}/{name}" for name in names]
 
 
+def study_to_publish(wildcards):
+    if ONLY_DRAWS or STUDY.preview:
+        raise WorkflowError("Publish a full-size study that was trained here, such as 'paper'.")
+    return str(STUDY.path)
+
+
 def presentation():
     """Every file that presents the selected studies."""
     outputs = [OUTPUTS[name] for study in SELECTION.studies for name in study.outputs]
@@ -28,16 +34,13 @@ def presentation():
 
 
 def parts_of(stem, experiments):
-    """The files with one table's rows for these experiments, which the workflow can build.
-
-    Each experiment and data set has its own part, so that a figure waits only for what it shows.
-    """
+    """Just these experiments' files of one table, so that a figure waits for no others."""
     if stem in MEASURED_TABLES:
         return [f"{DATA}/{stem}.csv"] if stem in STUDY.measurements else []
     names = experiments
     if stem in DATASET_TABLES:
         names = sorted({p.settings["dataset"] for name in experiments for p in PLAN.points[name]})
-    return [f"{DATA}/parts/{name}/{stem}.csv" for name in names]
+    return part_files(names, [stem])
 
 
 def published_files(study, stem, experiments):
@@ -69,17 +72,8 @@ def summaries_of(wildcards):
     return files | {"study": [str(about)] if about.exists() else []}
 
 
-def drawing_job(wildcards):
-    about = {}
-    if not is_published(wildcards):
-        about = {"preview": STUDY.preview, "baseline_runs": PLAN.baseline_runs}
-    return job_file(paths=summaries_of(wildcards), about=about)
-
-
 def drawing_digest(wildcards):
-    output = OUTPUTS[wildcards.name]
-    code = code_digest(f"workflow.{output.package}.build", output.module)
-    return code + files_digest(WORKFLOW / name for name in output.files)
+    return code_digest("workflow.present.build", OUTPUTS[wildcards.name].module)
 
 
 def code_stamp(wildcards):
@@ -96,21 +90,6 @@ def code_stamp(wildcards):
         stamp.parent.mkdir(parents=True, exist_ok=True)
         stamp.write_text(text, "utf-8")
     return [str(stamp)]
-
-
-def page_summaries(wildcards):
-    folders = [Path("data", study.publication.data) for study in published_together()]
-    return sorted(
-        str(f) for each in folders for f in each.glob("*") if f.suffix in (".csv", ".json")
-    )
-
-
-def pages_digest(wildcards):
-    modules = [f"workflow.pages.{path.stem}" for path in (WORKFLOW / "pages").glob("[!_]*.py")]
-    modules += [OUTPUTS[name].module for name in TABLE_NAMES]
-    texts = ["*.yaml", "outputs/*.yaml", "studies/*.yaml", "pages/*.jinja"]
-    files = sorted(path for pattern in texts for path in WORKFLOW.glob(pattern))
-    return code_digest(*sorted(modules)) + files_digest(files)
 
 
 def table_category(wildcards):

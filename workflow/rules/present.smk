@@ -1,4 +1,4 @@
-# Figures, tables and verdicts, from the summaries alone. workflow/outputs lists them.
+# Figures, tables and verdicts, from the summaries alone. The files outputs.yaml list them.
 
 
 report: "workflow.rst"
@@ -19,16 +19,15 @@ rule figure:
         name=one_of(FIGURE_NAMES),
     conda:
         ENV
-    threads: 1
     resources:
-        mem_mb=memory(lambda w: 500 + summary_memory(w)),
-        runtime=summary_minutes,
+        mem_mb=memory(lambda w: 500 + summary_mb(w)),
+        runtime=minutes(SUMMARY_MINUTES),
     params:
-        job=drawing_job,
+        job=lambda w: job_file(paths=summaries_of(w), about={} if is_published(w) else PLAN.about()),
         code=drawing_digest,
         caption=lambda w: OUTPUTS[w.name].caption,
     shell:
-        "python -m workflow.figures.build {wildcards.name} figures/{wildcards.place:q}"
+        "python -m workflow.present.build {wildcards.name} figures/{wildcards.place:q}"
         " < {params.job:q} > {log:q} 2>&1"
 
 
@@ -48,17 +47,16 @@ rule table:
         name=one_of(TABLE_NAMES),
     conda:
         ENV
-    threads: 1
     resources:
-        mem_mb=memory(lambda w: 500 + summary_memory(w)),
-        runtime=summary_minutes,
+        mem_mb=memory(lambda w: 500 + summary_mb(w)),
+        runtime=minutes(SUMMARY_MINUTES),
     params:
-        job=drawing_job,
+        job=lambda w: job_file(paths=summaries_of(w), about={} if is_published(w) else PLAN.about()),
         code=drawing_digest,
         title=lambda w: OUTPUTS[w.name].title,
         caption=lambda w: OUTPUTS[w.name].caption,
     shell:
-        "python -m workflow.tables.build {wildcards.name} figures/{wildcards.place:q}"
+        "python -m workflow.present.build {wildcards.name} figures/{wildcards.place:q}"
         " < {params.job:q} > {log:q} 2>&1"
 
 
@@ -67,18 +65,29 @@ if WRITES_PAGES:
     # The pages are not outputs: Snakemake would delete README.md before the job, or on its failure.
     rule pages:
         input:
-            summaries=page_summaries,
+            summaries=[
+                str(file)
+                for study in published_together()
+                for file in sorted(Path("data", study.publication.data).glob("*"))
+                if file.suffix in (".csv", ".json")
+            ],
         output:
             touch(f"{LOGS}/pages.done"),
         log:
             f"{LOGS}/pages.log",
         conda:
             ENV
-        threads: 1
         resources:
             mem_mb=memory(1000),
-            runtime=5,
+            runtime=minutes(5),
         params:
-            code=pages_digest,
+            code=lambda w: code_digest(
+                "workflow.present.pages",
+                *map(module_at, STUDIES.glob("*/pages/facts.py")),
+                *(OUTPUTS[name].module for name in TABLE_NAMES),
+            ),
+            texts=lambda w: files_digest(
+                sorted([*STUDIES.glob("*/*.yaml"), *STUDIES.rglob("*.jinja")])
+            ),
         shell:
-            "python -m workflow.pages.build > {log:q} 2>&1"
+            "python -m workflow.present.pages > {log:q} 2>&1"

@@ -4,7 +4,9 @@
 # What it publishes is no input: it takes the runs that are finished and waits for no others.
 rule publish:
     input:
-        datasets=[] if ONLY_DRAWS else dataset_parts(),
+        datasets=(
+            [] if ONLY_DRAWS else dataset_files(DATASETS) + part_files(DATASETS, DATASET_TABLES)
+        ),
     log:
         f"{LOGS}/publish.log",
     localrule: True
@@ -12,17 +14,15 @@ rule publish:
         ENV
     threads: CORES
     resources:
-        mem_mb=1000,
+        mem_mb=memory(1000),
     params:
-        data=verbatim(DATA),
-        job=publishing_job,
-        target=f"data/{STUDY.publication.data}",
+        study=study_to_publish,
+        folders=[DATA, f"data/{STUDY.publication.data}"],
         snakemake=lambda w: [sys.executable, "-m", "snakemake", "-s", workflow.main_snakefile],
-        study=lambda w: f"study={STUDY.path}",
     shell:
-        "(python -m workflow.pipeline publish {params.data:q} {params.target:q} <<< {params.job:q}"
+        "(python -m workflow.publishing.publish {params.study:q} {params.folders:q}"
         " && {params.snakemake:q} --cores {threads} --forceall --keep-going --quiet rules"
-        " --config {params.study:q} published=true) 2>&1 | tee {log:q}"
+        " --config study={params.study:q} published=true) 2>&1 | tee {log:q}"
 
 
 rule verify:
@@ -33,11 +33,12 @@ rule verify:
     threads: CORES
     resources:
         mem_mb=memory(500 * (CORES + 1)),
-        runtime=30 if SELECTION.verify_count else 24 * 60,
+        runtime=minutes(30 if SELECTION.verify_count else 24 * 60),
     params:
         job=lambda w, threads: json.dumps(
             {"count": SELECTION.verify_count, "seed": SELECTION.verify_seed, "cores": threads}
         ),
         studies=lambda w: [str(study.path) for study in SELECTION.studies],
     shell:
-        "python -m workflow.verify {params.studies:q} <<< {params.job:q} 2>&1 | tee {log:q}"
+        "python -m workflow.publishing.verify {params.studies:q}"
+        " <<< {params.job:q} 2>&1 | tee {log:q}"

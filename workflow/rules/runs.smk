@@ -13,16 +13,29 @@ rule train:
         job=job_of(PLAN.training),
     conda:
         ENV
-    threads: lambda w: training_experiment(w).threads
+    threads: lambda w: experiment_of(w.job).threads
     resources:
         mem_mb=memory(lambda w: cost.memory_mb(STUDY, PLAN.training[w.job].runs)),
-        runtime=lambda w, attempt: cost.minutes_allowed(
-            cost.training_seconds(STUDY, PLAN.training[w.job].runs), attempt
+        runtime=minutes(
+            lambda w: cost.minutes_allowed(cost.training_seconds(STUDY, PLAN.training[w.job].runs))
         ),
     params:
-        job=training_job,
+        job=lambda w: making(
+            run_folders([w.job]),
+            f"{DATA}/checkpoints",
+            f"{DATA}/datasets",
+            *chosen_files(w),
+            runs=[run.as_plain() for run in PLAN.training[w.job].runs],
+            code=training_digest(annealing=False),
+            annealing_code=training_digest(any(map(may_anneal, PLAN.points_of(w.job)))),
+            study_folder=str(STUDY.path.parent) if PLAN.own_files(w.job) else "",
+            progress=cost.are_long(STUDY, PLAN.training[w.job].runs),
+            unchanged=PLAN.own_files(w.job),
+        ),
+        check_code=lambda w: any(run.point.check for run in PLAN.training[w.job].runs)
+        and code_digest("workflow.jobs.train"),
     shell:
-        "NUMBA_NUM_THREADS={threads} python -m workflow.pipeline train"
+        "NUMBA_NUM_THREADS={threads} python -m workflow.jobs train"
         " < {params.job:q} 2>&1 >> {log:q} | tee -ia {log:q} >&2"
 
 
@@ -40,24 +53,31 @@ rule evaluate:
     priority: 1
     conda:
         ENV
-    threads: lambda w: evaluation_experiment(w).threads
+    threads: lambda w: experiment_of(w.job).threads
     resources:
         mem_mb=memory(lambda w: cost.memory_mb(STUDY, PLAN.evaluation[w.job].runs)),
-        runtime=lambda w, attempt: cost.minutes_allowed(
-            cost.evaluation_seconds(STUDY, PLAN.evaluation[w.job].runs), attempt
+        runtime=minutes(
+            lambda w: cost.minutes_allowed(
+                cost.evaluation_seconds(STUDY, PLAN.evaluation[w.job].runs)
+            )
         ),
     params:
-        job=evaluating_job,
-        code=lambda w: code_digest("workflow.pipeline.evaluate"),
+        job=lambda w: making(
+            [f"{DATA}/evaluations/{w.job}.h5"],
+            f"{DATA}/datasets",
+            *run_folders(PLAN.evaluation[w.job].training_jobs),
+            evaluation=experiment_of(w.job).evaluation,
+        ),
+        code=lambda w: code_digest("workflow.jobs.evaluate"),
     shell:
-        "NUMBA_NUM_THREADS={threads} python -m workflow.pipeline evaluate"
+        "NUMBA_NUM_THREADS={threads} python -m workflow.jobs evaluate"
         " < {params.job:q} 2>&1 | tee -i {log:q} >&2"
 
 
 rule choose:
     input:
         evaluations=evaluation_files,
-        datasets=experiment_datasets,
+        datasets=lambda w: dataset_files(PLAN.expected(w.experiment).sources),
     output:
         chosen=f"{DATA}/chosen/{{experiment}}.json",
     log:
@@ -67,12 +87,17 @@ rule choose:
     localrule: True
     conda:
         ENV
-    threads: 1
     resources:
-        mem_mb=summary_memory,
-        runtime=5,
+        mem_mb=memory(summary_mb),
+        runtime=minutes(SUMMARY_MINUTES),
     params:
-        job=choosing_job,
-        code=lambda w: code_digest("workflow.pipeline.choose"),
+        job=lambda w: making(
+            [f"{DATA}/chosen/{w.experiment}.json"],
+            f"{DATA}/datasets",
+            *evaluation_files(w),
+            score=EXPERIMENTS[w.experiment].choose_by,
+            expected=vars(PLAN.expected(w.experiment)),
+        ),
+        code=lambda w: code_digest("workflow.jobs.choose"),
     shell:
-        "python -m workflow.pipeline choose < {params.job:q} > {log:q} 2>&1"
+        "python -m workflow.jobs choose < {params.job:q} > {log:q} 2>&1"

@@ -4,51 +4,36 @@
 rule summarise:
     input:
         evaluations=evaluation_files,
-        datasets=experiment_datasets,
+        datasets=lambda w: dataset_files(PLAN.expected(w.experiment).sources),
     output:
-        parts=[f"{DATA}/parts/{{experiment}}/{stem}.csv" for stem in RUN_TABLES],
+        parts=part_files(["{experiment}"], RUN_TABLES),
     log:
         f"{LOGS}/summarise/{{experiment}}.log",
     wildcard_constraints:
         experiment=one_of(EXPERIMENTS),
     conda:
         ENV
-    threads: 1
     resources:
-        mem_mb=memory(summary_memory),
-        runtime=summary_minutes,
+        mem_mb=memory(summary_mb),
+        runtime=minutes(SUMMARY_MINUTES),
     params:
-        job=summarising_job,
-        code=lambda w: code_digest("workflow.pipeline.summarise"),
+        job=lambda w: making(
+            [f"{DATA}/parts/{w.experiment}"],
+            f"{DATA}/datasets",
+            *evaluation_files(w),
+            name=w.experiment,
+            keeping=vars(Keeping.of(EXPERIMENTS[w.experiment])),
+            expected=vars(PLAN.expected(w.experiment)),
+        ),
+        code=lambda w: code_digest("workflow.jobs.summarise"),
     shell:
-        "python -m workflow.pipeline summarise < {params.job:q} > {log:q} 2>&1"
-
-
-rule describe:
-    input:
-        dataset=f"{DATA}/datasets/{{dataset}}.h5",
-    output:
-        sizes=f"{DATA}/parts/{{dataset}}/datasets.csv",
-        examples=f"{DATA}/parts/{{dataset}}/examples.csv",
-    log:
-        f"{LOGS}/describe/{{dataset}}.log",
-    conda:
-        ENV
-    threads: 1
-    resources:
-        mem_mb=memory(500),
-        runtime=5,
-    params:
-        job=describing_job,
-        code=lambda w: code_digest("workflow.pipeline.describe"),
-    shell:
-        "python -m workflow.pipeline describe < {params.job:q} > {log:q} 2>&1"
+        "python -m workflow.jobs summarise < {params.job:q} > {log:q} 2>&1"
 
 
 rule combine:
     input:
-        runs=[part for stem in RUN_TABLES for part in parts_of(stem, EXPERIMENTS)],
-        datasets=dataset_parts(),
+        parts=part_files(EXPERIMENTS, RUN_TABLES) + part_files(DATASETS, DATASET_TABLES),
+        datasets=dataset_files(DATASETS),
     output:
         tables=[f"{DATA}/{stem}.csv" for stem in (*RUN_TABLES, "followups", *DATASET_TABLES)],
         about=f"{DATA}/study.json",
@@ -56,12 +41,20 @@ rule combine:
         f"{LOGS}/combine.log",
     conda:
         ENV
-    threads: 1
     resources:
-        mem_mb=memory(summary_memory),
-        runtime=summary_minutes,
+        mem_mb=memory(summary_mb),
+        runtime=minutes(SUMMARY_MINUTES),
     params:
-        job=combining_job,
-        code=lambda w: code_digest("workflow.pipeline.combine"),
+        job=lambda w: making(
+            [DATA],
+            f"{DATA}/parts",
+            f"{DATA}/datasets",
+            experiments=list(EXPERIMENTS),
+            expected=[vars(PLAN.expected(name)) for name in EXPERIMENTS],
+            datasets=list(DATASETS),
+            follow_ups=STUDY.follow_ups,
+            about=PLAN.about(),
+        ),
+        code=lambda w: code_digest("workflow.jobs.combine"),
     shell:
-        "python -m workflow.pipeline combine < {params.job:q} > {log:q} 2>&1"
+        "python -m workflow.jobs combine < {params.job:q} > {log:q} 2>&1"

@@ -1,1 +1,0 @@
-"""Effects, comparisons and verdicts, computed from the summaries."""

@@ -1,0 +1,179 @@
+"""A researcher's own data: one file, or one for each split."""
+
+import inspect
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tempered_rbm.data import binarize, permutation
+from tempered_rbm.readers import FileContents, read_dataset, read_matching
+from workflow.datasets import fetch
+from workflow.errors import StudyError
+
+HELD_OUT = ("test", "validation")  # in the order in which they are cut
+_FILE = {
+    "path": {"type": "string"},
+    "sha256": {"type": "string", "pattern": "^[0-9a-f]{64}$"},
+    "options": {"type": "object"},
+}
+_SPLIT = {
+    "type": "object",
+    "minProperties": 1,
+    "additionalProperties": False,
+    "properties": _FILE | {"rows": {"$ref": "#/$defs/count"}},
+    "dependentRequired": {"sha256": ["path"]},
+}
+KEYS = _FILE | {
+    "test_path": {"type": "string"},
+    "validation": {"$ref": "#/$defs/count"},
+    "held_out": {
+        "type": "object",
+        "additionalProperties": False,
+        "properties": dict.fromkeys(HELD_OUT, _SPLIT),
+    },
+    "rows_together": {"$ref": "#/$defs/count"},
+    "seed": {"$ref": "#/$defs/whole"},
+    "examples": {"type": "boolean"},
+}
+REQUIRED = ("path",)
+ASSUMED_VISIBLE = 784  # a file's width is not known until a job has read it
+ASSUMED_BYTES = 100 * 2**20  # of a file that is yet to be fetched
+CHUNK = 2_000
+
+Split = dict[str, Any]  # `path`, `options` and perhaps `sha256`; or `rows`, to cut from training
+
+
+def visible(options: dict[str, Any]) -> int:
+    return ASSUMED_VISIBLE
+
+
+def megabytes(options: dict[str, Any]) -> int:
+    total = 0
+    for split in files_of(options):
+        file = Path(split["path"])
+        if fetch.is_address(split["path"]):
+            file = fetch.local_copy(split["path"], split["sha256"])
+        size = file.stat().st_size if file.exists() else ASSUMED_BYTES
+        total += size * (8 if file.suffix in (".gz", ".npz", ".zip") else 1)
+    return 4 * total // 2**20
+
+
+def generate(options: dict[str, Any]) -> tuple[dict[str, np.ndarray], float]:
+    return read(options), np.nan
+
+
+def with_paths_from(folder: Path, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A data set's keys, with each relative path taken from this folder."""
+    placed = dict(keys)
+    for key in ("path", "test_path"):
+        if key in keys and not fetch.is_address(keys[key]):
+            placed[key] = str(folder / Path(keys[key]).expanduser())
+    if held_out := keys.get("held_out"):
+        placed["held_out"] = {name: with_paths_from(folder, held_out[name]) for name in held_out}
+    return placed
+
+
+def splits_of(dataset: Mapping[str, Any]) -> dict[str, Split]:
+    """Where the rows of `train`, and of any `test` and `validation`, come from."""
+    ways = [key for key in ("test_path", "validation", "held_out") if key in dataset]
+    if len(ways) > 1:
+        raise StudyError(f"give a data set {ways[0]} or {ways[1]}, not both")
+    held_out = dict(dataset.get("held_out", {}))
+    if "test_path" in dataset:
+        held_out["test"] = {"path": dataset["test_path"]}
+    if "validation" in dataset:
+        held_out["test"] = {"rows": dataset["validation"]}
+    train: Split = {"options": {}} | {key: dataset[key] for key in _FILE if key in dataset}
+    splits, together = {"train": train}, dataset.get("rows_together", 1)
+    for name in filter(held_out.get, HELD_OUT):
+        given = held_out[name]
+        if "rows" not in given:
+            options = {"options": train["options"] | given.get("options", {})}
+            split = (given if "path" in given else train) | options
+            if "held_out" in dataset and (twin := _twin(split, splits)):
+                raise StudyError(f"the {name} rows would be the {twin} rows")
+        elif len(given) > 1:
+            raise StudyError(f"cut the {name} rows with `rows`, or read them from a file, not both")
+        elif given["rows"] % together:
+            raise StudyError(f"{given['rows']} {name} rows are no whole groups of {together}")
+        else:
+            split = given
+        splits[name] = split
+    for split in splits.values():
+        if fetch.is_address(split.get("path", "")) and "sha256" not in split:
+            raise StudyError(f"{split['path']} needs its sha256")
+    return splits
+
+
+def _twin(split: Split, others: Mapping[str, Split]) -> str | None:
+    same = (split["path"], split["options"])
+    return next((k for k, v in others.items() if (v.get("path"), v.get("options")) == same), None)
+
+
+def files_of(dataset: Mapping[str, Any]) -> list[Split]:
+    return [split for split in splits_of(dataset).values() if "path" in split]
+
+
+def read(dataset: dict[str, Any]) -> dict[str, np.ndarray]:
+    splits, seed = splits_of(dataset), dataset.get("seed", 0)
+    rows = (first := _read_split(splits["train"], seed)).values
+    counts = {name: split["rows"] for name, split in splits.items() if "rows" in split}
+    arrays = _cut(rows, counts, dataset.get("rows_together", 1), seed)
+    for offset, name in enumerate(HELD_OUT, 1):
+        if "path" in splits.get(name, {}):
+            # Another seed, or the files' grey levels would be sampled with the same random numbers.
+            arrays[name] = _read_split(splits[name], seed + offset, first).values
+    drawn, first_row = {}, 0
+    for name in splits:
+        drawn[name] = _one_draw(arrays[name], seed, first_row)
+        first_row += len(arrays[name])
+    if rows.dtype.kind == "f" and not np.array_equal(drawn["train"], arrays["train"]):
+        drawn["probabilities"] = arrays["train"]
+    return drawn
+
+
+def _cut(
+    rows: np.ndarray, counts: dict[str, int], together: int, seed: int
+) -> dict[str, np.ndarray]:
+    """Hold out so many rows for each split, in random groups of consecutive ones."""
+    if not counts:
+        return {"train": rows}
+    if len(rows) % together:
+        raise ValueError(f"the file's {len(rows)} rows are no whole groups of {together}")
+    if (total := sum(counts.values())) >= len(rows):
+        raise ValueError(f"holding out {total} leaves none of the {len(rows)} rows to learn")
+    groups = permutation(len(rows) // together, seed).astype(np.int64)
+    order = (groups[:, None] * together + np.arange(together)).ravel()
+    parts = np.split(order, np.cumsum(list(counts.values())))
+    return {name: rows[part] for name, part in zip([*counts, "train"], parts, strict=True)}
+
+
+def _read_split(split: Split, seed: int, like: FileContents | None = None) -> FileContents:
+    """The rows of one file, with the columns and the grey scale of `like`."""
+    known = list(inspect.signature(read_dataset).parameters)[1:]
+    if stray := [key for key in split["options"] if key not in known]:
+        raise ValueError(f"unknown option '{stray[0]}'; choose from: {', '.join(known)}")
+    path, options = split["path"], {"seed": seed} | split["options"]
+    if fetch.is_address(path):
+        path = str(fetch.obtain(path, split["sha256"]))
+    elif "sha256" in split:
+        fetch.check(Path(path), split["sha256"])
+    if like is None:
+        found = read_dataset(path, **options)
+    else:
+        scale = {"full_scale": like.full_scale} if like.full_scale > 1 else {}
+        found = read_matching(path, like.values.shape[1], like.names, **scale | options)
+    for note in found.notes:
+        print(f"{path}: {note}", file=sys.stderr)
+    return found
+
+
+def _one_draw(rows: np.ndarray, seed: int, first_row: int) -> np.ndarray:
+    """The rows as 0/1; a likelihood is of binary rows, so probabilities are drawn from once."""
+    if rows.dtype.kind != "f":
+        return rows.astype(np.uint8, copy=False)
+    starts = range(0, len(rows), CHUNK)
+    return np.concatenate([binarize(rows[at : at + CHUNK], seed, first_row + at) for at in starts])

@@ -1,1 +1,0 @@
-"""One module a figure, each with a `draw(results)` that returns it."""

@@ -1,0 +1,1 @@
+"""The processes that compute a study's summaries, one module for each rule."""

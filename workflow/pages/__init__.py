@@ -1,1 +1,0 @@
-"""The generated pages. A section is NAME.md.jinja, with NAME.py whose `facts(results)` fill it."""

@@ -1,1 +1,0 @@
-"""From a study file to tidy summaries: data sets, training, evaluation, publication."""

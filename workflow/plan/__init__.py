@@ -1,0 +1,1 @@
+"""From a study's file to its runs and jobs: their settings, their cost, and what reruns."""

@@ -1,0 +1,77 @@
+"""Log-likelihood against updates, as several figures draw it."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from workflow.present import style
+from workflow.present.numbers import source
+from workflow.present.settings import describe, variant_of
+from workflow.results.summaries import NoResults, Results
+
+LINE_STYLES = ("-", "--", "-.", ":")
+LIKELIHOOD = "Log-likelihood (nats per image)"
+
+
+def draw_curves(
+    axes: Axes,
+    results: Results,
+    settings: Sequence[pd.DataFrame],
+    column: str = "log_likelihood",
+    below: float | None = None,
+    colours: Mapping[tuple[str, ...], str] | None = None,
+) -> None:
+    """A line for each setting's runs, or with `below` their distance below that value.
+
+    Without `colours` for the variants, those of one sampler share its colour and differ in dashes.
+    """
+    drawn: list[str] = []
+    for runs in settings:
+        curves = results.curves_of(runs).dropna(subset=column)
+        if curves.empty:
+            continue
+        values = _at_shared_updates(curves, column)
+        sampler = runs["sampler"].iloc[0]
+        name = f"{describe(runs)} (n = {curves['seed'].nunique()})"
+        style.band(
+            axes,
+            values["update"],
+            values[column] if below is None else below - values[column],
+            sampler,
+            color=colours[variant_of(runs)] if colours else None,
+            linestyle="-" if colours else LINE_STYLES[drawn.count(sampler) % len(LINE_STYLES)],
+            label=style.literal(name),
+            gid=source(name, curves),
+        )
+        drawn.append(sampler)
+    if not drawn:
+        raise NoResults
+    style.updates_axis(axes)
+
+
+def draw_gaps(
+    axes: Axes,
+    results: Results,
+    settings: Sequence[pd.DataFrame],
+    best: float,
+    colours: Mapping[tuple[str, ...], str] | None = None,
+) -> None:
+    """The same curves on a scale that keeps the good samplers apart; up is still better."""
+    draw_curves(axes, results, settings, below=best, colours=colours)
+    gap_scale(axes)
+    axes.set_ylabel("Gap to the generator (nats)")
+
+
+def gap_scale(axes: Axes) -> None:
+    # Linear near zero, since a model can fit its training rows better than their source does.
+    axes.set_yscale("symlog", linthresh=0.01, linscale=0.4)
+    axes.axhline(0, **style.REFERENCE)
+    axes.yaxis.set_major_formatter(style.PLAIN_NUMBERS)
+    axes.set_ylim(1.5 * axes.dataLim.y1, min(1.5 * axes.dataLim.y0, -0.003))
+
+
+def _at_shared_updates(curves: pd.DataFrame, column: str) -> pd.DataFrame:
+    """A preset may take each seed's snapshots at other updates, so fill in between them."""
+    by_seed = curves.pivot(index="update", columns="seed", values=column).interpolate("index")
+    return by_seed.melt(value_name=column, ignore_index=False).reset_index()

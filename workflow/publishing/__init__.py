@@ -1,0 +1,1 @@
+"""Put a study's results into the repository, and check what is there."""

@@ -1,0 +1,23 @@
+
+tables:
+  benchmarks_scores:
+    title: Test likelihoods on public data
+    reads: [runs, baselines, datasets]
+    caption: >-
+      Mean log-likelihood of the test rows in nats; higher is better. One number is exact. Two are
+      by AIS, which errs high, and by reverse AIS, which errs low. A star marks a warning from either.
+  benchmarks_recipes:
+    title: What auto chose, and the tuned recipes
+    reads: [runs]
+    caption: Seconds are of one core, for the updates alone.
+  benchmarks_optimizers:
+    title: Optimisers on static MNIST
+    reads: [runs]
+    caption: >-
+      Each at the rate that validated best. Test likelihoods in nats, by AIS and by reverse AIS.
+  genomes_shares:
+    title: Populations of real genomes
+    reads: [runs, populations]
+    experiments: [shares]
+    caption: >-
+      The total variation between the model's and the data's shares of the data's k-means clusters.

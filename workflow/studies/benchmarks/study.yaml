@@ -1,0 +1,188 @@
+description: How good are the models on eight public data sets? See docs/benchmarks.md.
+publish:
+  data: published/benchmarks
+  figures: published
+  sections:
+    - {template: benchmarks, page: docs/benchmarks.md}
+
+# Their repositories state no licence, so no row of them is published. docs/benchmarks.md credits them.
+datasets:
+  nltcs:
+    kind: file
+    path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/nltcs/nltcs.train.data
+    sha256: e547a7aedad1dd2f7177030881ab1b92c7e24ae5464c71a0f1f89daecaf52b30
+    held_out:
+      validation:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/nltcs/nltcs.valid.data
+        sha256: 93bbbf5c6febdc9bc6e5b5bfab636f4dc0685ab2896d24b23dd267794c3bfcf6
+      test:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/nltcs/nltcs.test.data
+        sha256: f9ffa6b74b27dc03bee3203d157ee31079e80b13be40d0c0093d635c25aed523
+  dna:
+    kind: file
+    path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/dna/dna.train.data
+    sha256: bb8de0ca4b6ad9b610036b7a302962ebecd4b504354b14c02c7d0bee48d207d9
+    held_out:
+      validation:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/dna/dna.valid.data
+        sha256: 4b0fc89cda5eaf5c75926e281afb6af99de194a546070d5b81b524ba251f4f3f
+      test:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/dna/dna.test.data
+        sha256: fec3ae7b26804020a9c43c99828441c5e08bb76b23719368a74ad2b09af99100
+  mushrooms:
+    kind: file
+    path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/mushrooms/mushrooms.train.data
+    sha256: 465c712c066bbbee3ccceded24bbe42b4c379df67b524e28cce9bf3a8b83f27b
+    held_out:
+      validation:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/mushrooms/mushrooms.valid.data
+        sha256: 5a067e6854df71623415e6adc8e913cbff766637a324788882ba800907aa5385
+      test:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/mushrooms/mushrooms.test.data
+        sha256: 313c5f04b5d0a18bee2f2ffa264be265d09f5362aad6f714637acd9552f81aa0
+  nips:
+    kind: file
+    path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/nips/nips.train.data
+    sha256: 4d744cb1f2c725405bff6ef6878df06eafbbc2a91f0510e0f3d8a508b05ec7bb
+    held_out:
+      validation:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/nips/nips.valid.data
+        sha256: b06acd8e6a701d63d4e58b5076c11c59bcd0343fb9b1fbb5997459d3e6b8ca96
+      test:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/nips/nips.test.data
+        sha256: 48711bdaffbd43aa439679785e19d9cc80c64a157fa84eadc5dce60ee4edf7bc
+  audio:
+    kind: file
+    path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/baudio/baudio.train.data
+    sha256: b1ec73f4aa9d4ce48b465ded865cc3d22b3f68cf6258f9e15fbef8902138add1
+    held_out:
+      validation:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/baudio/baudio.valid.data
+        sha256: 7164d8a4943f74953f0e982002d84693fdf483e17f69e7407dc939c5ce5622fe
+      test:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/baudio/baudio.test.data
+        sha256: 1474f3206f1f35e099803a0f40b0cd209bdc8d787825095ef6cb23fd87ed0d05
+  mnist:
+    kind: file
+    path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/binarized_mnist/binarized_mnist.train.data
+    sha256: ad693b29f94c14277b095f5238ddefbbdaaae0939789dd2f4f0205278cee3e4d
+    held_out:
+      validation:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/binarized_mnist/binarized_mnist.valid.data
+        sha256: 1de3d397c40fe8eeb33dafd4099a1f665ec01e96d9be234aaeeac8a34930e2e2
+      test:
+        path: https://raw.githubusercontent.com/UCLA-StarAI/Density-Estimation-Datasets/37d53c1a8ba488d0a39e8c64bd3387577080b143/datasets/binarized_mnist/binarized_mnist.test.data
+        sha256: e6687bfea3f820c174f33b7865140b2a2dd2930ef786f35d45795fc193b5ab2c
+  caltech:
+    kind: file
+    path: https://raw.githubusercontent.com/Boltzxuann/RP-iRBM/ed15a4b3fa1e3ff8d6ff682402dc45ba3e889560/caltech101_silhouettes_28_split1.mat
+    sha256: eb6735e8d84b1850fabc5590124aab1755e90c9fd28123585324398405e1e42a
+    options: {key: train_data}
+    held_out: {validation: {options: {key: val_data}}, test: {options: {key: test_data}}}
+  genomes:
+    <<: &genomes
+      kind: file
+      path: https://raw.githubusercontent.com/FBoyang/li-stephen-hmm-replication/0cebfd1d0424aca54c8749411a9a6248ade00b06/805_SNP_1000G_real.hapt.zip
+      sha256: f580db0d9a3694ffb5cb0ae1db4c835ee3f3dd5eb49c71a6901b0984e01a6759
+      options: {drop_columns: [1, 2]}
+    rows_together: 2  # a person's haplotypes
+    held_out: {test: {rows: 1000}, validation: {rows: 500}}
+  all-genomes: *genomes
+  sampled-mnist: {kind: mnist, binarize: sample, seed: 3}
+
+experiments:
+  no-flags: &experiment
+    settings: {grid: {dataset: &all [nltcs, dna, mushrooms, nips, audio, genomes, caltech, mnist]}}
+    variants: [{name: auto, sampler: auto}]
+    seeds: [0]
+    snapshots: 1
+    verify_at: 200
+    evaluation: {steps: 10000, reverse: true}
+    choose_by: validation_log_likelihood
+    job_per: dataset
+    detail_seeds: {curves: 0, swaps: 0, energies: 0}
+
+  # The paper's algorithms, with ten Gibbs steps a sample.
+  plain:
+    <<: *experiment
+    settings: {hidden: 128, updates: 10000, batch_size: 20, validation: true, check: false,
+               grid: {dataset: *all, learning_rate: [0.1, 0.02]}}
+    variants:
+      - {name: PCD, sampler: pcd, steps: 10}
+      - {name: PT, sampler: pt, chains: 10}
+      - {name: PTEE, sampler: ptee, chains: 10, rings: 5}
+    evaluation: {steps: 3000, reverse: true}
+
+  # These grids, and the two recipes below, come from short trials on the validation rows.
+  tuned:
+    <<: *experiment
+    settings: {name: tuned, sampler: auto, chains: 4, hidden: 256, updates: 20000, validation: true,
+               check: false}
+    variants:
+      - {dataset: nltcs, updates: 60000, grid: {weight_decay: [0, 3.0e-5]}}
+      - {dataset: dna, grid: {weight_decay: [0.002, 0.005]}}
+      - {dataset: mushrooms, grid: {weight_decay: [2.0e-5, 2.0e-4]}}
+      - {dataset: nips, updates: 5000, grid: {weight_decay: [0.04, 0.07]}}
+      - {dataset: audio, grid: {weight_decay: [1.0e-4, 5.0e-4]}}
+      - {dataset: genomes, hidden: 128, weight_decay: 0.002, grid: {l1: [4.0e-4, 8.0e-4]}}
+    evaluation: {steps: 5000, reverse: true}
+
+  tuned-caltech:
+    <<: *experiment
+    settings: {name: tuned, dataset: caltech, hidden: 1500, batch_size: 100, centred: true,
+               learning_rate: 0.025, weight_decay: 0.002, check: false}
+    variants:
+      - {sampler: pcd, steps: 5, updates: 14000}
+      - {sampler: pcd, steps: 10, updates: 16000, settling: 0.2, l1: 1.0e-4}
+      - {sampler: pt, chains: 3, steps: 2, reference: mixture, adaptive: true, weighted: true,
+         updates: 16000, settling: 0.2}
+    evaluation: {runs: 48, steps: 50000, reverse: true}
+    job_per: run
+
+  # With a third of this L1, the training rows scored 8.5 nats more than the validation rows.
+  tuned-mnist:
+    <<: *experiment
+    settings: {dataset: mnist, hidden: 1000, batch_size: 100, centred: true, check: false}
+    variants:
+      - {name: tuned, sampler: pcd, steps: 4, updates: 110000, learning_rate: 0.1,
+         weight_decay: 5.0e-5, l1: 5.0e-5}
+    evaluation: {runs: 64, steps: 40000, reverse: true}
+    job_per: run
+
+  optimizers:
+    <<: *experiment
+    settings: {dataset: mnist, sampler: pcd, steps: 1, hidden: 200, updates: 10000, batch_size: 100,
+               centred: true, check: false}
+    variants:
+      - {name: SGD, grid: {learning_rate: [0.1, 0.3]}}
+      - {name: momentum, optimizer: momentum, grid: {learning_rate: [0.1, 0.3]}}
+      - {name: Adam, optimizer: adam, grid: {learning_rate: [0.003, 0.01]}}
+    evaluation: {steps: 5000, reverse: true}
+
+  # Does a model keep the shares of the genomes' populations? See `populations`.
+  shares:
+    settings: {dataset: all-genomes, sampler: auto}
+    variants: [{name: narrow, hidden: 16}, {name: no flags}]
+    seeds: {first: 0, count: 5}
+    snapshots: 1
+    evaluation: {steps: 2000}
+    seeds_per_job: 5
+    detail_seeds: {curves: 0, swaps: 0, energies: 0}
+
+  # The recipe of data/published/best-mnist.h5.
+  best:
+    settings: {dataset: sampled-mnist, hidden: 500, updates: 120000, batch_size: 100,
+               learning_rate: 0.1, check: false}
+    variants: [{sampler: pcd, steps: 3, centred: true}]
+    seeds: [0]
+    snapshots: 1
+    evaluation: {method: ais, steps: 58000, reverse: true, reference: base_rate}
+    verify_at: 1000
+
+best_mnist: best.pcd3.s0
+populations: {experiments: [shares], clusters: 4, samples: 5000}
+
+baselines:
+  datasets: *all
+  mixture: {components: [10, 30, 100]}
+  scikit_learn: {hidden: 128, updates: 20000, learning_rates: [0.1, 0.02], ais_steps: 3000}

@@ -1,0 +1,52 @@
+"""The facts that the README and the replication page take from the study `objections`."""
+
+from collections import Counter
+from typing import Any
+
+from workflow.present.tabulation import markdown_table
+from workflow.results.summaries import Results, if_any
+from workflow.studies.objections import crossed, reconstruction, trials
+from workflow.studies.objections.rules import objection_rules
+from workflow.studies.objections.tables import objections_floors
+from workflow.studies.paper.claims import load_rules, reading_verdicts
+from workflow.studies.paper.readings import readings
+
+
+def facts(results: Results) -> dict[str, Any]:
+    """A fact is None while its runs are missing."""
+
+    found, rules = readings(results), load_rules()
+    verdicts = {
+        claim: reading_verdicts(rules, claim, found)
+        for claim in objection_rules()["readings"]["claims"]
+    }
+    return {
+        "readings": found,
+        "tally": {claim: Counter(own.values()) for claim, own in verdicts.items()},
+        "supporting": {
+            claim: [reading for reading in found if own[reading.name] == "replicated"]
+            for claim, own in verdicts.items()
+        },
+        "set_ups": if_any(reconstruction.set_ups, results),
+        "candidates": if_any(reconstruction.candidates, results),
+        "sweeps": if_any(trials.sweeps, results),
+        "suffices": if_any(lambda own: trials.kept_energies_suffice(own, "C2"), results),
+        "bias": if_any(_bias, results),
+        "crossed": if_any(crossed.comparisons, results),
+        "floors": if_any(trials.floors, results),
+        "baragatti": if_any(lambda own: own.of_experiment("baragatti").iloc[0].to_dict(), results),
+        "floors_table": if_any(_floors_table, results),
+    }
+
+
+def _bias(results: Results) -> dict[str, dict[str, float]]:
+    """Each sampler's median distance by each method; of samples, after the most steps."""
+    rows = trials.bias(results).sort_values("steps")
+    return {
+        str(method): dict(zip(own["sampler"], own["median"], strict=True))
+        for method, own in rows.groupby("method")
+    }
+
+
+def _floors_table(results: Results) -> str:
+    return markdown_table(objections_floors.verdicts(results).drop(columns="Measured"))

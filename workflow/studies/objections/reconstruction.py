@@ -1,0 +1,84 @@
+"""How near each candidate for the authors' set-up comes to their Tables 1 and 2."""
+
+import json
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from workflow.results.summaries import Results, require
+from workflow.studies.objections.rules import objection_rules
+from workflow.studies.objections.trials import Verdict, judge, numbers_in, seeds_text, trial
+from workflow.studies.paper.quotations import mismatch
+
+READING = ["learning_rate", "weight_scale", "expected_energy", "mirrored"]
+
+
+def as_in_the_paper(counts: np.ndarray, mirrored: bool) -> np.ndarray:
+    """The counts of each pair as a symmetric matrix, with the chains as the authors number them."""
+    chains = math.ceil(math.sqrt(2 * len(counts)))
+    upper = np.zeros((chains, chains))
+    upper[np.triu_indices(chains, 1)] = counts
+    return np.flip(upper + upper.T) if mirrored else upper + upper.T
+
+
+def candidates(results: Results) -> pd.DataFrame:
+    """A row for each reading and ladder, at its best number of rings, in order of Table 1."""
+    found, rows = [], require(results.measured["reconstruction"])
+    for (settings, ladder, betas), own in rows.groupby(["settings", "ladder", "betas"], sort=False):
+        reading = {key: json.loads(str(settings))[key] for key in READING}
+        misses = {
+            rings: mismatch(
+                as_in_the_paper(counts, reading["mirrored"]), "table1" if rings == 1 else "table2"
+            )
+            for rings, counts in zip(own["rings"], numbers_in(own["accepted"]).values, strict=True)
+        }
+        table1 = misses.pop(1)
+        rings = min(misses, key=misses.__getitem__)
+        found.append(
+            reading
+            | {"ladder": ladder, "betas": betas, "table1": table1}
+            | {"rings": rings, "table2": misses[rings]}
+            | {f"table2_with_{count}_rings": miss for count, miss in misses.items()}
+        )
+    return pd.DataFrame(found).sort_values(["ladder", "table1"], ignore_index=True)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """One sampler's accepted swaps on fresh seeds, against a table of the paper."""
+
+    mean: np.ndarray
+    mismatch: float
+    scatter: float  # the median mismatch of one of our runs with our own mean
+    seeds: str
+
+
+@dataclass(frozen=True)
+class SetUp:
+    name: str
+    settings: dict
+    table1: Counts
+    table2: Counts
+    verdicts: dict[str, Verdict]
+
+
+def set_ups(results: Results) -> list[SetUp]:
+    rule, found = objection_rules()["reconstructed"], []
+    for name in rule["trials"]:
+        pt, ptee = (trial(results, name, sampler) for sampler in ("PT", "PTEE"))
+        settings = json.loads(ptee["settings"].iloc[0])
+        mirrored = settings.get("mirrored", False)
+        counts = _counts(pt, mirrored, "table1"), _counts(ptee, mirrored, "table2")
+        verdicts = {claim: judge(results, name, claim) for claim in rule["claims"]}
+        found.append(SetUp(name, settings, *counts, verdicts))
+    return found
+
+
+def _counts(runs: pd.DataFrame, mirrored: bool, table: str) -> Counts:
+    each = numbers_in(runs["accepted"]).to_numpy()
+    mean = each.mean(axis=0)
+    scatter = float(np.median(abs(each - mean).sum(axis=1)) / mean.sum())
+    matrix = as_in_the_paper(mean, mirrored)
+    return Counts(matrix, mismatch(matrix, table), scatter, seeds_text(runs))

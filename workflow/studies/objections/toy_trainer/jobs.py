@@ -1,0 +1,76 @@
+"""A study's settings for the toy trainer, and what one run with them gives."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from tempered_rbm import RBM, exact_log_z, log_likelihood
+from workflow.studies.objections.toy_trainer.trainer import sampler_from, train
+
+OF_TRAINING = ("hidden", "updates", "learning_rate", "weight_scale", "snapshots")
+
+
+def grid_points(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The settings once for each combination of the values under `grid`."""
+    fixed, grid = dict(settings), settings.get("grid", {})
+    fixed.pop("grid", None)
+    return [fixed | dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+def in_one_cell(numbers: Iterable[float]) -> str:
+    return " ".join(f"{number:.6g}" for number in numbers)
+
+
+class Data:
+    def __init__(self, rows: np.ndarray) -> None:
+        self.rows = rows
+        self.distinct, self.counts = np.unique(rows, axis=0, return_counts=True)
+
+    def score(self, model: RBM) -> float:
+        scores = log_likelihood(model, self.distinct, exact_log_z(model))
+        return float(np.average(scores, weights=self.counts))
+
+
+@cache
+def data_in(folder: Path, name: str) -> Data:
+    with h5py.File(folder / f"{name}.h5") as file:
+        return Data(file["train"][()])
+
+
+def run(settings: Mapping[str, Any], seed: int, data: Data) -> dict[str, Any]:
+    """Train, and score each snapshot exactly. Any key that training lacks is the sampler's."""
+    how = {key: value for key, value in settings.items() if key in OF_TRAINING}
+    options = {key: value for key, value in settings.items() if key not in (*how, "dataset")}
+    trained = train(data.rows, sampler_from(options), seed=seed, **how)
+    curve = [data.score(model) for model in trained.models]
+    return trained.statistics | {
+        "log_likelihood": curve[-1],
+        "mean_log_likelihood": np.trapezoid(curve) / (len(curve) - 1),
+        "seconds": trained.seconds,
+        "digest": trained.models[-1].digest,
+    }
+
+
+def planned_trials(named: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The cells of trials.csv that say what each of its runs is."""
+    for name, trial in named.items():
+        first, count = trial["seeds"]["first"], trial["seeds"]["count"]
+        for sampler, own in trial["samplers"].items():
+            grid = {"dataset": trial["datasets"]} | own.get("grid", {})
+            for settings in grid_points(trial["settings"] | own | {"grid": grid}):
+                shared = {"trial": name, "dataset": settings["dataset"], "sampler": sampler}
+                shared["settings"] = json.dumps(settings, sort_keys=True)
+                yield from (shared | {"seed": seed} for seed in range(first, first + count))
+
+
+def trial_row(planned: dict[str, Any], data: Data) -> dict[str, Any]:
+    found = run(json.loads(planned["settings"]), planned["seed"], data)
+    return planned | {
+        key: in_one_cell(value) if np.ndim(value) else value for key, value in found.items()
+    }

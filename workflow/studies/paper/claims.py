@@ -1,0 +1,130 @@
+"""Judge every claim of `claims.yaml`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from workflow.present.effects import Effect
+from workflow.results.summaries import Results
+from workflow.studies.paper.criteria import INCONCLUSIVE, NOT_REPLICATED, REPLICATED, Criterion
+from workflow.studies.paper.measures import MEASURES
+from workflow.studies.paper.readings import Reading, readings
+
+RULES = Path(__file__).with_suffix(".yaml")
+KEYS = {"statement", "measured", "measure", "unit", "test", "smallest", "parts"}
+OPTIONAL_KEYS = {"target", "needs", "check_readings"}
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    effect: Effect
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    statement: str
+    measured: str
+    unit: str
+    rule: Criterion
+    parts: list[Part]
+    deciding: Part
+    verdict: str
+    note: str
+
+    @property
+    def found(self) -> str:
+        """The effect that decides it, naming its part if there are several."""
+        text = self.deciding.effect.with_unit(self.unit)
+        return f"{text} ({self.deciding.name})" if len(self.parts) > 1 else text
+
+    @property
+    def needed(self) -> str:
+        rule = self.rule
+        bound = "at least" if rule.test == "greater" else f"within {rule.target:g} ±"
+        unit = self.unit.removesuffix("s") if rule.smallest == 1 else self.unit
+        return f"{bound} {rule.smallest:g} {unit}".strip().replace(" %", "%")
+
+
+def load_rules(path: Path = RULES) -> dict:
+    rules = yaml.safe_load(path.read_text("utf-8"))
+    for name, claim in rules["claims"].items():
+        if wrong := (claim.keys() - OPTIONAL_KEYS) ^ KEYS:
+            raise ValueError(f"{path}: {name} lacks or mistypes {', '.join(sorted(wrong))}")
+        if claim["test"] not in ("greater", "equivalent") or claim["measure"] not in MEASURES:
+            raise ValueError(f"{path}: {name} has an unknown test or measure")
+        if claim.get("needs", 1) > len(claim["parts"]):
+            raise ValueError(f"{path}: {name} needs more parts than it has")
+    return rules
+
+
+def criterion_of(rules: Mapping, name: str) -> Criterion:
+    claim = rules["claims"][name]
+    return Criterion(
+        claim["test"], claim["smallest"], rules["fewest_seeds"], claim.get("target", 0.0)
+    )
+
+
+def reading_verdicts(rules: Mapping, name: str, found: list[Reading]) -> dict[str, str]:
+    """A claim's verdict under each reading, with intervals widened for the number of readings."""
+    rule, measure = criterion_of(rules, name), rules["claims"][name]["measure"]
+    level = 1 - (1 - rules["level"]) / max(len(found), 1)
+    return {reading.name: rule.judge(reading.effect(measure, level)) for reading in found}
+
+
+def judge_claims(results: Results) -> dict[str, Claim]:
+    rules, found = load_rules(), readings(results)
+    return {name: _judge(results, rules, name, found) for name in rules["claims"]}
+
+
+def _judge(results: Results, rules: Mapping, name: str, found: list[Reading]) -> Claim:
+    claim, rule = rules["claims"][name], criterion_of(rules, name)
+    effects = [MEASURES[claim["measure"]](results, part, rules["level"]) for part in claim["parts"]]
+    parts = [
+        Part(_part_name(part, claim["parts"]), effect, rule.judge(effect))
+        for part, effect in zip(claim["parts"], effects, strict=True)
+    ]
+    needs = claim.get("needs", len(parts))
+    deciding = parts[rule.deciding(effects, needs)]
+    verdict, note = deciding.verdict, ""
+    if deciding.effect.count < rule.fewest_seeds:
+        note = f"Fewer than {rule.fewest_seeds} seeds or repeats."
+    elif len(parts) > 1:
+        holding = sum(part.verdict == REPLICATED for part in parts)
+        note = f"Holds in {holding} of {len(parts)} parts; needs {needs}."
+    if claim.get("check_readings") and verdict == NOT_REPLICATED:
+        verdict, note = _after_readings(rules, name, found)
+    return Claim(
+        claim["statement"], claim["measured"], claim["unit"], rule, parts, deciding, verdict, note
+    )
+
+
+def _after_readings(rules: Mapping, name: str, found: list[Reading]) -> tuple[str, str]:
+    """What is left of a negative verdict once the other readings have had their chance."""
+    measure = rules["claims"][name]["measure"]
+    counts = [reading.effect(measure).count for reading in found]
+    if min(counts, default=0) < rules["fewest_seeds"]:
+        return INCONCLUSIVE, "Fails under our reading; the other readings have too few runs."
+    verdicts = reading_verdicts(rules, name, found)
+    if wins := [reading for reading, verdict in verdicts.items() if verdict == REPLICATED]:
+        return INCONCLUSIVE, (
+            f"Fails under our reading, but holds under {len(wins)} of {len(found)} readings: "
+            f"{'; '.join(wins)}."
+        )
+    return NOT_REPLICATED, (
+        f"On {min(counts)} seeds none of {len(found)} readings replicates it, "
+        "but see the replication page for more seeds."
+    )
+
+
+def _part_name(part: Mapping, parts: list[Mapping]) -> str:
+    if "chain" in part:
+        return f"chain {part['chain']}"
+    if "series" in part:
+        return part["series"]
+    if len({other["dataset"] for other in parts}) > 1:
+        return part["dataset"]
+    return " vs ".join(part[side] for side in ("of", "against") if side in part)

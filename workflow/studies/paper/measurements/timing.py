@@ -1,0 +1,101 @@
+"""Processor time of an update: each sampler on each case, and its growth with each size."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import h5py
+import numpy as np
+from tqdm import tqdm
+
+from tempered_rbm.samplers import Tempered
+from workflow.machine import processor
+from workflow.plan.grid import flattened
+from workflow.plan.measurements import Given, Needs
+from workflow.plan.samplers import train_with
+from workflow.plan.study_file import closed
+
+ROWS = 1000  # the cost of an update does not depend on how many rows there are
+FEWEST_UPDATES = 4
+SIZES = ("visible", "hidden", "chains")
+
+_SETTINGS = {"$ref": "#/$defs/settings"}
+_SEVERAL = {"type": "array", "minItems": 1, "items": _SETTINGS}
+KEYS = {
+    "repeats": {"$ref": "#/$defs/count"},
+    "seconds": {"type": "number", "exclusiveMinimum": 0},
+    "samplers": _SEVERAL,
+    "cases": _SEVERAL,
+    "growth": closed(
+        {"case": _SETTINGS, "samplers": _SEVERAL}
+        | {size: {"$ref": "#/$defs/counts"} for size in SIZES},
+        required=("case", "samplers"),
+    ),
+}
+REQUIRED = ("repeats", "seconds", "samplers", "cases")
+
+
+class Case:
+    """One sampler at one size, with enough updates to last about `seconds`."""
+
+    def __init__(self, series: str, settings: dict[str, Any], given: Given, seconds: float) -> None:
+        with h5py.File(given.datasets / f"{settings['dataset']}.h5") as file:
+            data = file["train"][:ROWS]
+        width = data.shape[1]
+        visible = settings.get("visible", width)
+        # Thinning or repeating columns changes the width and keeps the share of ones.
+        self.data = np.ascontiguousarray(data[:, np.arange(visible) * width // visible])
+        self.series = series
+        self.study_folder = given.study_folder
+        (self.settings,) = flattened([_for_training(settings)], given.study_folder)
+        self.updates = FEWEST_UPDATES
+        self.measure(0)  # loads the compiled kernels
+        while (taken := self.measure(0)["seconds_per_update"] * self.updates) < seconds / 4:
+            self.updates *= 4
+        self.updates = max(FEWEST_UPDATES, round(self.updates * seconds / taken))
+
+    def measure(self, repeat: int) -> dict[str, Any]:
+        settings = self.settings | {"updates": self.updates}
+        run = train_with(settings, self.data, self.study_folder, seed=repeat, snapshots=1)
+        tempered = isinstance(run.sampler, Tempered)
+        return {
+            "dataset": settings["dataset"],
+            "sampler": settings["sampler"],
+            "visible": self.data.shape[1],
+            "hidden": settings["hidden"],
+            "chains": run.sampler.chains if tempered else None,
+            "steps": getattr(run.sampler, "steps", None),
+            "batch_size": settings["batch_size"],
+            "repeat": repeat,
+            "seconds_per_update": float(f"{run.seconds / self.updates:.5g}"),
+            "series": self.series,
+            "processor": processor(),
+        }
+
+
+def planned_cases(timing: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for case in timing["cases"]:
+        for sampler in timing["samplers"]:
+            yield "table3", case | sampler
+    growth = timing.get("growth", {})
+    for size in SIZES:
+        for value in growth.get(size, []):
+            for sampler in growth["samplers"]:
+                yield size, growth["case"] | sampler | {size: value}
+
+
+def _for_training(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key != "visible"}
+
+
+def needs(options: dict[str, Any]) -> Needs:
+    cases = [_for_training(settings) for _, settings in planned_cases(options)]
+    datasets = [case.get("dataset", "") for case in cases]
+    return Needs(datasets=datasets, settings=cases, every_core=True)
+
+
+def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
+    cases = [Case(*case, given, options["seconds"]) for case in planned_cases(options)]
+    # Interleaved, and reversed every other time, so that a machine's drift falls on all alike.
+    for repeat in tqdm(range(options["repeats"]), desc="timing", file=sys.stderr, mininterval=10):
+        yield from (case.measure(repeat) for case in (cases[::-1] if repeat % 2 else cases))

@@ -1,0 +1,156 @@
+description: Ji and Zhang (2014) at full size, with the follow-ups that its verdicts need.
+publish:
+  data: published
+  figures: published
+  sections:
+    - {template: replication, page: docs/replication.md}
+    - {template: paper_figures, page: docs/paper-figures.md}
+    - {template: verdicts, page: README.md, block: true}
+
+datasets:
+  toy-0.001: {kind: toy, flip: 0.001, rows: 10000, seed: 1}
+  toy-0.1: {kind: toy, flip: 0.1, rows: 10000, seed: 2}
+  mnist: {kind: mnist, per_class: 1000, binarize: sample, seed: 3}
+
+experiments:
+  toy-0.001: &toy
+    settings: &toy_settings
+      check: false
+      dataset: toy-0.001
+      hidden: 10
+      updates: 300000
+      batch_size: 1
+      grid: {learning_rate: [1e-2, 1e-3, 1e-4, 1e-5]}
+    variants:
+      - {sampler: cd, grid: {steps: [5, 7, 10]}}
+      - {sampler: pcd, grid: {steps: [5, 7, 10]}}
+      - {sampler: pt, grid: {chains: [5, 7, 10]}}
+      - {sampler: ptee, grid: {chains: [5, 7, 10], rings: [3, 5, 7, 10]}}
+    seeds: [0, 1, 2, 3, 4]
+    snapshots: 30
+    extra_snapshots: &early [0, 500, 1000, 1500, 2000, 3000, 4000, 5000, 6000, 8000, 12500, 15000]
+    evaluation: {method: exact}
+    all_curves: [cd10, pcd10]
+
+  toy-0.1:
+    <<: *toy
+    settings: {<<: *toy_settings, dataset: toy-0.1}
+
+  # The learning rates and the ring count are those that win on toy-0.001. They are written here
+  # so that these long runs need not wait for that grid.
+  mnist:
+    settings: {dataset: mnist, hidden: 500, updates: 100000, batch_size: 100, chains: 10,
+               check: false}
+    variants:
+      - {sampler: pt, learning_rate: 1e-2}
+      - {sampler: ptee, learning_rate: 1e-2, rings: 5}
+    seeds: [0, 1, 2, 3, 4]
+    snapshots: 10
+    verify_at: 1000
+    evaluation: {method: ais, runs: 100, steps: 14500, reference: base_rate}
+    detail_seeds: {energies: 0}
+
+  # The best of many grid points on five seeds is flattered, so each winner runs on fresh seeds.
+  confirm:
+    follow_up: true
+    tuned_on: [toy-0.001, toy-0.1]
+    settings: {dataset: toy-0.001, hidden: 10, updates: 300000, batch_size: 1, check: false}
+    variants:
+      - {sampler: cd, steps: 10}
+      - {sampler: pcd, steps: 10}
+      - {sampler: pt, grid: {chains: [5, 7, 10]}}
+      - {sampler: ptee, grid: {chains: [5, 7, 10]}}
+      - {name: rate of PT10, grid: {sampler: [cd, pcd]}, steps: 10, tuned_as: pt}
+      - {dataset: toy-0.1, grid: {sampler: [cd, pcd]}, steps: 10}
+      - {dataset: toy-0.1, grid: {sampler: [pt, ptee]}, chains: 10}
+    seeds: {first: 100, count: 50}
+    snapshots: 30
+    extra_snapshots: *early
+    evaluation: {method: exact}
+    job_per: seed
+    seeds_per_job: 5
+    detail_seeds: {energies: 0}
+
+  # The headline comparison under each other reading of the paper. Where a reading changes PTEE
+  # alone, its PT run is the same as another reading's and is trained once.
+  readings:
+    follow_up: true
+    tuned_on: [toy-0.001]
+    settings: {dataset: toy-0.001, hidden: 10, updates: 300000, batch_size: 1, chains: 10,
+               check: false}
+    variants:
+      - {name: default, sampler: pt}
+      - {name: default, sampler: ptee}
+      - {name: all pairs, sampler: pt}
+      - {name: all pairs, sampler: ptee, pairing: all_pairs}
+      - {name: equal top ring, sampler: pt}
+      - {name: equal top ring, sampler: ptee, top_ring: equal}
+      - {name: log spacing, sampler: pt}
+      - {name: log spacing, sampler: ptee, spacing: log}
+      - {name: geometric ladder, sampler: pt, ladder: geometric}
+      - {name: geometric ladder, sampler: ptee, ladder: geometric}
+      - {name: temperature ladder, sampler: pt, ladder: temperature}
+      - {name: temperature ladder, sampler: ptee, ladder: temperature}
+      - {name: weight scale 0.001, sampler: pt, weight_scale: 0.001}
+      - {name: weight scale 0.001, sampler: ptee, weight_scale: 0.001}
+      - {name: weight scale 0.1, sampler: pt, weight_scale: 0.1}
+      - {name: weight scale 0.1, sampler: ptee, weight_scale: 0.1}
+      - {name: weight scale 1.0, sampler: pt, weight_scale: 1.0}
+      - {name: weight scale 1.0, sampler: ptee, weight_scale: 1.0}
+      - {name: even ladder with 3 rings, sampler: pt}
+      - {name: even ladder with 3 rings, sampler: ptee, rings: 3}
+      - {name: even ladder with 5 rings, sampler: pt}
+      - {name: even ladder with 5 rings, sampler: ptee, rings: 5}
+      - {name: even ladder with 7 rings, sampler: pt}
+      - {name: even ladder with 7 rings, sampler: ptee, rings: 7}
+      - {name: even ladder with 10 rings, sampler: pt}
+      - {name: even ladder with 10 rings, sampler: ptee, rings: 10}
+      - {name: geometric ladder with 3 rings, sampler: pt, ladder: geometric}
+      - {name: geometric ladder with 3 rings, sampler: ptee, ladder: geometric, rings: 3}
+      - {name: geometric ladder with 5 rings, sampler: pt, ladder: geometric}
+      - {name: geometric ladder with 5 rings, sampler: ptee, ladder: geometric, rings: 5}
+      - {name: geometric ladder with 7 rings, sampler: pt, ladder: geometric}
+      - {name: geometric ladder with 7 rings, sampler: ptee, ladder: geometric, rings: 7}
+      - {name: geometric ladder with 10 rings, sampler: pt, ladder: geometric}
+      - {name: geometric ladder with 10 rings, sampler: ptee, ladder: geometric, rings: 10}
+      - {name: temperature ladder with 3 rings, sampler: pt, ladder: temperature}
+      - {name: temperature ladder with 3 rings, sampler: ptee, ladder: temperature, rings: 3}
+      - {name: temperature ladder with 5 rings, sampler: pt, ladder: temperature}
+      - {name: temperature ladder with 5 rings, sampler: ptee, ladder: temperature, rings: 5}
+      - {name: temperature ladder with 7 rings, sampler: pt, ladder: temperature}
+      - {name: temperature ladder with 7 rings, sampler: ptee, ladder: temperature, rings: 7}
+      - {name: temperature ladder with 10 rings, sampler: pt, ladder: temperature}
+      - {name: temperature ladder with 10 rings, sampler: ptee, ladder: temperature, rings: 10}
+    seeds: {first: 200, count: 20}
+    snapshots: 30
+    extra_snapshots: *early
+    evaluation: {method: exact}
+    job_per: seed
+    seeds_per_job: 2
+    detail_seeds: {curves: 0, swaps: 5, energies: 0}
+
+landscape: {run: toy-0.001.ptee10-lr0.01-r5.s0}
+
+timing:
+  repeats: 15
+  seconds: 0.15
+  samplers:
+    - {sampler: cd, steps: 10}
+    - {sampler: pcd, steps: 10}
+    - &pt {sampler: pt, chains: 10}
+    - &ptee {sampler: ptee, chains: 10, rings: 5}
+  cases:
+    - {dataset: toy-0.001, hidden: 10, batch_size: 1, learning_rate: 1e-2}
+    - &large {dataset: mnist, hidden: 500, batch_size: 100, learning_rate: 1e-2}
+  growth:
+    case: *large
+    samplers: [*pt, *ptee]
+    visible: [392, 784, 1568, 3136]
+    hidden: [250, 500, 1000, 2000]
+    chains: [5, 10, 20, 40]
+
+publish_runs:
+  - toy-0.001.cd10-lr0.01.s0
+  - toy-0.001.pt10-lr0.01.s0
+  - toy-0.001.ptee10-lr0.01-r5.s0
+  - mnist.ptee10.s0

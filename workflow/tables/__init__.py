@@ -1,1 +1,0 @@
-"""One module a table, each with a `tabulate(results)` that returns it."""
