@@ -3,6 +3,8 @@
 import errno
 import os
 import secrets
+import shutil
+import stat
 import time
 import warnings
 from collections.abc import Iterator
@@ -27,15 +29,23 @@ class InUseError(PermissionError):
 def replacing(path: PathLike, *, locked: bool = False) -> Iterator[Path]:
     """A file to write, which then takes the place of `path`. On a failure `path` stays as it was.
 
+    The new file gets the permissions of the old one, and a read-only file is refused.
+
     Under `sole_writer`, say `locked`: if it got its lock the file has a fixed name, so what a
-    killed process left behind is reused.
+    killed process left behind is cleared away.
     """
     target = Path(path).resolve()
     own = "" if locked and target in _held else f".{secrets.token_hex(4)}"
     partial, in_use = target.with_name(f".{target.name}{own}.partial"), False
+    refuse_read_only(path)
     try:
+        partial.unlink(missing_ok=True)
+        if target.exists():
+            partial.touch(0o600, exist_ok=False)  # private until it has the old file's permissions
         yield partial
         with open(partial, "r+b") as stream:
+            if target.exists():
+                _copy_permissions(target, partial)
             os.fsync(stream.fileno())
         in_use = not _replaced(partial, target)
     except OSError as error:
@@ -49,9 +59,31 @@ def replacing(path: PathLike, *, locked: bool = False) -> Iterator[Path]:
     if in_use:
         raise InUseError(
             errno.EACCES,
-            f"cannot write {path}: a program has it open, or it is read-only. "
-            f"The new contents are in {partial}",
+            f"cannot write {path}: a program has it open. The new contents are in {partial}",
         )
+
+
+def refuse_read_only(path: PathLike) -> None:
+    """A rename would replace such a file, and root could even write to it."""
+    if os.path.exists(path) and not (
+        os.stat(path).st_mode & stat.S_IWUSR and os.access(path, os.W_OK)
+    ):
+        raise PermissionError(errno.EACCES, f"cannot write {path}: it is read-only")
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    """As far as this user and this file system allow, and otherwise narrower."""
+    wanted = old.stat()
+    if hasattr(os, "chown"):
+        for owner in (-1, wanted.st_gid), (wanted.st_uid, -1):
+            with suppress(OSError):
+                os.chown(new, *owner)
+    with suppress(OSError):
+        if new.stat().st_gid == wanted.st_gid:
+            shutil.copystat(old, new)  # with the access control list, on Linux
+        else:  # what the old group might do is not meant for this one
+            new.chmod(stat.S_IMODE(wanted.st_mode) & ~stat.S_IRWXG)
+    os.utime(new)
 
 
 def _replaced(partial: Path, target: Path) -> bool:

@@ -1,5 +1,7 @@
 """Exact evaluation."""
 
+from typing import Protocol
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,7 +16,14 @@ _INNER_UNITS = 8
 _CELLS_AT_ONCE = 2**17
 
 
-def exact_log_z(model: RBM) -> float:
+class HasModel(Protocol):
+    """A run."""
+
+    @property
+    def model(self) -> RBM: ...
+
+
+def exact_log_z(model: RBM | HasModel) -> float:
     """log Z (equation 2), by enumerating the smaller layer and summing the other out.
 
     Raises
@@ -27,6 +36,7 @@ def exact_log_z(model: RBM) -> float:
     >>> round(exact_log_z(RBM([[0.0]], [0.0], [0.0])), 4)  # log 4
     1.3863
     """
+    model = _rbm(model)
     if _terms(model) > MAX_TERMS:
         raise ValueError(
             f"a {model.visible} × {model.hidden} model is too large to enumerate: it has "
@@ -52,16 +62,22 @@ def exact_log_z(model: RBM) -> float:
     return float(log_z)
 
 
-def is_enumerable(model: RBM, terms: int = _QUICK_TERMS) -> bool:
+def is_enumerable(model: RBM | HasModel, terms: int = _QUICK_TERMS) -> bool:
     """Whether `exact_log_z` takes at most so many terms: by default, a few seconds' worth."""
-    return _terms(model) <= terms
+    return _terms(_rbm(model)) <= terms
 
 
-def log_likelihood(model: RBM, data: ArrayLike, log_z: float) -> Doubles:
+def log_likelihood(model: RBM | HasModel, data: ArrayLike, log_z: float) -> Doubles:
     """log p(v) (equation 4) of each 0/1 row, in nats, given log Z from `exact_log_z` or `ais`."""
-    log_z = checks.finite("log_z", log_z)
+    model, log_z = _rbm(model), checks.finite("log_z", log_z)
     blocks = checks.binary_blocks("data", checks.matrix("data", data, model.visible))
     return np.concatenate([-model.free_energy(block) - log_z for _, block in blocks])
+
+
+def _rbm(model: RBM | HasModel) -> RBM:
+    if not isinstance(rbm := getattr(model, "model", model), RBM):
+        raise ValueError(f"model must be an RBM or a run, not {type(model).__name__}")
+    return rbm
 
 
 def _terms(model: RBM) -> int:

@@ -10,7 +10,6 @@ import pytest
 
 from tempered_rbm import load_run
 from tempered_rbm.cli import main
-from tempered_rbm.cli.files import write_table
 from tempered_rbm.data import binarize
 
 RANDOM = np.random.default_rng(0)
@@ -54,7 +53,7 @@ def test_probabilities_stay_unless_training_drew_from_them():
     "data, output, cause",
     [
         ("bits.npy", "bits.npy", "is this command's input"),
-        ("bits.npy", "bits.csv", "is the run's training data"),
+        ("bits.npy", "bits.csv", "the run's training data"),
         ("bits.npy", "another-run.npy", "is no result of transform"),
         ("bits.npy", "h.txt", "must end in .csv or .npy"),
         ("narrow.npy", "bits.npy", "has 3 columns, but the model has 4"),
@@ -80,14 +79,3 @@ def test_the_features_are_never_all_in_memory():
     written = np.load("h.npy", mmap_mode="r")
     assert peak < written.nbytes
     np.testing.assert_allclose(written[-40:], features(BITS, "wide.h5"), rtol=1e-6)
-
-
-def test_a_table_is_written_whole_or_not_at_all():
-    def failing():
-        yield np.ones((1, 2))
-        raise MemoryError
-
-    write_table(Path("t.csv"), [np.array([[0.5, 1]])], (1, 2), ["a,b", "c"])
-    with pytest.raises(MemoryError):
-        write_table(Path("t.csv"), failing(), (2, 2))
-    assert Path("t.csv").read_text() == '"a,b",c\n0.5,1\n'

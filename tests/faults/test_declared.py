@@ -97,15 +97,19 @@ def locked():
     return tomllib.loads((ROOT / "uv.lock").read_text())["package"]
 
 
-def asked_of_uv(folder, **variables):
-    """The Pythons that `run` lets uv choose from."""
+def run_with_uv(folder, script, **variables):
     for name in "run", "uv.lock", "pyproject.toml":
         shutil.copy(ROOT / name, folder)
     (folder / ".venv").mkdir()
-    (folder / "uv").write_text('#!/bin/sh\necho "$UV_PYTHON"\n')
+    (folder / "uv").write_text(f"#!/bin/sh\n{script}\n")
     (folder / "uv").chmod(0o755)
     variables["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
-    return subprocess.check_output([folder / "run", "true"], env=variables, text=True).strip()
+    return subprocess.run([folder / "run", "true"], env=variables, text=True, capture_output=True)
+
+
+def asked_of_uv(folder, **variables):
+    """The Pythons that `run` lets uv choose from."""
+    return run_with_uv(folder, 'echo "$UV_PYTHON"', **variables).stdout.strip()
 
 
 def lacking_wheels(packages, minor):
@@ -132,3 +136,20 @@ def test_run_allows_only_pythons_for_which_the_lock_has_wheels(tmp_path):
 
 def test_run_keeps_a_python_that_the_user_chose(tmp_path):
     assert asked_of_uv(tmp_path, UV_PYTHON="/opt/python") == "/opt/python"
+
+
+@pytest.mark.parametrize(
+    ("platform", "works"),
+    [
+        ("x86_64-apple-darwin", False),
+        ("x86_64-manylinux_2_17", False),
+        ("x86_64-manylinux_2_28", True),
+        ("aarch64-apple-darwin", True),
+    ],
+)
+def test_run_says_at_once_what_to_do_where_the_lock_has_no_wheels(tmp_path, platform, works):
+    if not (uv := shutil.which("uv") or shutil.which(ROOT / ".uv/bin/uv")):
+        pytest.skip("uv is not installed")
+    pretending = f'"{uv}" "$@" --dry-run --offline --python-platform {platform}'
+    done = run_with_uv(tmp_path, pretending, UV_PYTHON=sys.executable)
+    assert (done.returncode == 0, "environment.yml" not in done.stderr) == (works, works), done

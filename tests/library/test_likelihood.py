@@ -11,7 +11,7 @@ from library.support import assert_mean, binary_rows, random_model, two_mode_mod
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from tempered_rbm import RBM, ais, exact_log_z, log_likelihood, reverse_ais, sample
+from tempered_rbm import RBM, ais, exact_log_z, log_likelihood, reverse_ais, sample, train
 from tempered_rbm.annealing import REFERENCES, check_gap, heaviest_mode
 from tempered_rbm.annealing.interval import mean_weight
 from tempered_rbm.exact import is_enumerable
@@ -195,3 +195,12 @@ def test_only_the_seed_changes_an_estimate():
     one, two = (ais(model, runs=30, steps=20, threads=n).log_weights for n in (1, 2))
     assert_array_equal(one, two)
     assert (one != ais(model, runs=30, steps=20, seed=1).log_weights).all()
+
+
+def test_a_run_stands_for_its_model():
+    rows = [[0, 1, 1], [1, 0, 0]]
+    run = train(rows, "pcd", hidden=2, updates=5, check=False)
+    assert is_enumerable(run) and exact_log_z(run) == exact_log_z(run.model)
+    assert log_likelihood(run, rows, 1).tolist() == log_likelihood(run.model, rows, 1).tolist()
+    with pytest.raises(ValueError, match="must be an RBM or a run, not str"):
+        exact_log_z("run.h5")

@@ -72,7 +72,7 @@ def test_a_run_comes_back_as_it_was_saved(sampler, snapshots, tmp_path):
 def test_h5py_alone_reads_the_model_and_checks_its_digest(path):
     run = train(**KEPT_RUN, path=path)
     with h5py.File(path) as file:
-        assert file.attrs["format_version"] == 2
+        assert file.attrs["format_version"] == 3
         parts = [file["model"][name][()] for name in ("weights", "visible_bias", "hidden_bias")]
     assert [part.shape for part in parts] == [(6, 3), (6,), (3,)]
     assert_array_equal(parts[0], run.model.weights)
@@ -93,7 +93,7 @@ def change_a_weight(file):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda file: file.attrs.modify("format_version", 3), "newer.*upgrade"),
+        (lambda file: file.attrs.modify("format_version", 4), "newer.*upgrade"),
         (lambda file: file.attrs.pop("format_version"), "not a run file"),
         (lambda file: file.attrs.create("format_version", "one"), "not a run file"),
         (lambda file: file.attrs.modify("sampler", '{"name": "other"}'), "damaged"),

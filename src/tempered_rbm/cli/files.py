@@ -1,84 +1,122 @@
-"""The user's files: reading data as the flags say, and keeping output away from input."""
+"""The user's files: reading data as the flags say, and otherwise as a run remembers."""
 
 import argparse
-import csv
-import errno
-import io
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import h5py
-import numpy as np
-
-from ..atomic import replacing
 from ..data import binarize
-from ..readers import FileContents, read_dataset, read_matching
-from ..readers.table import rows_per_block
+from ..readers import FileContents, read_dataset, read_matching, rereadable
 from ..runs.file import load_run
 from ..runs.run import Run
 from .output import Report
 
 METADATA_KEY = "command_line"
-TABLE_SUFFIXES = (".csv", ".npy")
-LAYOUT_FLAGS = ("key", "delimiter", "header", "skip_lines", "drop_columns", "keep_columns")
+_COLUMN_FLAGS = "drop_columns", "keep_columns"
+_LAYOUT_FLAGS = "key", "delimiter", "header", "skip_lines", *_COLUMN_FLAGS
+_VALUE_FLAGS = "binarize", "full_scale"
+
+Flags = dict[str, Any]
 
 
-def load_data(options: argparse.Namespace, **treatment: Any) -> FileContents:
-    return read_dataset(options.data, **_layout(options), **treatment)
-
-
-def _layout(options: argparse.Namespace) -> dict[str, Any]:
-    return {flag: getattr(options, flag) for flag in LAYOUT_FLAGS}
+def reading_flags(options: argparse.Namespace) -> Flags:
+    """Those that were given."""
+    flags = {flag: getattr(options, flag) for flag in _LAYOUT_FLAGS + _VALUE_FLAGS}
+    return {flag: value for flag, value in flags.items() if value is not None}
 
 
 def read_as_in_training(
-    options: argparse.Namespace, saved: Run, *, bits: bool = False, **reading: Any
+    options: argparse.Namespace, saved: Run, *, bits: bool = False, gaps: bool = False
 ) -> FileContents:
     """The data for a run's model, with the columns in the model's order.
 
     Draws use the run's own seed, so that its training file gives the very rows it was trained on.
     Probabilities stay probabilities, unless a likelihood needs `bits`.
     """
-    trained, seed, units = data_record(saved), saved.settings.seed, saved.model.visible
-    return read_like(options, trained, seed, units, bits, **reading)
+    flags, seed = reading_flags(options) | {"gaps": gaps}, saved.settings.seed
+    data, _ = read_like(options.data, flags, data_record(saved), seed, saved.model.visible)
+    if bits and data.values.dtype.kind == "f":
+        note = f"only bits have a likelihood, so each row was drawn once, with seed {seed}"
+        return replace(data, values=binarize(data.values, seed), notes=[*data.notes, note])
+    return data
 
 
 def read_like(
-    options: argparse.Namespace,
-    trained: dict[str, Any],
-    seed: int,
-    units: int,
-    bits: bool,
-    **reading: Any,
-) -> FileContents:
-    """The same, by the record of how the training file was read."""
-    method = options.binarize or trained.get("binarize")
-    full_scale = options.full_scale or trained.get("full_scale")
-    reading |= _layout(options) | {"binarize": method, "full_scale": full_scale, "seed": seed}
-    data = read_matching(options.data, units, trained.get("columns"), **reading)
-    rows, notes = data.values, data.notes
-    if method and not options.binarize:
-        notes.append(f"--binarize {method}, as in training")
-    if bits and rows.dtype.kind == "f":
-        rows = binarize(rows, seed)
-        notes.append(f"only bits have a likelihood, so each row was drawn once, with seed {seed}")
-    return replace(data, values=rows)
+    path: str | Path, flags: Flags, earlier: dict[str, Any], seed: int, units: int | None
+) -> tuple[FileContents, dict[str, Any]]:
+    """A file, read as the record of an earlier one says unless `flags` differ, and its own record.
+
+    With `units`, its columns are matched to the earlier file's.
+    """
+    values = {flag: earlier[flag] for flag in _VALUE_FLAGS if earlier.get(flag)}
+    layout = {flag: value for flag, value in earlier.get("layout", {}).items() if flag not in flags}
+    with rereadable(path) as file:
+
+        def read(remembered: Flags) -> FileContents:
+            how: Flags = values | remembered | flags | {"seed": seed}
+            if units is None:
+                return read_dataset(file, **how)
+            return read_matching(file, units, earlier.get("columns"), **how)
+
+        data, layout = _with_what_fits(read, layout, earlier)
+    remembered = layout | {"binarize": None if "binarize" in flags else values.get("binarize")}
+    data.notes.extend(
+        f"{_spelled(*pair)}, as in training" for pair in remembered.items() if pair[1] is not None
+    )
+    used = values | layout | flags
+    return data, {
+        "file": {"name": Path(path).resolve().name},
+        "kind": data.kind,
+        "layout": {flag: used[flag] for flag in _LAYOUT_FLAGS if flag in used},
+        "binarize": used.get("binarize"),
+        "full_scale": data.full_scale if data.full_scale > 1 else used.get("full_scale"),
+        "row_shape": list(data.row_shape),
+        "columns": data.names or (earlier.get("columns") if units else None),
+    }
 
 
-def row_blocks(rows: np.ndarray, width: int = 0) -> Iterator[np.ndarray]:
-    """Views of a few rows each, small enough even if every row becomes `width` numbers."""
-    step = rows_per_block(max(rows.shape[1], width))
-    return (rows[start : start + step] for start in range(0, len(rows), step))
+def _with_what_fits(
+    read: Callable[[Flags], FileContents], layout: Flags, earlier: dict[str, Any]
+) -> tuple[FileContents, Flags]:
+    """A later file may be of another kind, or lack the label or title that a flag was for.
+
+    So the flags are tried whole, then without those for columns, and then not at all.
+    """
+    lines_only = {flag: value for flag, value in layout.items() if flag not in _COLUMN_FLAGS}
+    attempts = [layout, lines_only, {}]
+    nameless, errors = [], []
+    for attempt in (each for at, each in enumerate(attempts) if each not in attempts[:at]):
+        try:
+            data = read(attempt)
+        except ValueError as error:
+            errors.append(error)
+            continue
+        if attempt and data.kind != earlier["kind"]:
+            continue
+        if data.names or not earlier.get("columns"):
+            return data, attempt
+        nameless.append((data, attempt))  # a skipped line may have been the header
+    if nameless:
+        return nameless[0]
+    if errors[0].args == errors[-1].args:
+        raise errors[-1]
+    flags = " ".join(_spelled(*pair) for pair in layout.items())
+    raise ValueError(f"{errors[-1]}. With {flags}, as in training: {errors[0]}")
+
+
+def _spelled(flag: str, value: Any) -> str:
+    name = flag.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    return f"--{name} {','.join(value) if isinstance(value, list) else value}"
 
 
 def load_model_run(path: str, report: Report) -> Run:
     saved = load_run(path)
-    if not saved.finished:
+    if not saved.finished:  # a report shows this too, and names no folder
         done = f"update {saved.updates:,} of {saved.settings.updates:,}"
-        report.warn(f"{path} is not finished; this is its model as of {done}")
+        report.warn(f"{Path(path).name} is not finished; this is its model as of {done}")
     return saved
 
 
@@ -94,57 +132,6 @@ def report_data(report: Report, path: str, shape: tuple[int, ...], notes: list[s
     report.record(rows=shape[0], notes=notes)
 
 
-def fingerprint(path: str | Path) -> dict[str, Any]:
-    """Enough to know a file again wherever it is moved, without recording where it was."""
-    return {"name": Path(path).resolve().name, "bytes": os.stat(path).st_size}
-
-
-def check_output(output: str, *sources: str | None) -> None:
-    """Fail before the work rather than after it."""
-    path = Path(output)
-    if path.is_dir():
-        raise OSError(errno.EISDIR, "is a folder; -o needs a file name", output)
-    if not path.parent.is_dir():
-        raise OSError(errno.ENOENT, "its folder does not exist", output)
-    if path.exists() and any(path.samefile(source) for source in sources if source):
-        raise ValueError(f"{output} is this command's input; choose another name for -o")
-
-
-def check_result_file(options: argparse.Namespace, saved: Run, suffixes: Sequence[str]) -> Path:
-    """-o of a command that uses a run. It may replace an earlier result, but nobody's work."""
-    check_output(options.output, options.run, getattr(options, "data", None))
-    path = Path(options.output)
-    if path.suffix.lower() not in suffixes:
-        choices = " or ".join(filter(None, [", ".join(suffixes[:-1]), suffixes[-1]]))
-        raise ValueError(f"-o must end in {choices}, unlike {path}")
-    if path.exists():
-        if not path.is_file() or h5py.is_hdf5(path):
-            raise ValueError(
-                f"{path} exists and is no result of {options.command}; choose another name for -o"
-            )
-        if fingerprint(path) == data_record(saved).get("file"):
-            raise ValueError(f"{path} is the run's training data; choose another name for -o")
-    return path
-
-
-def write_table(
-    path: Path,
-    blocks: Iterable[np.ndarray],
-    shape: tuple[int, int],
-    names: Sequence[str] | None = None,
-) -> None:
-    """Write blocks of rows as they come, in float32, to .npy or .csv. Only .csv holds `names`."""
-    as_text = path.suffix.lower() == ".csv"
-    with replacing(path) as partial, partial.open("wb") as stream:
-        if not as_text:
-            header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-            np.lib.format.write_array_header_1_0(stream, header)
-        elif names:
-            line = io.StringIO()
-            csv.writer(line, lineterminator="\n").writerow(names)
-            stream.write(line.getvalue().encode("utf-8", "backslashreplace"))
-        for block in blocks:
-            if as_text:  # nine digits give back the same float32
-                np.savetxt(stream, block.astype("<f4"), fmt="%.9g", delimiter=",")
-            else:
-                stream.write(block.astype("<f4").tobytes())
+def file_names(path: str | Path) -> tuple[str, str]:
+    """The file's own, and that of a link to it."""
+    return Path(path).resolve().name, Path(path).name

@@ -6,21 +6,14 @@ import numpy as np
 
 from ..annealing.imputation import impute
 from ..data import binarize
-from .files import (
-    TABLE_SUFFIXES,
-    check_result_file,
-    load_model_run,
-    read_as_in_training,
-    report_data,
-    row_blocks,
-    write_table,
-)
+from .files import load_model_run, read_as_in_training, report_data
 from .output import Report
+from .results import TABLE_SUFFIXES, check_result_file, row_blocks, write_table, writing
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
     saved = load_model_run(options.run, report)
-    path = check_result_file(options, saved, TABLE_SUFFIXES)
+    path = check_result_file(options, TABLE_SUFFIXES)
     data = read_as_in_training(options, saved, gaps=True)
     values, gaps = data.values, np.isnan(data.values)
     bits = np.where(gaps, np.nan, binarize(np.nan_to_num(values), saved.settings.seed))
@@ -28,6 +21,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
         data.notes.append("the gaps rest on one draw of the known probabilities, which are kept")
     report_data(report, options.data, values.shape, data.notes)
     filled = np.where(gaps, impute(saved, bits, options.seed, progress=options.progress), values)
-    write_table(path, row_blocks(filled), filled.shape, data.names)
+    with writing(path, saved) as stream:
+        write_table(stream, path.suffix, row_blocks(filled), filled.shape, data.names)
     report.say(f"Filled {gaps.sum():,} gaps, and wrote all {len(values):,} rows to {path}")
     report.record(output=str(path), gaps=int(gaps.sum()))

@@ -138,7 +138,7 @@ def _train(command: argparse.ArgumentParser) -> None:
 
 def _evaluate(command: argparse.ArgumentParser) -> None:
     command.add_argument("run", metavar="RUN", help="a run file")
-    command.add_argument("data", metavar="DATA", help="binarized as in training, unless told")
+    command.add_argument("data", metavar="DATA", help="a table or array")
     group = command.add_argument_group("estimating log Z")
     group.add_argument("--method", choices=("exact", "ais"), help="default: exact if it is quick")
     group.add_argument(
@@ -171,7 +171,7 @@ def _sample(command: argparse.ArgumentParser) -> None:
 
 def _transform(command: argparse.ArgumentParser) -> None:
     command.add_argument("run", metavar="RUN", help="a run file")
-    command.add_argument("data", metavar="DATA", help="binarized as in training, unless told")
+    command.add_argument("data", metavar="DATA", help="a table or array")
     command.add_argument("-o", "--output", metavar="FILE", required=True, help=".csv or .npy")
     _data_flags(command)
 
@@ -215,7 +215,9 @@ def _progress_flag(command: argparse.ArgumentParser) -> None:
 
 
 def _data_flags(command: argparse.ArgumentParser) -> None:
-    group = command.add_argument_group("reading the data")
+    group = command.add_argument_group(
+        "reading the data", "those that you leave out are as in training"
+    )
     group.add_argument(
         "--binarize",
         choices=("threshold", "sample"),
@@ -229,7 +231,9 @@ def _data_flags(command: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a line names the columns"
     )
-    _count(group, "--skip-lines", 0, 0, "lines to ignore at the top")
+    group.add_argument(
+        "--skip-lines", type=_whole(0), metavar="N", help="lines to ignore at the top"
+    )
     for flag, meaning in (
         ("--drop-columns", "names, numbers from 1 or ranges to leave out, as in label,1-3"),
         ("--keep-columns", "columns that are data although they look like labels"),
@@ -238,7 +242,6 @@ def _data_flags(command: argparse.ArgumentParser) -> None:
             flag,
             type=lambda text: [item.strip() for item in text.split(",")],
             action="extend",
-            default=[],
             metavar="LIST",
             help=meaning,
         )

@@ -8,14 +8,12 @@ import numpy as np
 
 from ..annealing import ais
 from ..annealing.annealer import seconds_a_step
-from ..atomic import replacing
 from ..data import Dataset
 from ..exact import is_enumerable, log_likelihood
 from ..runs.run import Run
 from . import page
 from .files import (
     METADATA_KEY,
-    check_result_file,
     data_record,
     load_model_run,
     read_as_in_training,
@@ -23,6 +21,7 @@ from .files import (
 )
 from .info import report_run
 from .output import Report
+from .results import check_result_file, writing
 
 try:
     from .. import plots
@@ -38,7 +37,7 @@ _NOTE_LETTERS = 500
 
 def run(options: argparse.Namespace, report: Report) -> None:
     saved = load_model_run(options.run, report)
-    path = check_result_file(options, saved, (".html", ".htm"))
+    path = check_result_file(options, (".html", ".htm"))
     sections, data = {}, None
     if options.data is not None:
         read = read_as_in_training(options, saved, bits=True)
@@ -55,8 +54,8 @@ def run(options: argparse.Namespace, report: Report) -> None:
     findings = [*saved.advice, *report.warnings]
     top = page.alerts(findings) if findings else page.paragraph(_all_clear(saved))
     html = page.page(f"Report on {Path(options.run).name}", {"Advice and warnings": top} | sections)
-    with replacing(path) as partial:
-        partial.write_text(html, "utf-8")
+    with writing(path, saved) as stream:
+        stream.write(html.encode())
     for index, sentence in enumerate(saved.advice):
         report.row("" if index else "Advice", sentence)
     report.say(f"Wrote {path}")

@@ -6,19 +6,19 @@ from typing import IO
 import numpy as np
 
 from ..annealing.samples import sample_from_modes
-from ..atomic import replacing
 from ..interrupts import deferred_signals
 from ..runs.run import Run
-from .files import check_result_file, data_record, load_model_run
+from .files import data_record, load_model_run
 from .output import Report
 from .picture import MAX_PICTURE_CELLS, draw
+from .results import check_result_file, writing
 
 SUFFIXES = (".png", ".csv", ".npy")
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
     saved = load_model_run(options.run, report)
-    path = check_result_file(options, saved, SUFFIXES)
+    path = check_result_file(options, SUFFIXES)
     suffix = path.suffix.lower()
     if suffix == ".png" and options.n * saved.model.visible > MAX_PICTURE_CELLS:
         most = MAX_PICTURE_CELLS // saved.model.visible
@@ -26,7 +26,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
 
     effort = options.burn_in, options.thin, options.chains
     rows, mixing = sample_from_modes(saved.model, saved._data, options.n, options.seed, *effort)
-    with deferred_signals(), replacing(path) as partial, partial.open("wb") as stream:
+    with deferred_signals(), writing(path, saved) as stream:
         _write(stream, suffix, rows, saved)
     report.say(f"Wrote {len(rows):,} examples of {rows.shape[1]:,} units to {path}")
     report.row(

@@ -9,20 +9,20 @@ from ..runs.file import load_run
 from ..runs.options import OPTIONS
 from ..training.driver import Conduct, carry_out
 from ..training.request import Request
+from ..training.settings import another_run
 from .files import (
     METADATA_KEY,
-    check_output,
     data_record,
-    fingerprint,
-    load_data,
+    file_names,
     load_model_run,
-    read_as_in_training,
     read_like,
+    reading_flags,
     report_data,
 )
 from .info import report_run
 from .output import Report
 from .parser import DEFAULTS, SAMPLER_FLAGS
+from .results import check_output
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
@@ -32,24 +32,23 @@ def run(options: argparse.Namespace, report: Report) -> None:
     if seed is None:
         seed = saved.settings.seed if saved else OPTIONS["seed"].default
     init = load_model_run(options.init, report) if options.init else None
-    if init:  # its visible units stand for the columns of its own data
-        data, trained = read_as_in_training(options, init), data_record(init)
+    flags, remembered = reading_flags(options), data_record(saved) if saved else {}
+    if init:  # its visible units stand for the columns of its own data, which had its own draws
+        earlier = remembered or data_record(init)
+        data, record = read_like(
+            options.data, flags, earlier, init.settings.seed, init.model.visible
+        )
     else:
-        treatment = {"binarize": options.binarize, "full_scale": options.full_scale}
-        data, trained = load_data(options, **treatment, seed=seed), {}
+        data, record = read_like(options.data, flags, remembered, seed, None)
+    if data.names and remembered.get("columns") not in (None, data.names):
+        raise another_run(options.output, ["other column names"])
     rows, columns = data.values.shape
     report_data(report, options.data, data.values.shape, data.notes)
-    record = {
-        "file": fingerprint(options.data),
-        "binarize": options.binarize or trained.get("binarize"),
-        "full_scale": data.full_scale if data.full_scale > 1 else options.full_scale,
-        "row_shape": list(data.row_shape),
-        "columns": data.names or trained.get("columns"),
-    }
+    files: tuple[str, ...] = file_names(options.data)
     validation: Any = False if options.no_validation else None
     if options.validation:
-        held_out = argparse.Namespace(**vars(options) | {"data": options.validation})
-        found = read_like(held_out, record, seed + 1, columns, bits=False)  # other draws
+        found, _ = read_like(options.validation, flags, record, seed + 1, columns)  # other draws
+        files += file_names(options.validation)
         validation = Dataset(found.values)
         report.row("Held out", f"{options.validation}: {validation.rows:,} rows")
         for note in found.notes:
@@ -62,6 +61,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
         validation=validation,
         init=init,
         metadata={METADATA_KEY: record},
+        files=files,
         defaults=_defaults(options, rows, columns),
         from_flags=True,
     )

@@ -33,18 +33,38 @@ def cached(compiler: Callable[..., Any], function: Callable[..., Any]) -> Any:
         compiled = compiler(cache=True)(function)
     except (RuntimeError, OSError):  # nowhere to write: compile in each process
         return compiler(cache=False)(function)
-    # Numba has no public way to survive a full disk. Without this private one, only that is lost.
+    # Numba has no public way to survive a bad disk. Without this private one, only that is lost.
     with suppress(AttributeError):
-        compiled._cache.save_overload = _if_there_is_room(compiled._cache.save_overload)
+        _survive_faults(compiled._cache._cache_file)
     return compiled
 
 
-def _if_there_is_room(save: Callable[..., None]) -> Callable[..., None]:
-    def try_to_save(*arguments: Any, **options: Any) -> None:
-        with suppress(OSError):
-            save(*arguments, **options)
+def _survive_faults(files: Any) -> None:
+    """Make a kernel's cache skip what it has no room for, and forget what is damaged."""
+    save, load_index, load_data, dump = files.save, files._load_index, files._load_data, files._dump
+    path_of = files._data_path
 
-    return try_to_save
+    def try_to_save(*arguments: Any) -> None:
+        with suppress(OSError):
+            save(*arguments)
+
+    def index_if_whole() -> Any:
+        try:
+            return load_index()
+        except Exception:  # a damaged pickle may raise anything
+            return {}
+
+    def dump_with_checksum(value: Any) -> bytes:
+        content = dump(value)
+        return content + hashlib.sha256(content).digest()  # unpickling ignores what follows
+
+    def data_if_whole(name: str) -> Any:
+        """Damaged machine code would unpickle well, and then crash or compute nonsense."""
+        content = Path(path_of(name)).read_bytes()
+        return load_data(name) if hashlib.sha256(content[:-32]).digest() == content[-32:] else None
+
+    files.save, files._dump = try_to_save, dump_with_checksum
+    files._load_index, files._load_data = index_if_whole, data_if_whole
 
 
 def entry(function: Callable[..., Any], **options: Any) -> Any:

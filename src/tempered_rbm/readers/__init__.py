@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from ..spreadsheets import as_text
 from . import arrays
 from .columns import survey_data_columns
 from .formats import open_table, unpacked
@@ -35,6 +36,7 @@ class FileContents:
     names: list[str] | None  # of the columns that were kept
     full_scale: float  # the value in the file that stands for "on"
     notes: list[str]  # all that was skipped, dropped or converted
+    kind: str  # of the file: "text", "workbook" or "array"
 
 
 def read_data(path: str | os.PathLike[str], **options: Any) -> np.ndarray:
@@ -89,7 +91,7 @@ def read_dataset(
         values = load_values(table, survey, scale, binarize, seed, request)
     row_shape = table.row_shape if values.shape[1] == table.width else values.shape[1:]
     names = [table.names[column] for column in survey.columns] if table.names else None
-    return FileContents(values, row_shape, names, scale, request.notes)
+    return FileContents(values, row_shape, names, scale, request.notes, table.kind)
 
 
 def read_matching(
@@ -101,6 +103,9 @@ def read_matching(
     both files name their columns, they are matched by name or refused.
     """
     data = read_dataset(path, **options)
+    if names and data.names:  # in a file that we wrote, a name may have got an apostrophe
+        written = {as_text(name): name for name in names} | {name: name for name in names}
+        data = replace(data, names=[written.get(name, name) for name in data.names])
     if names and data.names and data.names != list(names):
         with _named(path):
             rows, found = in_training_order(data.values, data.names, names, data.notes)
@@ -111,6 +116,29 @@ def read_matching(
             + ("; --drop-columns leaves some out" if columns > width else "")
         )
     return data
+
+
+@dataclass(frozen=True)
+class _Copy:
+    """Opens as the copy, and prints as the original."""
+
+    original: str | os.PathLike[str]
+    path: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __str__(self) -> str:
+        return str(self.original)
+
+
+@contextmanager
+def rereadable(path: str | os.PathLike[str]) -> Iterator[os.PathLike[str]]:
+    """The file in a form that can be read more than once, even if it is a pipe."""
+    with ExitStack() as stack:
+        with _named(path):
+            plain = unpacked(Request(Path(path), stack)).path
+        yield _Copy(path, plain)
 
 
 def read_idx(path: str | os.PathLike[str]) -> np.ndarray:

@@ -40,7 +40,8 @@ def open_table(request: Request) -> Table:
                 return found
             request = found
         elif not start.startswith(GZIP):
-            return _reader(start)(request)
+            reader = _reader(start)
+            return replace(reader(request), kind="text" if reader is text_table else "array")
     raise ValueError(f"the file is packed more than {MAX_PACKINGS} times over")
 
 
@@ -82,7 +83,7 @@ def _open_zip(request: Request) -> Table | Request:
     size = request.path.stat().st_size
     if "xl/workbook.xml" in names:
         _check_text_ratio(sum(member.file_size for member in archive.infolist()), size)
-        return sheets.workbook_table(request)
+        return replace(sheets.workbook_table(request), kind="workbook")
     if "content.xml" in names:
         raise ValueError("the file is an OpenDocument spreadsheet; save it as .xlsx or CSV")
     if {"format", "shape", "data"} <= stored.keys():

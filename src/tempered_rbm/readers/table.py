@@ -50,6 +50,7 @@ class Table:
     not_data: list[int] = field(default_factory=list)  # row names, empty margins and remarks
     text_columns: dict[int, str] = field(default_factory=dict)  # each with one of its cells
     first_row_may_be_header: bool = False
+    kind: str = "array"  # or "text" or "workbook": what is said of one file may hold for its kind
 
     @property
     def width(self) -> int:

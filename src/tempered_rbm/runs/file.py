@@ -16,8 +16,9 @@ from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
 from . import schema
 from .advice import FitCheck
+from .damage import check_text_heaps, checksum
 from .options import Settings
-from .run import Run, Score, Snapshot
+from .run import Run, Score, Snapshot, Sources
 from .schema import FORMAT_VERSION
 
 
@@ -34,6 +35,7 @@ def load_run(path: PathLike) -> Run:
             with h5py.File(stream, "r") as file:
                 version = file.attrs.get("format_version")
                 if any(np.array_equal(version, known) for known in schema.READABLE_VERSIONS):
+                    check_text_heaps(stream)
                     return _read(file)
         except (OSError, KeyError, TypeError, ValueError, RuntimeError, IndexError) as error:
             raise ValueError(f"{path} is damaged or is not a run file: {error}") from None
@@ -58,6 +60,7 @@ def _write(file: h5py.File, run: Run) -> None:
     as_json = _stored(run, schema.JSON_ATTRIBUTES) | {
         "sampler": _stored_sampler(run.sampler),
         "settings": _stored(run.settings, schema.SETTINGS),
+        "sources": _stored(run._sources, schema.SOURCES),
     }
     if run._check:
         as_json["check"] = _stored(run._check, schema.CHECK)
@@ -85,11 +88,14 @@ def _write(file: h5py.File, run: Run) -> None:
         groups["clusters"] = _stored(run._data.clusters, schema.CLUSTERS)
     for group, arrays in groups.items():
         for name, array in zip(arrays, map(np.asarray, arrays.values()), strict=True):
-            checksum = array.size > 0 and array.ndim > 0  # HDF5 has none for the others
-            file.create_dataset(f"{group}/{name}", data=array, fletcher32=checksum)
+            checked = array.size > 0 and array.ndim > 0  # HDF5 has none for the others
+            file.create_dataset(f"{group}/{name}", data=array, fletcher32=checked)
+    file.attrs["checksum"] = checksum(file)
 
 
 def _read(file: h5py.File) -> Run:
+    if file.attrs["format_version"] >= 3 and file.attrs["checksum"] != checksum(file):
+        raise ValueError("its settings and notes do not match their checksum")
     model, state = _model(_arrays(file["model"])), _arrays(file["state"])
     if model.digest != file.attrs["digest"]:
         raise ValueError("its parameters do not match their digest")
@@ -108,10 +114,22 @@ def _read(file: h5py.File) -> Run:
         _latest=_model(_arrays(file["latest"])) if "latest" in file else None,
         _state=state,
         _data=_summary(file),
+        _sources=_sources(file, as_json["metadata"], settings),
         _check=FitCheck(**_loaded(check, schema.CHECK)) if check else None,
         **_loaded(file.attrs, schema.ATTRIBUTES),
         **_loaded(as_json, schema.JSON_ATTRIBUTES),
     )
+
+
+def _sources(file: h5py.File, metadata: dict[str, Any], settings: dict[str, Any]) -> Sources:
+    if "sources" in file.attrs:
+        return Sources(**_loaded(json.loads(file.attrs["sources"]), schema.SOURCES))
+    # Earlier versions named only the training file, and only if the command line read it.
+    digests = tuple(filter(None, [file.attrs["data_digest"], settings["validation"]]))
+    match metadata:
+        case {"command_line": {"file": {"name": str(name)}}}:
+            return Sources((name,), digests)
+    return Sources((), digests)
 
 
 def _summary(file: h5py.File) -> Summary | None:

@@ -46,6 +46,18 @@ class Score:
     high: float
 
 
+@dataclass(frozen=True)
+class Sources:
+    """What a run, and the runs that it continues, were trained or validated on."""
+
+    files: tuple[str, ...] = ()  # their names alone: a run is passed on, so it names no folder
+    digests: tuple[str, ...] = ()  # of their rows
+
+    def __or__(self, other: "Sources") -> "Sources":
+        files, digests = {*self.files, *other.files}, {*self.digests, *other.digests}
+        return Sources(tuple(sorted(files)), tuple(sorted(digests)))
+
+
 def settling_start(settings: Settings) -> int:
     return math.ceil((1 - settings.settling) * settings.updates)
 
@@ -83,6 +95,7 @@ class Run:
     _state: dict[str, NDArray[Any]] = field(repr=False)
     _data: Summary | None = field(repr=False, default=None)  # absent from files of version 1
     _check: FitCheck | None = field(repr=False, default=None)
+    _sources: Sources = field(repr=False, default=Sources())
     validation: tuple[Score, ...] = field(repr=False, default=())
     _latest: RBM | None = field(repr=False, default=None)  # to resume from, if it is not the best
 

@@ -5,8 +5,8 @@ Each table maps a name in the file to the attribute that holds it. docs/run-file
 
 from .options import STORED_NAMES
 
-FORMAT_VERSION = 2
-READABLE_VERSIONS = 1, 2
+FORMAT_VERSION = 3
+READABLE_VERSIONS = 1, 2, 3
 
 # Root attributes of a `Run`: as they are, and as JSON.
 ATTRIBUTES = {"updates": "updates", "seconds": "seconds", "data_digest": "data_digest"}
@@ -31,6 +31,9 @@ SETTINGS_OF_VERSION_1 = {  # which it lacks
     "held_out": 0,
     "preset": None,
 }
+
+# The keys of the JSON attribute `sources`, from version 3 on.
+SOURCES = {"files": "files", "digests": "digests"}
 
 # The keys of the JSON attribute `check`, if the run has been checked.
 CHECK = {

@@ -12,14 +12,14 @@ import numpy as np
 from .. import checks
 from ..annealing.check import check_fit
 from ..annealing.validation import Validator
-from ..atomic import InUseError, PathLike, sole_writer
+from ..atomic import InUseError, PathLike, refuse_read_only, sole_writer
 from ..data import Dataset
 from ..interrupts import deferred_signals
 from ..model import RBM
 from ..progress import progress_bar
 from ..runs.advice import fit_advice
 from ..runs.file import load_run, save_run
-from ..runs.run import Run
+from ..runs.run import Run, Sources
 from .request import Request
 from .schedule import SCORES, Schedule
 from .settings import Plan, refuse_another_run, resolved
@@ -77,6 +77,14 @@ def _gibbs_steps(plan: Plan) -> int:
     return plan.settings.updates * plan.settings.batch_size * (plan.sampler.gibbs_steps + 1)
 
 
+def _sources(plan: Plan, request: Request, saved: Run | None) -> Sources:
+    sources = Sources(request.files, tuple(r.digest for r in (plan.data, plan.held_out) if r))
+    for earlier in saved, request.init:
+        if isinstance(earlier, Run):
+            sources |= earlier._sources
+    return sources
+
+
 def _followed(plan: Plan, request: Request, saved: Run | None, conduct: Conduct) -> Run:
     """The run after one schedule, or after as much of it as `stop_after` allows."""
     data, held_out, sampler, settings = plan
@@ -87,7 +95,10 @@ def _followed(plan: Plan, request: Request, saved: Run | None, conduct: Conduct)
         validator = Validator(held_out, data, _gibbs_steps(plan) // SCORES, threads)
     schedule = Schedule(data, sampler, settings, threads, saved, request.init, validator)
     schedule.metadata = saved.metadata if saved else request.metadata
-    if path is not None and not saved:
+    schedule.sources = _sources(plan, request, saved)
+    if path is not None and saved:
+        refuse_read_only(path)
+    elif path is not None:
         save_run(schedule.run(), path, locked=True)  # an unwritable path fails now
     end = settings.updates
     if conduct.stop_after is not None:

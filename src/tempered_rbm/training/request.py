@@ -27,6 +27,7 @@ class Request:
     validation: Dataset | Literal[False] | None = None
     init: RBM | Run | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+    files: tuple[str, ...] = ()  # the names of those that the rows were read from
     # The command line has defaults of its own, and may have flags that the sampler does not use.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     from_flags: bool = False

@@ -17,7 +17,7 @@ from ..engine.loop import Loop
 from ..engine.optimisers import Method
 from ..model import RBM, Doubles
 from ..runs.options import Settings
-from ..runs.run import Run, Score, Snapshot, best_of, settling_start, sweeps_an_update
+from ..runs.run import Run, Score, Snapshot, Sources, best_of, settling_start, sweeps_an_update
 from ..samplers import Sampler, describe
 from .settling import MeanModel, rates
 from .start import first_model
@@ -83,6 +83,7 @@ class Schedule:
         self.scores = list(saved.validation) if saved else []
         self._best = saved.model if saved and saved.validation else None
         self.metadata: dict[str, Any] = {}
+        self.sources = Sources()
         self.seconds = saved.seconds if saved else 0.0
         self.snapshots = list(saved.snapshots) if saved else []
         self.snapshot_rejection = self.loop.sampler.records()["rejection"].copy()
@@ -129,6 +130,7 @@ class Schedule:
             snapshots=tuple(self.snapshots),
             _state=state | {"snapshot_rejection": self.snapshot_rejection},
             _data=self.data.summary(),
+            _sources=self.sources,
             validation=tuple(self.scores),
             _latest=self.loop.model if self._best else None,
         )
