@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tempered_rbm.readers import read_data, read_dataset, read_idx, table
+from tempered_rbm.readers import read_data, read_dataset, table
 
 IMAGES = np.random.default_rng(0).integers(0, 2, (7, 3, 4), dtype=np.uint8)
 ROWS = IMAGES.reshape(7, 12)
@@ -84,13 +84,11 @@ def test_every_type_and_order_gives_the_same_rows(path, container, order):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_idx(path, dtype, pack):
     path.write_bytes(pack(idx(IMAGES, dtype)))
-    np.testing.assert_array_equal(read_idx(path), IMAGES)
     np.testing.assert_array_equal(read_data(path), ROWS, strict=True)
 
 
 def test_mnist():
     folder = Path(__file__).parents[2] / "data" / "mnist"
-    assert read_idx(folder / "t10k-labels-idx1-ubyte.gz")[:5].tolist() == [7, 2, 1, 0, 4]
     images = folder / "t10k-images-idx3-ubyte.gz"
     expected = np.frombuffer(gzip.decompress(images.read_bytes()), np.uint8, offset=16) >= 128
     np.testing.assert_array_equal(read_data(images, binarize="threshold").ravel(), expected)
@@ -222,11 +220,14 @@ def test_fuzzed_idx_is_read_exactly_or_refused(tmp_path_factory, changes, size, 
         valid = zero == 0 and dimensions > 0 and expected.size == math.prod(shape) > 0
     except (struct.error, KeyError, ValueError):
         valid = False
-    if valid:
-        np.testing.assert_array_equal(read_idx(path), expected.reshape(shape))
+    try:
+        found = read_dataset(path)
+    except ValueError as error:
+        assert "fuzz.idx: " in str(error)
+        assert not (valid and dimensions > 2 and np.isin(expected, [0, 1]).all())
     else:
-        with pytest.raises(ValueError, match=r"fuzz\.idx: "):
-            read_idx(path)
+        assert valid
+        np.testing.assert_array_equal(found.values.ravel() > 0, expected > 0)
 
 
 @fuzz

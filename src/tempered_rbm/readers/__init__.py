@@ -15,14 +15,13 @@ from typing import Any
 import numpy as np
 
 from ..spreadsheets import as_text
-from . import arrays
 from .columns import survey_data_columns
 from .formats import open_table, unpacked
 from .matching import in_training_order
 from .table import Request
 from .values import BINARIZE_METHODS, find_scale, load_values
 
-__all__ = ["FileContents", "read_data", "read_dataset", "read_idx", "read_matching"]
+__all__ = ["FileContents", "read_data", "read_dataset", "read_matching", "rereadable"]
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -139,17 +138,6 @@ def rereadable(path: str | os.PathLike[str]) -> Iterator[os.PathLike[str]]:
         with _named(path):
             plain = unpacked(Request(Path(path), stack)).path
         yield _Copy(path, plain)
-
-
-def read_idx(path: str | os.PathLike[str]) -> np.ndarray:
-    """The array of an IDX file, gzipped or not, in the shape and type that its header gives."""
-    with _named(path), ExitStack() as stack:
-        plain = unpacked(Request(Path(path), stack)).path
-        with plain.open("rb") as file:
-            if not arrays.is_idx(start := file.read(4)):
-                raise ValueError(f"not an IDX file: it starts with the bytes [{start.hex(' ')}]")
-        header = arrays.checked_header(plain)
-        return arrays.mapped(plain, header).astype(header.dtype.newbyteorder("="))
 
 
 @contextmanager
