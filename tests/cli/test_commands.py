@@ -201,6 +201,8 @@ def test_a_picture_keeps_the_shape_of_the_images(shape, axis):
         ("train bits.csv -o new.h5 --sampler pte", "invalid choice"),
         ("train bits.csv -o new.h5 --updates 1.5", "--updates"),
         ("train bits.csv -o new.h5 --learning-rate nan", "--learning-rate"),
+        ("train bits.csv -o new.h5 --learning-rate 0", "above 0"),
+        ("train bits.csv -o new.h5 --settling 1", "at most 0.9"),
         ("train bits.csv -o new.h5 --hidden 1e12", "limit"),
         ("train bits.csv -o new.h5 --drop-columns z", "no column is named 'z'"),
         ("train absent.csv -o new.h5", "absent.csv: No such file"),

@@ -66,7 +66,9 @@ def _option_flag(group: Any, option: Option) -> None:
             raise argparse.ArgumentTypeError(str(error)) from None
 
     how: dict[str, Any] = {"type": parse, "metavar": "N" if option.kind is int else "X"}
-    if option.kind is bool:
+    if option.name == "learning_rate":  # 0 serves only to watch a sampler, from Python
+        how["type"] = _positive
+    elif option.kind is bool:
         how = {"action": argparse.BooleanOptionalAction}
     elif option.choices:
         how = {"choices": option.choices}
@@ -104,7 +106,8 @@ def _train(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group(
         "training",
         "those that you leave out come from RUN if it exists, or else auto chooses them; "
-        "the defaults shown are the other samplers'",
+        "the defaults shown are the other samplers', which take no more hidden units than there "
+        "are columns, and no larger a batch than there are rows",
     )
     group.add_argument("--sampler", choices=(*PRESETS, *SAMPLERS), help="default: auto")
     for name, (least, meaning) in SAMPLER_FLAGS.items():
