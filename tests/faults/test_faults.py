@@ -3,7 +3,6 @@
 Most runs here are too long to finish, so that no test depends on the machine's speed.
 """
 
-import fcntl
 import json
 import os
 import random
@@ -108,22 +107,25 @@ def test_kills_at_random_moments_lose_no_checkpoint(start):
     assert_resumes_as_if_unbroken()
 
 
-def test_a_kill_during_a_write_leaves_the_checkpoint_before_it(start):
+KILLED_IN_MID_FILE = """
+import os, pathlib, signal, sys
+from tempered_rbm.cli import main
+
+def write_half(path, content, write=pathlib.Path.write_bytes):
+    write(path, content[: len(content) // 2])
+    os.kill(os.getpid(), signal.SIGKILL)
+
+pathlib.Path.write_bytes = write_half
+main(sys.argv[1:])
+"""
+
+
+def test_a_kill_during_a_write_leaves_the_checkpoint_before_it():
     library_run(path="run.h5", stop_after=100)
-    partial = Path(".run.h5.partial")
-    os.mkfifo(partial)  # holds the writer in mid-file, for as long as nobody reads on
-    before = Path("run.h5").read_bytes()
-    with open(os.open(partial, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as pipe:
-        if sys.platform == "linux":
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 4096)
-        process = start(train_words())
-        wait_until(lambda: pipe.read(1), process)
-        process.kill()
-        process.wait()
-        written = pipe.read()
-    assert 0 < len(written) < len(before) - 1
-    partial.unlink()
-    partial.write_bytes(written)
+    partial, before = Path(".run.h5.partial"), Path("run.h5").read_bytes()
+    line = [sys.executable, "-c", KILLED_IN_MID_FILE, *train_words()]
+    assert subprocess.run(line, timeout=PATIENCE).returncode == -signal.SIGKILL
+    assert 0 < partial.stat().st_size < len(before)
     assert Path("run.h5").read_bytes() == before
     assert_resumes_as_if_unbroken()
     assert not partial.exists()

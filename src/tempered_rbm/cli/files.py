@@ -102,7 +102,7 @@ def _with_what_fits(
     if errors[0].args == errors[-1].args:
         raise errors[-1]
     flags = " ".join(_spelled(*pair) for pair in layout.items())
-    raise ValueError(f"{errors[-1]}. With {flags}, as in training: {errors[0]}")
+    raise ValueError(f"{errors[0]}. That is with {flags}, as in training. Without: {errors[-1]}")
 
 
 def _spelled(flag: str, value: Any) -> str:
