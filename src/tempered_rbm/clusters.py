@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .kernels import portable
-from .kernels.layout import Floats
+from .kernels import portable, visible
+from .kernels.layout import Floats, Integers, pack
 from .kernels.randomness import Stream, stream_key, uniform_rows
 
-MAX_CLUSTERS = 32
-_SEEDS = 48  # more than are kept: merging undoes a split, but nothing finds an unseeded cluster
-_CANDIDATES = 8
+FEWEST_ROWS = 10  # of a cluster: the mean of fewer would give its rows away
+_SEEDS = 512  # merging undoes a split, but nothing finds an unseeded cluster
+_CELLS_FOR_PRIOR, _PRIOR_ROUNDS, _LARGE = 10_000, 30, 300
 _ROUNDS = 4  # of expectation and maximisation, before merging and after
 
 
@@ -23,9 +23,12 @@ class Clusters(NamedTuple):
 
     def log_joint(self, rows: NDArray[np.generic]) -> Floats:
         """log p(row, cluster), as (row, cluster)."""
-        offsets = portable.log(self.shares) + portable.sums(portable.log(1 - self.means))
-        odds = portable.log_odds(self.means)
+        odds = visible.fields_of(self.means)
+        offsets = portable.log(self.shares) - portable.sums(visible.log_normalisers(odds))
         return portable.matmul(np.asarray(rows, np.float32), odds.T) + offsets.astype(np.float32)
+
+    def log_likelihoods(self, rows: NDArray[np.generic]) -> NDArray[np.float64]:
+        return np.logaddexp.reduce(self.log_joint(rows).astype(np.float64), axis=1)
 
 
 def rows_to_fit(rows: int, units: int) -> int:
@@ -34,34 +37,37 @@ def rows_to_fit(rows: int, units: int) -> int:
 
 
 def fit_clusters(rows: NDArray[np.uint8]) -> Clusters:
-    """Seed many clusters, and merge those that the data cannot tell apart."""
+    """Seed many clusters, and merge those that the data cannot tell apart, or that are tiny."""
     values = rows.astype(np.float32)
-    nearest = _seed_distances(values).argmin(axis=1)
+    _, nearest = spread_out(rows, min(_SEEDS, -(-len(rows) // 5)))
     members = (nearest[:, None] == np.unique(nearest)).astype(np.float32)
     sizes, counts = _merged(*_refined(values, *_totals(values, members)))
     sizes, counts = _merged(*_refined(values, sizes, counts))
     order = np.argsort(-sizes, kind="stable")
-    return _clusters(sizes[order], counts[order])
+    sizes, counts = sizes[order], counts[order]
+    return _clusters(sizes, counts)._replace(means=_shrunk(sizes, counts))
 
 
-def _seed_distances(values: Floats) -> Floats:
-    """Each row's distance to each seed of greedy k-means++ (Arthur & Vassilvitskii 2007).
+def spread_out(rows: NDArray[np.uint8], count: int) -> tuple[Integers, Integers]:
+    """Up to `count` seeds of k-means++ (Arthur & Vassilvitskii 2007), and each row's nearest.
 
-    Hamming distances are whole numbers, so here NumPy's own products and sums are exact.
+    A row is picked by the fourth power of its distance, not the second, so that rare groups get a
+    seed before the noise in common ones does.
     """
-    draws = uniform_rows(stream_key(0, Stream.CLUSTERS), 0, _SEEDS, _CANDIDATES)
-    ones = values.sum(axis=1)
-    nearest, columns = np.full(len(values), values.shape[1], np.int64), []
-    for uniforms in draws:
-        if not nearest.any():
+    words = np.ascontiguousarray(pack(rows).view("<u4").T)
+    distances = np.full(len(rows), rows.shape[1], np.int64)
+    picks: list[int] = []
+    nearest = np.zeros(len(rows), np.int64)
+    for draw in uniform_rows(stream_key(0, Stream.CLUSTERS), 0, 1, count)[0].tolist():
+        if not distances.any():
             break
-        cumulative = np.cumsum(nearest**2)
-        picks = np.searchsorted(cumulative, uniforms.astype(np.float64) * cumulative[-1])
-        distances = (ones[:, None] + ones[picks] - 2 * (values @ values[picks].T)).astype(np.int64)
-        best = (np.minimum(distances, nearest[:, None]) ** 2).sum(axis=0).argmin()
-        columns.append(distances[:, best])
-        nearest = np.minimum(nearest, columns[-1])
-    return np.array(columns).T
+        cumulative = np.cumsum(np.square(np.square(distances.astype(np.float64))))
+        pick = int(np.searchsorted(cumulative, draw * cumulative[-1]))
+        new = np.bitwise_count(words ^ words[:, pick, None]).sum(axis=0, dtype=np.int64)
+        nearest[new < distances] = len(picks)
+        distances = np.minimum(distances, new)
+        picks.append(pick)
+    return np.array(picks), nearest
 
 
 def _totals(values: Floats, members: Floats) -> tuple[Floats, Floats]:
@@ -78,6 +84,22 @@ def _clusters(sizes: Floats, counts: Floats) -> Clusters:
     return Clusters(sizes / np.float32(portable.sums(sizes)), means)
 
 
+def _shrunk(sizes: Floats, counts: Floats) -> Floats:
+    """The posterior means under a prior on a grid, which is fitted to all clusters and columns."""
+    grid = portable.sigmoid(np.arange(-16, 17) / 2)
+    logs = portable.log(np.array([grid, 1 - grid]))
+    cells = np.stack([counts, sizes[:, None] - counts], axis=2)
+    some = cells.reshape(-1, 2)[:: 1 + counts.size // _CELLS_FOR_PRIOR]
+    fits, prior = portable.matmul(some, logs), np.zeros(len(grid), np.float32)
+    for _ in range(_PRIOR_ROUNDS):
+        prior = portable.log(portable.sums(portable.softmax(fits + prior).T) + 0.5)
+    posteriors = (portable.softmax(portable.matmul(row, logs) + prior) for row in cells)
+    near = np.array([portable.sums(each * grid) for each in posteriors], np.float32)
+    # The grid is coarse for a large cluster, whose own frequencies need no help.
+    trust = sizes[:, None] / (sizes[:, None] + _LARGE)
+    return trust * _clusters(sizes, counts).means + (1 - trust) * near
+
+
 def _refined(values: Floats, sizes: Floats, counts: Floats) -> tuple[Floats, Floats]:
     for _ in range(_ROUNDS):
         sizes, counts = _totals(
@@ -89,20 +111,27 @@ def _refined(values: Floats, sizes: Floats, counts: Floats) -> tuple[Floats, Flo
 def _merged(sizes: Floats, counts: Floats) -> tuple[Floats, Floats]:
     """Merge pairs while that costs less likelihood than a cluster has parameters (Akaike)."""
 
-    def losses_with(one: int) -> NDArray[np.float64]:
-        losses = fits[one] + fits - _fit(sizes[one] + sizes, counts[one] + counts)
-        losses[one] = np.inf
-        return losses
+    def losses_with(one: int, others: Integers) -> NDArray[np.float64]:
+        joined = _fit(sizes[one] + sizes[others], counts[one] + counts[others])
+        return fits[one] + fits[others] - joined
 
-    fits = _fit(sizes, counts)
-    losses = np.array([losses_with(one) for one in range(len(sizes))])
-    while len(sizes) > MAX_CLUSTERS or losses.min() < counts.shape[1] + 1:
-        one, other = sorted(divmod(int(losses.argmin()), len(sizes)))
+    fits, alive = _fit(sizes, counts), np.ones(len(sizes), bool)
+    losses = np.full((len(sizes), len(sizes)), np.inf)
+    for one in range(1, len(sizes)):
+        losses[one, :one] = losses[:one, one] = losses_with(one, np.arange(one))
+    while alive.sum() > 1:
+        one, other = divmod(int(losses.argmin()), len(sizes))
+        if losses[one, other] > counts.shape[1]:
+            one = int(np.where(alive, sizes, np.inf).argmin())
+            if sizes[one] >= FEWEST_ROWS:
+                break
+            other = int(losses[one].argmin())
         sizes[one], counts[one] = sizes[one] + sizes[other], counts[one] + counts[other]
-        sizes, counts = np.delete(sizes, other), np.delete(counts, other, axis=0)
-        losses, fits = np.delete(np.delete(losses, other, 0), other, 1), _fit(sizes, counts)
-        losses[one] = losses[:, one] = losses_with(one)
-    return sizes, counts
+        fits[one], alive[other] = _fit(sizes[[one]], counts[[one]])[0], False
+        losses[other] = losses[:, other] = np.inf
+        if len(others := np.setdiff1d(np.flatnonzero(alive), [one])):
+            losses[one, others] = losses[others, one] = losses_with(one, others)
+    return sizes[alive], counts[alive]
 
 
 def _fit(sizes: Floats, counts: Floats) -> NDArray[np.float64]:

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import checks
-from .clusters import Clusters, fit_clusters, rows_to_fit
+from . import checks, visible
+from .clusters import Clusters, fit_clusters, rows_to_fit, spread_out
+from .copies import groups_of_copies
 from .kernels import layout, portable
 from .kernels.randomness import Key, Stream, fill_shuffled, stream_key, uniform_rows
 
+_MOST_SPREAD = 1536
 _FIXED_POINT = 2**24  # integer sums do not depend on the order of addition
 
 
@@ -45,14 +47,37 @@ def shuffled(key: Key, rows: int, start: int, count: int) -> NDArray[np.int64]:
 
 def draw_rows(probabilities: NDArray[Any], key: Key, first_row: int) -> NDArray[np.bool_]:
     uniforms = uniform_rows(key, first_row, *probabilities.shape)
-    return uniforms < probabilities.astype(np.float32, copy=False)
+    return visible.draw(probabilities.astype(np.float32, copy=False), uniforms)
 
 
 class Summary:
     """What samplers and estimates need to know of a model's data, and what a run keeps of it."""
 
-    def __init__(self, rows: int, means: NDArray[np.float64], clusters: Clusters | None) -> None:
-        self.rows, self.means, self.clusters = rows, means, clusters
+    modes: layout.Floats | None = None  # hidden means: a model's own modes, found from the rows
+
+    def __init__(
+        self,
+        rows: int,
+        means: NDArray[np.float64],
+        clusters: Clusters | None,
+        modes: layout.Floats | None = None,
+    ) -> None:
+        self.rows, self.means, self.clusters, self.modes = rows, means, clusters, modes
+
+    @property
+    def spread_rows(self) -> NDArray[Any]:
+        """Rows that lie far apart or, where the rows are gone, what stands for them."""
+        return self.clusters.means if self.clusters else self.means[None]
+
+    @property
+    def shows_modes(self) -> bool:
+        """Whether it leads to every mode that holds data."""
+        return self.modes is not None or isinstance(self, Dataset)
+
+    def independent_scores(self, rows: NDArray[Any]) -> NDArray[np.float64]:
+        """The log-likelihood of each row under independent units."""
+        odds = self.base_rates.astype(np.float64)
+        return rows @ odds - visible.log_normalisers(odds).sum()
 
     @property
     def base_rates(self) -> NDArray[np.float32]:
@@ -91,26 +116,54 @@ class Dataset(Summary):
         self._sums = sums
         self._kept: NDArray[np.int64] | None = None  # the rows in use, if not all
 
-    def split(self, count: int) -> tuple["Dataset", "Dataset"]:
+    def split(self, count: int, copies_together: bool = False) -> tuple["Dataset", "Dataset"]:
         """All but `count` rows, uncopied and under the whole's digest, and those rows.
 
         The choice is the same for every seed, so that runs can be compared and continued.
         """
         order = permutation(self.rows)
-        held_out = Dataset(checks.dense(self._array[np.sort(order[:count])]))
+        is_held = np.zeros(self.rows, bool)
+        is_held[order[:count]] = True
+        if copies_together and self.copies is not None:
+            originals = order[self.copies[order] == order]
+            sizes = np.bincount(self.copies)[originals]
+            is_held = np.isin(self.copies, originals[: np.searchsorted(sizes.cumsum(), count) + 1])
+        held_out = Dataset(checks.dense(self._array[np.flatnonzero(is_held)]))
         rest = copy.copy(self)
-        vars(rest).pop("clusters", None)
-        rest._kept, rest.rows = np.sort(order[count:]), self.rows - count
+        for found in "clusters", "spread_rows":
+            vars(rest).pop(found, None)
+        rest._kept, rest.rows = np.flatnonzero(~is_held), self.rows - held_out.rows
         rest.means = (self._sums - held_out._sums) / _FIXED_POINT / rest.rows
         return rest, held_out
 
     @cached_property
-    def clusters(self) -> Clusters:  # type: ignore[override]
-        return fit_clusters(self.some_rows())
+    def copies(self) -> NDArray[np.intp] | None:
+        """For each given row, the first that it is a copy of. None if there are hardly any."""
+        hashes = np.empty(self._array.shape[0], np.uint64)
+        for rows, block in checks.unit_blocks("data", self._array):
+            cells = np.abs(block).astype("<f4") if self._bits is None else self._bits[rows]
+            digests = (hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in cells)
+            hashes[rows] = np.frombuffer(b"".join(digests), "<u8")
 
-    def summary(self) -> Summary:
+        def take(rows: NDArray[np.intp]) -> NDArray[np.float32]:
+            return checks.dense(self._array[rows]).astype(np.float32)
+
+        return groups_of_copies(hashes, take, self.independent_scores)
+
+    @cached_property
+    def clusters(self) -> Clusters:  # type: ignore[override]
+        """Copies count once, or a cluster could be one row and give it away."""
+        rows = self.some_rows()
+        return fit_clusters(rows if self.copies is None else np.unique(rows, axis=0))
+
+    @cached_property
+    def spread_rows(self) -> NDArray[np.uint8]:
+        rows = self.some_rows()
+        return rows[spread_out(rows, _MOST_SPREAD)[0]]
+
+    def summary(self, modes: layout.Floats | None = None) -> Summary:
         """Without the rows, and with the clusters only if anything has had them fitted."""
-        return Summary(self.rows, self.means, vars(self).get("clusters"))
+        return Summary(self.rows, self.means, vars(self).get("clusters"), modes)
 
     def binary_blocks(self) -> Iterator[NDArray[np.uint8]]:
         """Every row that was given, once, as 0/1. Probabilities get the same draw each time."""

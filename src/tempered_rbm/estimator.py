@@ -204,7 +204,8 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             loop, sampler, settings = ready.loop, past.sampler, ready.settings
             loop.centre_on(seen.means)
         else:
-            _, _, sampler, settings = resolved(seen, self._request(self.weight_decay or 0.0))
+            plan = resolved(seen, self._request(self.weight_decay or 0.0), rounds=False)
+            sampler, settings = plan.sampler, plan.settings
             model = _new_model(data, settings, seed) if first else self.model_
             # A sampler of one's own may start from the batch, as CD does.
             count = data.rows if isinstance(sampler, CD) or is_own(sampler) else settings.batch_size

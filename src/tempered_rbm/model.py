@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import checks
+from . import checks, visible
+from .visible import sigmoid, softplus
 
 Doubles = NDArray[np.float64]
 
@@ -93,7 +94,7 @@ class RBM:
     def visible_probabilities(self, h: ArrayLike) -> Doubles:
         """p(v = 1 | h), equation 7."""
         return self._by_rows(
-            "h", h, self.hidden, lambda h: sigmoid(h @ self.weights.T + self.visible_bias)
+            "h", h, self.hidden, lambda h: visible.mean(h @ self.weights.T + self.visible_bias)
         )
 
     def _hidden_fields(self, v: Doubles) -> Doubles:
@@ -106,15 +107,6 @@ class RBM:
             name, checks.matrix(name, states, units), max(self.weights.shape)
         )
         return np.concatenate([of_block(block.astype(np.float64)) for _, block in blocks])
-
-
-def softplus(x: Doubles) -> Doubles:
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
-
-
-def sigmoid(x: Doubles) -> Doubles:
-    small = np.exp(-np.abs(x))
-    return np.where(x < 0, small, 1.0) / (1 + small)
 
 
 def log_sum_exp(x: Doubles) -> float:

@@ -1,20 +1,25 @@
-"""The components of the mixture reference: the data's clusters and the model's own modes."""
+"""The one search for a model's modes, and the mixture that has a component for each.
+
+A mode is a fixed point of mean field. The search starts from the data's rows, so it finds every
+mode that holds data, however light the model has left it, and from random states, so it also finds
+modes that have grown away from the data.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .clusters import Clusters
 from .data import Summary
-from .kernels import portable
-from .kernels.layout import Floats, Network, untiled
+from .kernels import portable, visible
+from .kernels.layout import Floats, Layer, Network, untiled
 from .kernels.randomness import Key, uniform_rows
 
-USUAL_MODES = 48  # in the mixture of a finished model
-_MOST_MODES = 384
-_DISTINCT = 0.9  # the distance between hidden means from which two modes count as two
-_EVEN = 0.2  # of each kind's weight is spread evenly, since weights are known only roughly
+MOST_MODES = 768
+_ROUNDS = 10  # of mean field from a new start
+_SAME = 8.0  # the symmetric Kullback-Leibler divergence, in nats, below which two modes are one
+_NEGLIGIBLE = 25.0  # nats below the heaviest, for a mode that holds no data
+_SEARCHES, _FOUND_ALL = 4, 0.02  # the search ends once a turn adds so small a share of the mass
 
 
 class Components(NamedTuple):
@@ -26,14 +31,56 @@ class Components(NamedTuple):
 
 
 class Modes(NamedTuple):
-    """Fixed points of mean field, heaviest first."""
-
     log_masses: NDArray[np.float64]  # each is a lower bound on log Z
-    visible: Floats  # (mode, unit) log-odds
+    means: Floats  # (mode, hidden unit)
+    visible: Floats  # (mode, unit): the log-odds of its component
     hidden: Floats
+    of_data: NDArray[np.bool_]  # whether a row led to it
 
     def only(self, which: slice | NDArray[np.intp]) -> "Modes":
-        return Modes(self.log_masses[which], self.visible[which], self.hidden[which])
+        return Modes._make(np.asarray(values)[which] for values in self)
+
+
+class Survey(NamedTuple):
+    modes: Modes
+    left_out: float  # the share of the mass found that has no room, or that the last turn added
+    starts: int
+
+
+def survey(network: Network, data: Summary | None, key: Key) -> Survey:
+    """A thorough search, for a model that stands still: many starts, then crosses of the modes."""
+    count = affordable_starts(network)
+    known = starts_from(network, data, 0, count)
+    if data and data.modes is not None:
+        known = np.concatenate([known, data.modes])
+    found = find_modes(network, known, random_starts(network, key, 0, count // 2))
+    for turn in range(1, _SEARCHES + 1):
+        before = portable.log_sum_exp(found.log_masses)
+        crosses = _crosses(found, key, turn * count, count // 2)
+        found = _distinct(found, _followed(network, crosses, False, _ROUNDS))
+        added = 1 - float(
+            portable.exp(np.array([before - portable.log_sum_exp(found.log_masses)]))[0]
+        )
+        if added < _FOUND_ALL:
+            break
+    shares, starts = portable.softmax(found.log_masses), len(known) + (turn + 1) * count // 2
+    # Half of the room is for the heaviest, and the rest goes to the modes of the data first.
+    late = (np.arange(len(shares)) >= MOST_MODES // 2) & ~found.of_data
+    kept = np.sort(np.argsort(late, kind="stable")[:MOST_MODES])
+    return Survey(found.only(kept), max(added, 1 - float(portable.sums(shares[kept]))), starts)
+
+
+def starts_from(network: Network, data: Summary | None, first: int, count: int) -> Floats:
+    """The hidden means of some of the rows that lie farthest apart, counted round and round."""
+    if not data:
+        return np.zeros((0, network.hidden.units), np.float32)
+    rows = data.spread_rows
+    chosen = (first + np.arange(min(count, len(rows)))) % len(rows)
+    return portable.sigmoid(portable.mean_fields(network.hidden, rows[chosen]))
+
+
+def affordable_starts(network: Network) -> int:
+    return min(1536, max(64, 2**28 // network.hidden.weights.size), 2 ** (network.hidden.units + 2))
 
 
 def random_starts(network: Network, key: Key, first: int, count: int) -> Floats:
@@ -42,85 +89,73 @@ def random_starts(network: Network, key: Key, first: int, count: int) -> Floats:
     return (uniforms[:, 1:] < 0.1 + 0.8 * uniforms[:, :1]).astype(np.float32)
 
 
-def find_modes(network: Network, starts: Floats, rounds: int, most: int) -> Modes:
-    """Follow mean field from rows of hidden means, and keep the heaviest distinct ends.
+def find_modes(network: Network, of_data: Floats, others: Floats, rounds: int = _ROUNDS) -> Modes:
+    """The distinct ends of mean field from two sets of hidden means, heaviest first."""
+    marks = np.arange(len(of_data) + len(others)) < len(of_data)
+    return _distinct(_followed(network, np.concatenate([of_data, others]), marks, rounds))
 
-    For any independent q(h) with means m, log Z ≥ H(q) + b·m + Σ softplus(c + Wm).
-    """
-    visible = portable.mean_fields(network.visible, starts)
+
+def mixture_of(modes: Modes, log_masses: NDArray[np.floating], even: float) -> Components:
+    """A part of the weight is spread evenly, since masses are known only roughly."""
+    shares = (1 - even) * portable.softmax(log_masses) + np.float32(even / len(log_masses))
+    return Components(shares, modes.visible, modes.hidden)
+
+
+def _followed(
+    network: Network, means: Floats, of_data: bool | NDArray[np.bool_], rounds: int
+) -> Modes:
+    """For any independent q(h) with means m, log Z ≥ H(q) + b·m + Σ log-normalisers(c + Wm)."""
+    of_visible = portable.mean_fields(network.visible, means)
     for _ in range(rounds):
-        hidden = portable.mean_fields(network.hidden, portable.sigmoid(visible))
-        means = portable.sigmoid(hidden)
-        visible = portable.mean_fields(network.visible, means)
+        of_hidden = portable.mean_fields(network.hidden, visible.mean(of_visible))
+        means = portable.sigmoid(of_hidden)
+        of_visible = portable.mean_fields(network.visible, means)
     bias = untiled(network.hidden.bias, network.hidden.units)
-    masses = portable.sums(portable.softplus(hidden) + means * (bias - hidden))
-    masses += portable.sums(portable.softplus(visible))
-    left = np.argsort(-masses, kind="stable")
-    kept: list[int] = []
-    while len(left) and len(kept) < most:
-        kept.append(left[0])
-        left = left[portable.sums(np.abs(means[left] - means[left[0]])) > _DISTINCT]
-    return Modes(masses[kept], visible[kept], hidden[kept])
-
-
-def cluster_components(network: Network, clusters: Clusters) -> Components:
-    """The clusters, each with its hidden means under the model.
-
-    The mean of a sigmoid over a normal field is about σ(mean / √(1 + π variance / 8)).
-    """
-    squares = network.hidden._replace(
-        weights=network.hidden.weights**2, bias=network.hidden.reference
-    )
-    variance = portable.mean_fields(squares, clusters.means * (1 - clusters.means))
-    hidden = portable.mean_fields(network.hidden, clusters.means)
-    hidden /= np.sqrt(1 + 0.3927 * variance)
-    return Components(clusters.shares, portable.log_odds(clusters.means), hidden)
-
-
-def unlike(modes: Modes, of_data: Components) -> Modes:
-    """The modes whose visible means would be an outlier, by three deviations, in every cluster."""
-    odds, means = of_data.visible, portable.sigmoid(of_data.visible)
-    excess = portable.matmul(portable.sigmoid(modes.visible), odds.T) - portable.sums(means * odds)
-    deviations = np.sqrt(portable.sums(means * (1 - means) * odds * odds))
-    return modes.only(np.flatnonzero((excess < -3 * deviations).all(axis=1)))
-
-
-def mixed(modes: Modes, of_data: Components | None) -> Components:
-    """Half of the weight for the modes and half for the clusters, if there are both.
-
-    Clusters alone would let a mode grow unseen away from the data. Modes alone are too narrow
-    where a model's mass is spread over many of them.
-    """
-    kinds = [of_data] if of_data else []
-    if len(modes.log_masses):
-        kinds.insert(0, Components(portable.softmax(modes.log_masses), modes.visible, modes.hidden))
-    shares = [((1 - _EVEN) * kind.shares + _EVEN / len(kind.shares)) / len(kinds) for kind in kinds]
-    visible = np.concatenate([kind.visible for kind in kinds])
-    hidden = np.concatenate([kind.hidden for kind in kinds])
+    masses = portable.sums(portable.softplus(of_hidden) + means * (bias - of_hidden))
+    masses += portable.sums(visible.log_normalisers(of_visible))
     # No unit is certain: about one draw in twenty has a hidden unit out of place.
-    limit = portable.log(np.array([20.0 * hidden.shape[1]]))
-    return Components(np.concatenate(shares), visible.clip(-16, 16), hidden.clip(-limit, limit))
+    limit = portable.log(np.array([20.0 * network.hidden.units]))
+    return Modes(
+        masses,
+        means,
+        _widened(network.visible, of_visible, means).clip(-16, 16),
+        _widened(network.hidden, of_hidden, visible.mean(of_visible)).clip(-limit, limit),
+        np.broadcast_to(of_data, len(means)),
+    )
 
 
-def survey(network: Network, data: Summary | None, key: Key) -> tuple[Modes, Components | None]:
-    """A thorough search, for a model that stands still: many starts, then the modes' neighbours."""
-    of_data = cluster_components(network, data.clusters) if data and data.clusters else None
-    affordable = 2**24 // (network.hidden.weights.size + 4 * network.visible.bias.size)
-    count = min(1024, max(64, affordable), 2 ** (network.hidden.units + 2))
-    starts = [random_starts(network, key, 0, count)]
-    starts += [portable.sigmoid(of_data.hidden)] if of_data else []
-    modes = find_modes(network, np.concatenate(starts), 10, _MOST_MODES)
-    for turn in 1, 2:
-        found = portable.sigmoid(modes.hidden[:USUAL_MODES])
-        near = found[np.arange(count // 2) % min(len(found), 16)]
-        draws = uniform_rows(key, turn * count, len(near), near.shape[1] + 1)
-        near = np.where(draws[:, 1:] < 0.05 + 0.35 * draws[:, :1], 1 - near, near)
-        starts = [found, near, 1 - found, portable.sigmoid(modes.hidden[USUAL_MODES:])]
-        modes = find_modes(network, np.concatenate(starts), 10, _MOST_MODES)
-    return modes, of_data
+def _widened(layer: Layer, fields: Floats, other_means: Floats) -> Floats:
+    """Mean field is too sure. Over a normal field, σ averages σ(mean / √(1 + π variance / 8))."""
+    squares = layer._replace(weights=layer.weights**2, bias=np.zeros_like(layer.bias))
+    variance = portable.mean_fields(squares, other_means * (1 - other_means))
+    return np.divide(fields, np.sqrt(1 + 0.3927 * variance), dtype=np.float32)
 
 
-def usual_mixture(network: Network, data: Summary | None, key: Key) -> Components:
-    """A survey's heaviest modes and the data's clusters, weighed without any annealing."""
-    modes, of_data = survey(network, data, key)
-    return mixed(modes.only(slice(USUAL_MODES)), of_data)
+def _distinct(*sets: Modes) -> Modes:
+    """The heaviest of each group of like modes."""
+    modes = Modes(*map(np.concatenate, zip(*sets, strict=True)))
+    heavy = modes.log_masses > modes.log_masses.max() - _NEGLIGIBLE
+    order = np.argsort(-modes.log_masses, kind="stable")
+    modes = modes.only(order[(heavy | modes.of_data)[order]])
+    odds = np.hstack([modes.visible, modes.hidden])
+    means = np.hstack([visible.mean(modes.visible), portable.sigmoid(modes.hidden)])
+    overlaps = portable.matmul(odds - odds[0], (means - means[0]).T)
+    own = overlaps.diagonal()
+    left, kept = np.ones(len(own), bool), []
+    for mode in range(len(own)):
+        if left[mode]:
+            alike = left & (own[mode] + own - overlaps[mode] - overlaps[:, mode] < _SAME)
+            modes.of_data[mode] = modes.of_data[alike].any()
+            left &= ~alike
+            kept.append(mode)
+    return modes.only(np.array(kept))
+
+
+def _crosses(modes: Modes, key: Key, first: int, count: int) -> Floats:
+    """Starts that take each hidden unit from one of two heavy modes, with a few units flipped."""
+    draws = uniform_rows(key, first, count, 2 * modes.means.shape[1] + 3)
+    sides, flips = np.split(draws[:, 3:], 2, axis=1)
+    ranks = (draws[:, :2] ** 2 * min(len(modes.means), 64)).astype(np.int64)
+    crossed = np.where(sides < 0.5, modes.means[ranks[:, 0]], modes.means[ranks[:, 1]])
+    share = np.where(draws[:, 2:3] < 0.9, 0.5 * draws[:, 2:3] ** 2, 1)  # or all, for a mirror image
+    return np.where(flips < share, 1 - crossed, crossed)

@@ -15,8 +15,10 @@ import numpy as np
 from numpy import ndarray
 from numpy.random import Generator
 
-from .model import RBM, sigmoid
+from . import visible
+from .model import RBM
 from .samplers.contract import Sampler, State
+from .visible import sigmoid
 
 __all__ = ["CD", "PCD", "PT", "PTEE", "draw", "gibbs_step"]
 
@@ -30,7 +32,8 @@ def gibbs_step(
     model: RBM, h: ndarray, rng: Generator, beta: float | ndarray = 1.0
 ) -> tuple[ndarray, ndarray]:
     """v given h, then h given v, at inverse temperature β."""
-    v = draw(sigmoid(beta * (h @ model.weights.T + model.visible_bias)), rng)  # equation 7
+    means = visible.mean(beta * (h @ model.weights.T + model.visible_bias))  # equation 7
+    v = visible.draw(means, rng.random(means.shape)).astype(np.float64)
     h = draw(sigmoid(beta * (v @ model.weights + model.hidden_bias)), rng)  # equation 6
     return v, h
 

@@ -1,21 +1,19 @@
 """Annealed importance sampling of log Z (Salakhutdinov & Murray 2008), forwards and in reverse."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..data import Dataset, Summary, binarize
-from ..kernels.layout import new_network
+from ..data import Dataset, Summary
 from ..model import RBM, Doubles
-from ..modes import Components, find_modes
+from ..modes import Components
 from ..runs.run import Run, model_and_summary
 from .annealer import Units, anneal
 from .interval import Estimate, mean_log_weight, mean_weight
-from .reference import anneal_forwards, base_rates, fit_reference, schedule_for
+from .reference import anneal_forwards, base_rates, fit_reference, schedule_for, surveyed
 
 MAX_STEPS = 10**8
 REFERENCES = "mixture", "base_rate"
@@ -39,18 +37,18 @@ def ais(
 ) -> Estimate:
     """Estimate log Z by annealing from a simple distribution to the model.
 
-    The estimate of Z is unbiased, so log Z tends to be too low and likelihoods too high. It warns
-    when a few runs carry nearly all the weight. If a mean-field bound proves that it has missed a
-    mode, it warns and anneals again from that mode.
+    The estimate of Z is unbiased, so log Z tends to be too low and likelihoods too high. It is
+    never below a bound that mean field proves. It warns when a few runs carry nearly all the
+    weight, or when the model may have modes that it has not found.
 
     Parameters
     ----------
-    model : an RBM, or a run, which brings what it has kept of its training data.
-    base : the training data, for the reference to be fitted to.
+    model : an RBM, or a run, which brings the modes that its training data led to.
+    base : rows like the training data, from which the search for modes starts too.
     runs : the number of independent annealing runs.
     steps : of each run. They shorten towards β = 1.
-    reference : the start. "mixture" is the model's own modes and the data's clusters; where those
-        describe it poorly, they only check an estimate from base rates. "base_rate" is independent
+    reference : the start. "mixture" is the model's own modes; where those describe it
+        poorly, they only check an estimate from base rates. "base_rate" is independent
         units with the data's means alone, which can miss separate modes without a sign.
     schedule : the inverse temperatures, rising from 0 to 1, in place of `steps`.
 
@@ -62,38 +60,33 @@ def ais(
     path, how = _checked(reference, steps, schedule, runs, seed, threads, progress)
     model, summary = model_and_summary(model, base)
 
-    def from_units(start: Units) -> Estimate:
-        return mean_weight(anneal(model, start, schedule_for(start, path), **how).log_zs, False)
-
-    if reference == "mixture":
-        fitted = fit_reference(model, summary)
-        estimate, _ = anneal_forwards(model, fitted, path, **how)
-        if fitted.crowded:
-            warnings.warn(
-                "AIS is not to be trusted here: the model has more separate modes than its "
-                "reference can hold, so log Z may be too low",
-                stacklevel=2,
-            )
-    else:
-        estimate = from_units(base_rates(model, summary))
-    bound, mode = heaviest_mode(model)
-    if bound > estimate.log_z + _PROVEN_MISS:
+    if reference == "base_rate":
+        start = base_rates(model, summary)
+        estimate = mean_weight(anneal(model, start, schedule_for(start, path), **how).log_zs, False)
+        bound = float(surveyed(model, summary).modes.log_masses[0])
+        if bound < estimate.log_z + _PROVEN_MISS:
+            return _judged(estimate, bound)
         warnings.warn(
-            f"AIS is not to be trusted here: it gave log Z = {estimate.log_z:.1f}, but one mode of "
-            f"the model alone has {bound:.1f}. It ran again from that mode, and may miss others",
+            f"AIS from base rates is not to be trusted here: it gave log Z = {estimate.log_z:.1f}, "
+            f"but one mode of the model alone has {bound:.1f}. It ran again from the model's modes",
             stacklevel=2,
         )
-        again = from_units(mode)
-        both = float(np.logaddexp(estimate.high, again.high))  # they may have seen disjoint modes
-        estimate = replace(max(estimate, again, key=lambda each: each.log_z), high=both)
+    fitted = fit_reference(model, summary, threads=threads)
+    if fitted.doubt:
+        warnings.warn(f"log Z may be too low: {fitted.doubt}", stacklevel=2)
+    return _judged(anneal_forwards(model, fitted, path, **how)[0], fitted.bound)
+
+
+def _judged(estimate: Estimate, bound: float) -> Estimate:
+    runs = len(estimate.log_weights)
     if estimate.effective_sample_size < _TRUSTED_SHARE * runs:
         warnings.warn(
             f"AIS is not to be trusted here: its {runs} runs are worth "
             f"{estimate.effective_sample_size:.1f} independent ones, so log Z may be too low; "
             "use more steps",
-            stacklevel=2,
+            stacklevel=3,
         )
-    return estimate
+    return estimate.at_least(bound)
 
 
 def reverse_ais(
@@ -122,7 +115,7 @@ def reverse_ais(
     summary = starts if rbm is model and base is None else summary
     start: Units | Components = base_rates(rbm, summary)
     if reference == "mixture":
-        fitted = fit_reference(rbm, summary)
+        fitted = fit_reference(rbm, summary, threads=threads)
         start = fitted.mixture if fitted.close else fitted.base_rates
     return mean_log_weight(
         anneal(rbm, start, schedule_for(start, path), starts=starts, **how).log_zs
@@ -149,13 +142,6 @@ def check_gap(forward: Estimate, reverse: Estimate) -> None:
             "model's modes; use more steps, or rows like those of training",
             stacklevel=2,
         )
-
-
-def heaviest_mode(model: RBM) -> tuple[float, Units]:
-    """The best mean-field bound on log Z from 32 starts, and both layers' log-odds there."""
-    starts = binarize(np.linspace(0, 1, 32)[:, None].repeat(model.hidden, axis=1))
-    best = find_modes(new_network(model), starts.astype(np.float32), rounds=25, most=1)
-    return float(best.log_masses[0]), Units(best.visible[0], best.hidden[0])
 
 
 def _checked(

@@ -1,7 +1,7 @@
 """Runs annealing between a model and one reference, in either direction."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from .. import checks
 from ..data import Dataset
 from ..kernels import layout, portable
-from ..kernels.randomness import Stream, stream_key
+from ..kernels.randomness import Key, Stream, stream_key, uniform_rows
 from ..kernels.threads import Threads
-from ..model import RBM, Doubles, softplus
+from ..model import RBM, Doubles
 from ..modes import Components
 from ..progress import progress_bar
-from ..samplers.tempering.mixture_path import new_path, set_components
+from ..samplers.tempering.mixture_path import nearest_components, new_path, set_components
+from ..visible import log_normalisers, softplus
 from .steps import anneal_from_mixture, anneal_from_units
 
 _SECONDS_AT_ONCE = 0.2
@@ -31,11 +32,13 @@ class Annealed(NamedTuple):
     log_zs: Doubles  # each run's own estimate, and so its log weight
     rows: NDArray[np.uint8]  # where the runs ended
     origins: NDArray[np.int64]  # the component that each came from
+    ends: NDArray[np.int64]  # and that it ended nearest to
 
 
-def seconds_a_step(model: RBM) -> float:
-    """Of one run, roughly. It sizes work in a way that is the same on every machine."""
-    return 1e-9 * (200 + 1.2 * (model.visible + model.hidden) + 0.03 * model.weights.size)
+def seconds_a_step(visible: int, hidden: int, components: int = 0) -> float:
+    """Of one chain on a typical core. It is counted, so it sizes work alike on every machine."""
+    units = visible + hidden
+    return 1e-9 * (130 + 0.8 * units + 0.02 * visible * hidden + (3 + 0.01 * units) * components)
 
 
 def base_rate_schedule(steps: int) -> Doubles:
@@ -68,26 +71,33 @@ def anneal(
         chains.visible[:] = starts.batches(seed, 0, 1, runs)[0]
     team = Threads(threads, network, runs, runs)
     log_ratios, origins = np.zeros(runs), np.zeros(runs, np.int64)
-    results: list[NDArray[Any]] = [log_ratios]
+    key = stream_key(seed, Stream.REVERSE_ANNEAL if starts else Stream.ANNEAL)
     if isinstance(reference, Units):
         for layer, odds in zip(network, reference, strict=True):
             layer.reference[:] = layout.tiled(odds)
         move = partial(team.run, anneal_from_units)
-        offset = softplus(np.concatenate(reference).astype(np.float32).astype(np.float64)).sum()
+        of_visible, of_hidden = (odds.astype(np.float32).astype(np.float64) for odds in reference)
+        offset = log_normalisers(of_visible).sum() + softplus(of_hidden).sum()
     else:
         path = new_path(network, runs, len(reference.shares))
         set_components(path, reference, chains)
         move = partial(team.run, anneal_from_mixture, path)
-        results.append(origins)
+        path.chosen[:] = origins = evenly_drawn(reference.shares, runs, key)
         offset = -portable.log(np.array([len(reference.shares)]))[0]  # each counts Z once at β = 1
 
-    key = stream_key(seed, Stream.REVERSE_ANNEAL if starts else Stream.ANNEAL)
     steps = len(betas) - 1
-    stretch = max(1, int(_SECONDS_AT_ONCE / runs / seconds_a_step(model)))
+    stretch = max(1, int(_SECONDS_AT_ONCE / runs / seconds_a_step(*model.weights.shape)))
     with progress_bar(progress, "reverse AIS" if starts else "AIS", steps) as report:
         for start in range(0, steps, stretch):
             part = start, min(steps, start + stretch)
-            move(network, chains, betas, part, bool(starts), key, *results)
+            move(network, chains, betas, part, bool(starts), key, log_ratios)
             report(part[1])
     log_zs = offset - log_ratios if starts else offset + log_ratios
-    return Annealed(log_zs, layout.unpack(chains.visible, model.visible), origins)
+    ends = origins if isinstance(reference, Units) else nearest_components(path)
+    return Annealed(log_zs, layout.unpack(chains.visible, model.visible), origins, ends)
+
+
+def evenly_drawn(shares: NDArray[np.floating], count: int, key: Key) -> NDArray[np.int64]:
+    """Evenly spaced draws give each component its share of the runs, to within one."""
+    draws = (np.arange(count) + uniform_rows(key, 2**40, 1, 1)[0]) / count
+    return np.searchsorted(np.cumsum(shares, dtype=np.float64)[:-1], draws)

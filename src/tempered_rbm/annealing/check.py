@@ -3,10 +3,11 @@
 import numpy as np
 
 from ..data import Dataset
-from ..model import RBM, Doubles, softplus
+from ..model import RBM, Doubles
 from ..runs.advice import FitCheck
+from ..visible import softplus
 from .annealer import seconds_a_step
-from .reference import SCOUT_STEPS, SCOUTS, anneal_forwards, enough_steps, fit_reference
+from .reference import SCOUT_STEPS, anneal_forwards, fit_reference
 
 _RUNS = 512
 _FIXED_SECONDS, _SHARE_OF_TRAINING = 0.4, 0.05
@@ -15,14 +16,17 @@ _SCORED_CELLS = 2**19
 _SEPARATE = 4.5  # deviations between two clusters' means; cutting one even cloud in two gives 3.5
 
 
-def check_fit(model: RBM, data: Dataset, gibbs_steps: int, threads: int = 1) -> FitCheck:
+def check_fit(
+    model: RBM, data: Dataset, gibbs_steps: int, threads: int = 1
+) -> tuple[FitCheck, np.ndarray]:
     """`gibbs_steps` is what training took, over all chains. It sets the effort."""
-    allowed = _FIXED_SECONDS / seconds_a_step(model) + _SHARE_OF_TRAINING * gibbs_steps
-    scouting = int(np.clip(allowed / (1.5 * SCOUTS + _RUNS), 4, SCOUT_STEPS))
-    reference = fit_reference(model, data, scouting)
-    steps = min(scouting, enough_steps(model))
+    allowed = (
+        _FIXED_SECONDS / seconds_a_step(*model.weights.shape) + _SHARE_OF_TRAINING * gibbs_steps
+    )
+    steps = int(np.clip(allowed / 2 / _RUNS, 30, SCOUT_STEPS))
+    reference = fit_reference(model, data, steps, threads)
     if not reference.close:
-        steps = int(np.clip((allowed - 1.5 * SCOUTS * scouting) / 1.25 / _RUNS, steps, _MOST_STEPS))
+        steps = int(np.clip(allowed / 2 / _RUNS, steps, _MOST_STEPS))
     estimate, runs = anneal_forwards(model, reference, steps, runs=_RUNS, seed=4, threads=threads)
 
     rows = data.some_rows()[: max(1000, _SCORED_CELLS // max(model.visible, model.hidden))]
@@ -40,7 +44,7 @@ def check_fit(model: RBM, data: Dataset, gibbs_steps: int, threads: int = 1) -> 
         errors=tuple(errors.tolist()),
         gain=float(-model.free_energy(rows).mean() - estimate.log_z - independent),
         effective_sample_size=estimate.effective_sample_size,
-    )
+    ), reference.modes.means
 
 
 def _groups(of_data: Doubles) -> Doubles:

@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
+from ..kernels.bits import ByComponent, draw, fields
 from ..kernels.compiler import entry
 from ..kernels.elementary import log
-from ..kernels.gibbs import fields
 from ..kernels.layout import Chains, Doubles, Floats, Network, States
 from ..kernels.randomness import Key, branch, uniform
 from ..kernels.team import Worker
 from ..kernels.vectors import first, load, splat, store
+from ..kernels.visible import draw_visible
 from ..samplers.tempering.mixture_path import (
     MixturePath,
     choose,
-    draw_tile,
     measure,
     spread,
     take_out_top,
@@ -46,22 +46,19 @@ def anneal_given(
         for row in range(rows):
             chains.betas[row] = old
             if step > 0:
-                draw = uniform(branch(branch(step_key, 3), row))
-                path.chosen[row] = choose(path, row, old, draw, worker.table)
+                chance = uniform(branch(branch(step_key, 3), row))
+                path.chosen[row] = choose(path, row, old, chance, worker.table)
+        of_visible = ByComponent(path.visible, path.chosen)
+        draw_visible(worker, network, chains, of_visible, branch(step_key, 0))
         for tile in range(len(visible.bias)):
-            fields(worker, visible, tile, chains.hidden, hidden.units, worker.sums)
-            odds, out = path.visible[tile], chains.visible
-            draw_tile(
-                visible, tile, worker.sums, odds, path, chains.betas, branch(step_key, 0), out
-            )
             for row in range(rows):
-                out[tile, row] &= known.gaps[tile, row]
+                chains.visible[tile, row] &= known.gaps[tile, row]
         for tile in range(len(hidden.bias)):
-            own, odds, out = chains.fields[tile], path.hidden[tile], chains.hidden
+            own, of_hidden = chains.fields[tile], ByComponent(path.hidden, path.chosen)
             fields(worker, hidden, tile, chains.visible, visible.units, own)
             for row in range(rows):
                 store(own, row, load(own, row) + load(known.fields[tile], row))
-            draw_tile(hidden, tile, own, odds, path, chains.betas, branch(step_key, 1), out)
+            draw(hidden, tile, own, of_hidden, chains.betas, branch(step_key, 1), chains.hidden)
         measure(worker, path, chains, visible.units, hidden.units)
         for tile in range(len(path.log_q)):
             log_q = path.log_q[tile]

@@ -11,11 +11,12 @@ from ..data import Summary
 from ..exact import binary_states
 from ..kernels import layout
 from ..kernels.randomness import Stream, stream_key, uniform_rows
-from ..model import RBM, Doubles, sigmoid, softplus
+from ..model import RBM, Doubles
 from ..modes import Components
 from ..progress import progress_bar
 from ..runs.run import Run, model_and_summary
 from ..samplers.tempering.mixture_path import new_path, set_components
+from ..visible import sigmoid, softplus
 from .annealer import slowing_schedule
 from .conditional_steps import Known, anneal_given
 from .reference import fit_reference

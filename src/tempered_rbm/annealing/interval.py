@@ -1,7 +1,7 @@
 """From the weights of annealing runs to an estimate of log Z and its interval."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,6 +22,12 @@ class Estimate:
     effective_sample_size: float
     log_weights: Doubles = field(repr=False, compare=False)  # each run's own estimate of log Z
 
+    def at_least(self, bound: float) -> "Estimate":
+        """With nothing below what is proven. The interval keeps its room above the estimate."""
+        rise = max(0.0, bound - self.log_z)
+        low = max(self.low, bound)
+        return replace(self, log_z=self.log_z + rise, low=low, high=self.high + rise)
+
 
 def mean_weight(log_weights: Doubles, from_mixture: bool) -> Estimate:
     """The log of the mean weight, with an interval by the delta method.
@@ -33,7 +39,7 @@ def mean_weight(log_weights: Doubles, from_mixture: bool) -> Estimate:
     runs, effective = len(log_weights), effective_runs(log_weights)
     log_z = log_sum_exp(log_weights) - math.log(runs)
     weights = np.exp(log_weights - log_z)
-    error, t = float(weights.std(ddof=1) / math.sqrt(runs)), _student_975(runs - 1)
+    error, t = float(weights.std(ddof=1) / math.sqrt(runs)), student_975(runs - 1)
     skewness = float(np.mean((weights - weights.mean()) ** 3) / weights.std() ** 3) if error else 0
     above = (t + max(skewness, 0) * (2 * t**2 + 1) / (6 * math.sqrt(runs))) * error
     if effective < _WELL_SPREAD * runs:
@@ -53,7 +59,7 @@ def effective_runs(log_weights: Doubles) -> float:
     return math.exp(2 * log_sum_exp(log_weights) - log_sum_exp(2 * log_weights))
 
 
-def _student_975(degrees: int) -> float:
+def student_975(degrees: int) -> float:
     """Student's 97.5% point, within 1%, which spares the library SciPy."""
     return {1: 12.706, 2: 4.303}.get(degrees, 1.96 + 2.372 / degrees + 3.7 / degrees**2)
 
@@ -62,5 +68,5 @@ def mean_log_weight(log_zs: Doubles) -> Estimate:
     """For reverse runs, each of which bounds its own row."""
     runs = len(log_zs)
     log_z, error = float(log_zs.mean()), float(log_zs.std(ddof=1) / math.sqrt(runs))
-    margin = _student_975(runs - 1) * error
+    margin = student_975(runs - 1) * error
     return Estimate(log_z, log_z - margin, log_z + margin, error, effective_runs(-log_zs), log_zs)

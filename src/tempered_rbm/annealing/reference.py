@@ -1,4 +1,4 @@
-"""What a finished model is annealed and sampled from."""
+"""What a finished model is annealed and sampled from: its modes, weighed by short annealings."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,76 +6,108 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..clusters import fit_clusters
 from ..data import Summary
 from ..kernels import portable
 from ..kernels.layout import new_network
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM, Doubles
-from ..modes import USUAL_MODES, Components, Modes, mixed, survey, unlike, usual_mixture
-from .annealer import Annealed, Units, anneal, base_rate_schedule, slowing_schedule
+from ..modes import MOST_MODES, Components, Modes, Survey, mixture_of, survey
+from .annealer import Annealed, Units, anneal, base_rate_schedule, seconds_a_step, slowing_schedule
 from .interval import Estimate, mean_weight
 
-SCOUTS = 256  # runs of a short annealing
-SCOUT_STEPS = 300
-_KEPT = 0.15  # of a component's first share, whatever the scouts found
-_MORE_MODES = 256
-_LIGHT = 5.0  # nats below log Z
-_CLOSE = 0.3  # the share of effective scouts from which a mixture describes its model
+SCOUT_STEPS = 200
+_SCOUTS, _SCOUTS_A_MODE = 256, 3  # runs of a short annealing, at least
+_EVEN = 0.15  # of the mixture's weight, whatever the scouts found
+_CLOSE = 0.3  # the share of effective runs from which a mixture describes its model
+_PROBES, _PROBE_STEPS = 48, 300
+_SEPARATE = 0.15  # of their start, which the probes remember at their end
+_LEFT_OUT = 0.05  # of the modes' mass
+_FEW_MODES = 16  # that a search from random states can be trusted to find
+_MIXING_MODES = 128  # are enough where Gibbs steps move among them
 
 
 class Reference(NamedTuple):
+    modes: Modes
     mixture: Components
-    close: bool  # if not, the model's mass is spread too widely for a few dozen components
-    crowded: bool  # it has more separate modes than a mixture has room for
+    scouts: Annealed  # weighted samples, among which every mode has runs of its own
+    trial: Estimate  # of log Z, from the weighed mixture
+    separate: bool  # whether Gibbs steps stay near the mode that they start in
+    crowded: bool  # whether there are more such modes than the mixture holds
+    blind: bool  # whether it has many, and no rows showed the search where they lie
     base_rates: Units
+    work: float  # that all this took, in seconds of a typical core
+
+    @property
+    def bound(self) -> float:
+        """Mean field proves that log Z is no lower."""
+        return float(self.modes.log_masses[0])
+
+    @property
+    def doubt(self) -> str:
+        """Why the mixture may lack a part of the model; empty if there is no reason to think so."""
+        if self.crowded:
+            return f"the model has more separate modes than the {MOST_MODES} that can be held"
+        if self.blind:
+            return (
+                "the model has many separate modes, and only rows like its training data can lead "
+                "to them all; give such rows as base"
+            )
+        return ""
+
+    @property
+    def close(self) -> bool:
+        """If not, the model's mass is spread too widely for the mixture to describe it."""
+        runs = len(self.trial.log_weights)
+        return self.trial.effective_sample_size > _CLOSE * runs and not self.crowded
 
 
-def fit_reference(model: RBM, summary: Summary | None, steps: int = SCOUT_STEPS) -> Reference:
-    """Find the components, weigh them by a short annealing, and try the result by another."""
-    network, key = new_network(model), stream_key(0, Stream.MODES)
-    scout = partial(anneal, model, betas=slowing_schedule(min(steps, enough_steps(model))))
-    if not (summary and summary.clusters):
-        # Modes alone miss a broad region, as in models of MNIST. Rough samples stand in for data.
-        narrow = usual_mixture(network, None, key)
-        means = portable.sums(portable.sigmoid(narrow.visible).T) / len(narrow.shares)
-        odds = summary.base_rates if summary else portable.log_odds(means.clip(0.01, 0.99))
-        starts = Units(odds, np.zeros(model.hidden)), narrow
-        rows = np.concatenate([scout(start, runs=SCOUTS, seed=1).rows for start in starts])
-        size, means = (summary.rows, summary.means) if summary else (len(rows), rows.mean(axis=0))
-        summary = Summary(size, means, fit_clusters(rows))
-    modes, of_data = survey(network, summary, key)
-    for room in USUAL_MODES, _MORE_MODES:
-        mixture = mixed(kept := modes.only(slice(room)), of_data)
-        first = scout(mixture, runs=SCOUTS * (room // USUAL_MODES), seed=2)
-        if not (crowded := _crowded(modes, room, first.log_zs)):
-            break
-    if (
-        of_data
-        and modes.log_masses[0] < np.sort(first.log_zs)[-len(first.log_zs) // 10] - _LIGHT
-        and not crowded
-    ):
-        # The modes are mere tips of broad regions. Inside a cluster they would only trap chains.
-        mixture = mixed(unlike(kept, of_data), of_data)
-        first = scout(mixture, runs=SCOUTS, seed=2)
-    origins = first.origins == np.arange(len(mixture.shares))[:, None]
-    masses = portable.sums(origins * portable.softmax(first.log_zs))
-    shares = _KEPT * mixture.shares + (1 - _KEPT) * masses
-    mixture = mixture._replace(shares=shares.astype(np.float32))
-    trial = mean_weight(scout(mixture, runs=SCOUTS // 2, seed=3).log_zs, from_mixture=True)
-    close = trial.effective_sample_size > _CLOSE * (SCOUTS // 2) and not crowded
-    return Reference(mixture, close, crowded, base_rates(model, summary))
+def fit_reference(
+    model: RBM, summary: Summary | None, steps: int = SCOUT_STEPS, threads: int = 1
+) -> Reference:
+    """Find the modes, weigh them by a short annealing, and try the result by another."""
+    modes, left_out, searches = surveyed(model, summary)
+    separate = len(modes.means) > 1 and memory(model, modes, threads) > _SEPARATE
+    if not separate:
+        modes = modes.only(slice(_MIXING_MODES))
+    betas, count = slowing_schedule(min(steps, enough_steps(model))), len(modes.means)
+    scout, runs = partial(anneal, model, threads=threads), max(_SCOUTS, _SCOUTS_A_MODE * count)
+    scouts = scout(mixture_of(modes, modes.log_masses, 1), betas, runs, seed=2)
+    masses = np.bincount(scouts.origins, portable.softmax(scouts.log_zs), count)
+    mixture = mixture_of(modes, portable.log(masses), _EVEN)
+    a_step = partial(seconds_a_step, model.visible, model.hidden)
+    return Reference(
+        modes=modes,
+        mixture=mixture,
+        scouts=scouts,
+        trial=mean_weight(scout(mixture, betas, _SCOUTS, seed=3).log_zs, from_mixture=True),
+        separate=separate,
+        crowded=separate and left_out > _LEFT_OUT,
+        blind=separate and count > _FEW_MODES and not (summary and summary.shows_modes),
+        base_rates=base_rates(model, summary),
+        work=(runs + _SCOUTS) * len(betas) * a_step(count)
+        + (60 * searches + _PROBES * _PROBE_STEPS) * a_step(),
+    )
+
+
+def surveyed(model: RBM, summary: Summary | None) -> Survey:
+    return survey(new_network(model), summary, stream_key(0, Stream.MODES))
+
+
+def memory(model: RBM, modes: Modes, threads: int) -> float:
+    """How much nearer Gibbs chains end to their own start than to the others': from 0 to 1."""
+    some = modes.only(np.unique(np.arange(_PROBES) * len(modes.means) // _PROBES))
+    mixture = mixture_of(some, some.log_masses, 1)
+    early, late = (
+        anneal(model, mixture, np.append(0.0, np.ones(steps)), _PROBES, 1, threads=threads).rows
+        for steps in (5, _PROBE_STEPS)
+    )
+    distances = (early[:, None] != late).sum(axis=2)
+    return float(1 - (distances.diagonal().mean() + 1e-9) / (distances.mean() + 1e-9))
 
 
 def base_rates(model: RBM, summary: Summary | None) -> Units:
     """Independent units with the data's means or, where those are unknown, fair coins."""
     return Units(summary.base_rates if summary else np.zeros(model.visible), np.zeros(model.hidden))
-
-
-def _crowded(modes: Modes, room: int, log_zs: Doubles) -> bool:
-    """Whether the runs found little but the modes that have room, though the rest have weight."""
-    parts = portable.exp(modes.log_masses - mean_weight(log_zs, from_mixture=True).log_z)
-    return bool(parts[:room].sum() > 0.3 and parts[room:].sum() > 0.03)
 
 
 def enough_steps(model: RBM) -> int:

@@ -122,7 +122,8 @@ def sample_from_modes(
     n, seed, burn_in, thin = _checked(model, n, seed, burn_in, thin)
     chains = chains or min(max(6, math.isqrt(model.hidden)), 20)
     sampler = PT(chains, reference="mixture", adaptive=True)
-    mixture, _, crowded, _ = fit_reference(model, summary)
+    reference = fit_reference(model, summary, threads=threads)
+    mixture, crowded = reference.mixture, reference.crowded
     loop = Loop(model, sampler, _MAX_LADDERS, seed, threads=threads, mixture=mixture)
     ladders: Any = loop.sampler
     loop.move(burn_in // 2)

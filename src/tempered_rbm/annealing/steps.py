@@ -2,12 +2,13 @@
 
 from ..kernels.compiler import entry, inlined
 from ..kernels.elementary import exp, log, minus_abs, positive_part
-from ..kernels.gibbs import draw_hidden, draw_visible
-from ..kernels.layout import Chains, Doubles, Integers, Network
+from ..kernels.gibbs import draw_hidden
+from ..kernels.layout import Chains, Doubles, Network
 from ..kernels.randomness import Key, branch
 from ..kernels.team import Worker, share, synchronise
 from ..kernels.vectors import first, load, splat, total, where
-from ..samplers.tempering.mixture_path import MixturePath, measure, spread
+from ..kernels.visible import draw_visible
+from ..samplers.tempering.mixture_path import MixturePath, measure, move_in_components, spread
 from ..samplers.tempering.references import energy, local_move
 
 
@@ -28,11 +29,11 @@ def anneal_from_units(
     """
     for step in range(*steps):
         if step > 0 or not keep_start:
-            draw_visible(worker, network, chains, branch(key, 2 * step))
+            draw_visible(worker, network, chains, network.visible, branch(key, 2 * step))
         for row in share(worker, len(log_weights)):
             chains.betas[row] = betas[step + 1]
         synchronise(worker)
-        draw_hidden(worker, network, chains, branch(key, 2 * step + 1))
+        draw_hidden(worker, network, chains, network.hidden, branch(key, 2 * step + 1))
         for row in share(worker, len(log_weights)):
             log_weights[row] += _log_ratio(network, chains, row, betas[step], betas[step + 1])
         synchronise(worker)
@@ -71,20 +72,22 @@ def anneal_from_mixture(
     keep_start: bool,
     key: Key,
     log_weights: Doubles,
-    origins: Integers,
 ) -> None:
-    """The same on the mixture's path, where the weights sum out the component and not h."""
+    """The same on the mixture's path, where the weights sum out the component and not h.
+
+    A forward run starts from the component that `path.chosen` names.
+    """
     for step in range(*steps):
         old, new = betas[step], betas[step + 1]
-        if step > 0 or not keep_start:
+        if step > 0:
             local_move(path, worker, network, chains, branch(key, step))
-        else:
-            draw_hidden(worker, network, chains, branch(key, step))
+        elif keep_start:
+            draw_hidden(worker, network, chains, network.hidden, branch(key, step))
             measure(worker, path, chains, network.visible.units, network.hidden.units)
+        else:
+            move_in_components(path, worker, network, chains, branch(key, step))
         for row in share(worker, len(log_weights)):
             log_weights[row] += first(log(splat(spread(path, row, new) / spread(path, row, old))))
             log_weights[row] -= (new - old) * energy(path, network, chains, row)
             chains.betas[row] = new
-            if step == 0:
-                origins[row] = path.chosen[row]
         synchronise(worker)

@@ -1,38 +1,85 @@
-"""Scores held-out rows while a model trains."""
+"""Measures a model while it trains, with an effort that follows the training's."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data import Dataset
 from ..exact import exact_log_z, is_enumerable
-from ..model import RBM
-from ..runs.run import Score
-from .annealer import seconds_a_step
-from .reference import SCOUT_STEPS, SCOUTS, anneal_forwards, fit_reference
+from ..model import RBM, Doubles
+from .annealer import anneal, base_rate_schedule, seconds_a_step, slowing_schedule
+from .correction import corrected
+from .interval import Estimate, mean_weight
+from .reference import Reference, fit_reference
 
-_RUNS = 100
-_EXACT_TERMS = 2**27  # about a tenth of a second
-_FIXED_SECONDS, _SHARE_OF_TRAINING = 0.4, 0.1
-_MOST_STEPS = 14_500
+_RUNS, _CLOSE_RUNS, _CLOSE_STEPS, _PRECISE = 64, 256, 1500, 0.015
+_EXACT_TERMS, _TERMS_A_SECOND = 2**27, 1.3e9
+_SCOUT_STEPS, _BROAD_STEPS = (30, 120), (200, 4000)
+_STIFFNESSES = 0.3, 0.3, 1.0, 1.0  # of successive corrections
+_NO_LOSS, _WORTH_ANOTHER = 0.03, 0.1  # nats a row
 
 
-class Validator:
-    """`gibbs_steps` is what training takes between two scores. It sets the effort of AIS."""
+class Measured(NamedTuple):
+    model: RBM
+    reference: Reference
+    log_z: Estimate
+    work: float  # in seconds of a typical core
 
-    def __init__(self, rows: Dataset, data: Dataset, gibbs_steps: int, threads: int) -> None:
-        self._rows, self._data, self._gibbs_steps, self._threads = rows, data, gibbs_steps, threads
 
-    def __call__(self, model: RBM, update: int) -> Score:
-        blocks = self._rows.binary_blocks()
-        score = -float(np.concatenate([model.free_energy(block) for block in blocks]).mean())
-        if is_enumerable(model, _EXACT_TERMS):
-            return Score(update, *[score - exact_log_z(model)] * 3)
-        fixed = min(_FIXED_SECONDS / seconds_a_step(model), self._gibbs_steps / 2)
-        allowed = fixed + _SHARE_OF_TRAINING * self._gibbs_steps
-        scouting = int(np.clip(allowed / 2 / (1.5 * SCOUTS), 20, SCOUT_STEPS))
-        steps = int(np.clip(allowed / 2 / _RUNS, 100, _MOST_STEPS))
-        reference = fit_reference(model, self._data, scouting)
-        # One seed for every score, so that their errors differ little.
-        log_z, _ = anneal_forwards(
-            model, reference, steps, runs=_RUNS, seed=5, threads=self._threads
-        )
-        return Score(update, score - log_z.log_z, score - log_z.high, score - log_z.low)
+def measured(model: RBM, data: Dataset, seconds: float, threads: int) -> Measured:
+    """Its modes and its log Z, by about so many `seconds` of annealing.
+
+    Short annealing errs low, so where two starts are tried the higher estimate counts.
+    """
+    a_step = seconds_a_step(*model.weights.shape)
+    scouting = int(np.clip(seconds / 2000 / a_step, *_SCOUT_STEPS))
+    reference = fit_reference(model, data, scouting, threads)
+    log_z, work = reference.trial, reference.work
+    if is_enumerable(model, _EXACT_TERMS):
+        exact = exact_log_z(model)
+        log_z = replace(log_z, log_z=exact, low=exact, high=exact, standard_error=0.0)
+        work += 2 ** min(model.weights.shape) * max(model.weights.shape) / _TERMS_A_SECOND
+    else:
+        # One seed for every model, so that their errors differ little.
+        how = partial(anneal, model, seed=5, threads=threads)
+        if not reference.close:
+            steps = int(np.clip(seconds / _RUNS / a_step, *_BROAD_STEPS))
+            runs = how(reference.base_rates, base_rate_schedule(steps), _RUNS)
+            log_z = max(log_z, mean_weight(runs.log_zs, False), key=lambda each: each.log_z)
+            work += steps * _RUNS * a_step
+        elif log_z.standard_error > _PRECISE:
+            a_step = seconds_a_step(model.visible, model.hidden, len(reference.modes.means))
+            steps = int(min(seconds / _CLOSE_RUNS / a_step, _CLOSE_STEPS))
+            if steps > 2 * scouting:
+                runs = how(reference.mixture, slowing_schedule(steps), _CLOSE_RUNS)
+                log_z, work = mean_weight(runs.log_zs, True), work + steps * _CLOSE_RUNS * a_step
+    return Measured(model, reference, log_z.at_least(reference.bound), work)
+
+
+def reweighed(found: Measured, data: Dataset, seconds: float, threads: int) -> Measured:
+    """Correct the weights of separate modes, for as long as the training rows gain by it."""
+    rows = data.some_rows()
+    for stiffness in _STIFFNESSES:
+        model, reference = found.model, found.reference
+        if not (reference.separate or (reference.close and len(reference.modes.means) > 1)):
+            break
+        model = corrected(model, reference.modes, reference.scouts, rows, stiffness)
+        again = measured(model, data, seconds, threads)
+        again = again._replace(work=found.work + again.work + reference.work / 3)
+        gain = cautious_score(again, rows) - cautious_score(found, rows)
+        found = again if gain > -_NO_LOSS else found._replace(work=again.work)
+        if gain < _WORTH_ANOTHER:
+            break
+    return found
+
+
+def cautious_score(found: Measured, rows: np.ndarray) -> float:
+    unnormalised = -float(found.model.free_energy(rows).mean())
+    return unnormalised - found.log_z.log_z - found.log_z.standard_error
+
+
+def row_scores(found: Measured, rows: Dataset) -> Doubles:
+    energies = [found.model.free_energy(block) for block in rows.binary_blocks()]
+    return -np.concatenate(energies) - found.log_z.log_z

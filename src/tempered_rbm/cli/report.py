@@ -75,7 +75,11 @@ def _scores(
         score, how = exact_score(saved.model, rows), "exact"
     else:
         steps = int(
-            np.clip(_AIS_SECONDS / _AIS_RUNS / seconds_a_step(saved.model), 100, _MOST_STEPS)
+            np.clip(
+                _AIS_SECONDS / _AIS_RUNS / seconds_a_step(*saved.model.weights.shape),
+                100,
+                _MOST_STEPS,
+            )
         )
         summary = with_clusters(saved, data)
         found = ais(saved.model, summary, _AIS_RUNS, steps, options.seed, threads=options.threads)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..kernels.bits import fields
 from ..kernels.compiler import inlined
-from ..kernels.gibbs import fields
 from ..kernels.layout import Floats, Network, States
 from ..kernels.randomness import Key, branch
 from ..kernels.team import Worker, share

@@ -4,20 +4,22 @@ A chain at β samples p(v, h) ∝ exp(-β E(v, h) + (1 - β)(r·v + s·h)), wher
 layers' reference log-odds. They are 0 in the paper.
 """
 
+from typing import Any
+
+from . import bits
 from .compiler import inlined
-from .elementary import exp
-from .layout import Chains, Floats, Layer, Network, States, real_units
-from .product import product
-from .randomness import Key, branch, uniforms
+from .layout import Chains, Network
+from .randomness import Key, branch
 from .team import Worker, share, synchronise
-from .vectors import Vector, load, splat, total, where
+from .vectors import load, splat, total, where
+from .visible import draw_visible
 
 
 @inlined
 def gibbs_step(worker: Worker, network: Network, chains: Chains, key: Key) -> None:
     """v | h, then h | v. In this order the fields that the gradient needs are left behind."""
-    draw_visible(worker, network, chains, branch(key, 0))
-    draw_hidden(worker, network, chains, branch(key, 1))
+    draw_visible(worker, network, chains, network.visible, branch(key, 0))
+    draw_hidden(worker, network, chains, network.hidden, branch(key, 1))
 
 
 @inlined
@@ -28,43 +30,13 @@ def gibbs_steps(worker: Worker, network: Network, chains: Chains, steps: int, ke
 
 
 @inlined
-def draw_visible(worker: Worker, network: Network, chains: Chains, key: Key) -> None:
-    for tile in share(worker, len(network.visible.bias)):
-        fields(worker, network.visible, tile, chains.hidden, network.hidden.units, worker.sums)
-        draw(network.visible, tile, worker.sums, chains.betas, key, chains.visible)
-    synchronise(worker)
-
-
-@inlined
-def draw_hidden(worker: Worker, network: Network, chains: Chains, key: Key) -> None:
-    for tile in share(worker, len(network.hidden.bias)):
+def draw_hidden(worker: Worker, network: Network, chains: Chains, reference: Any, key: Key) -> None:
+    layer = network.hidden
+    for tile in share(worker, len(layer.bias)):
         out = chains.fields[tile]
-        fields(worker, network.hidden, tile, chains.visible, network.visible.units, out)
-        draw(network.hidden, tile, out, chains.betas, key, chains.hidden)
+        bits.fields(worker, layer, tile, chains.visible, network.visible.units, out)
+        bits.draw(layer, tile, out, reference, chains.betas, key, chains.hidden)
     synchronise(worker)
-
-
-@inlined
-def fields(
-    worker: Worker, layer: Layer, tile: int, other: States, inputs: int, out: Floats
-) -> None:
-    """The arguments of the sigmoids in equations 6 and 7, for one tile."""
-    product(other, inputs, layer.weights[tile], load(layer.bias, tile), out, worker.table)
-
-
-@inlined
-def draw(layer: Layer, tile: int, field: Floats, betas: Floats, key: Key, out: States) -> None:
-    """Turn each unit on with probability σ(β field + (1 - β) reference)."""
-    reference = load(layer.reference, tile)
-    real = real_units(layer.units, tile)
-    for row in range(len(betas)):
-        out[tile, row] = coins(load(field, row), reference, betas[row], key, row, tile) & real
-
-
-@inlined
-def coins(field: Vector, reference: Vector, beta: float, key: Key, row: int, tile: int) -> int:
-    odds_against = exp((reference - field) * beta - reference)
-    return uniforms(branch(key, row), tile) * (1.0 + odds_against) < 1.0
 
 
 @inlined

@@ -3,6 +3,8 @@
 NumPy's +, -, × and ÷ are that already. Its products, sums, `exp` and `log` are not.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +13,7 @@ from .compiler import entry
 from .layout import Floats, Layer, floats, new_layer
 from .vectors import LANES, load, splat, store, total
 
-Reals = NDArray[np.floating]
+Reals = NDArray[Any]
 
 _ROWS = 4  # of a product at once, which share each load of weights
 
@@ -43,10 +45,14 @@ def softmax(x: Reals) -> Floats:
     return np.divide(weights, sums(weights)[..., None], dtype=np.float32)
 
 
+def log_sum_exp(x: Reals) -> float:
+    return float(x.max()) + float(log(sums(exp(x - x.max())[None]))[0])
+
+
 def sums(x: Reals) -> NDArray[np.float64]:
     """Along the last axis."""
     padded = np.zeros((x.size // x.shape[-1], x.shape[-1] + -x.shape[-1] % LANES), np.float32)
-    padded[:, : x.shape[-1]] = x.reshape(len(padded), -1)
+    padded[:, : x.shape[-1]] = x.reshape(len(padded), x.shape[-1])
     out = np.zeros(len(padded))
     _add_rows(padded, out)
     return out.reshape(x.shape[:-1])

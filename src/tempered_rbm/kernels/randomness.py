@@ -30,6 +30,7 @@ class Stream(IntEnum):
     CLUSTERS = 9
     MODES = 10
     IMPUTE = 11
+    ROUNDS = 12
 
 
 @inlined

@@ -40,7 +40,9 @@ def model_rows(
     if given is not None:
         blocks = checks.binary_blocks("samples", checks.matrix("samples", given, run.model.visible))
         return np.concatenate([block for _, block in blocks]).astype(np.uint8)
-    burn_in = int(np.clip(_SAMPLING_SECONDS / _CHAINS / seconds_a_step(run.model), 100, 1000))
+    burn_in = int(
+        np.clip(_SAMPLING_SECONDS / _CHAINS / seconds_a_step(*run.model.weights.shape), 100, 1000)
+    )
     summary, thin = with_clusters(run, data), max(3, burn_in // 100)
     return sample_from_modes(run.model, summary, SAMPLES, seed, burn_in, thin, threads=threads)[0]
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import checks
-from ..annealing import heaviest_mode
 from ..annealing.annealer import seconds_a_step
 from ..annealing.reference import anneal_forwards, fit_reference
 from ..data import Dataset, Summary
@@ -60,18 +59,20 @@ def exact_score(model: RBM, rows: NDArray[np.uint8]) -> Likelihood:
 
 
 def short_steps(model: RBM) -> int:
-    return int(np.clip(_SHORT_SECONDS / SHORT_RUNS / seconds_a_step(model), 100, 1000))
+    return int(
+        np.clip(_SHORT_SECONDS / SHORT_RUNS / seconds_a_step(*model.weights.shape), 100, 1000)
+    )
 
 
 def short_score(model: RBM, rows: NDArray[np.uint8], summary: Summary | None) -> Likelihood:
     """By a short AIS. `ais` itself would spend longer than this on its reference alone."""
     steps = short_steps(model)
-    reference = fit_reference(model, summary, steps // 20)
+    reference = fit_reference(model, summary, max(20, steps // 10))
     estimate, _ = anneal_forwards(model, reference, steps, runs=SHORT_RUNS, seed=0)
     unnormalised = float(log_likelihood(model, rows, 0).mean())
     trusted = (
         estimate.effective_sample_size >= _TRUSTED_SHARE * SHORT_RUNS
-        and heaviest_mode(model)[0] < estimate.log_z + 1
+        and reference.bound < estimate.log_z + 1
     )
     value, low, high = (unnormalised - z for z in (estimate.log_z, estimate.high, estimate.low))
     return Likelihood(value, low, high, trusted)

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import h5py
@@ -18,6 +18,7 @@ from . import schema
 from .advice import FitCheck
 from .damage import check_text_heaps, checksum
 from .options import Settings
+from .rounds import Round
 from .run import Run, Score, Snapshot, Sources
 from .schema import FORMAT_VERSION
 
@@ -62,19 +63,23 @@ def _write(file: h5py.File, run: Run) -> None:
         "settings": _stored(run.settings, schema.SETTINGS),
         "sources": _stored(run._sources, schema.SOURCES),
     }
+    if run.rounds:
+        as_json |= {"rounds": [_stored(r, schema.ROUND) for r in run.rounds], "fixed": run._fixed}
     if run._check:
         as_json["check"] = _stored(run._check, schema.CHECK)
     file.attrs.update(_stored(run, schema.ATTRIBUTES), format_version=FORMAT_VERSION)
     file.attrs.update({name: json.dumps(value) for name, value in as_json.items()})
     file.attrs["digest"] = run.digest
     history = [
-        _stored(snapshot, schema.SNAPSHOTS) | _stored(snapshot.model, schema.MODEL)
+        _stored(snapshot, schema.SNAPSHOTS)
+        | _stored(snapshot.model, schema.MODEL)
+        | {"hidden": snapshot.model.hidden, "chains": len(snapshot.betas)}
         for snapshot in run.snapshots
     ]
     groups = {
         "model": _stored(run.model, schema.MODEL),
         "state": run._state,
-        "snapshots": _columns(history, schema.SNAPSHOTS | schema.MODEL),
+        "snapshots": _columns(history, [*schema.SNAPSHOTS, *schema.MODEL, *schema.SIZES]),
     }
     if run._latest:
         groups["latest"] = _stored(run._latest, schema.MODEL)
@@ -84,6 +89,8 @@ def _write(file: h5py.File, run: Run) -> None:
         )
     if run._data:
         groups["data"] = _stored(run._data, schema.DATA)
+    if run._data and run._data.modes is not None:
+        groups["modes"] = {"hidden": run._data.modes}
     if run._data and run._data.clusters:
         groups["clusters"] = _stored(run._data.clusters, schema.CLUSTERS)
     for group, arrays in groups.items():
@@ -104,6 +111,7 @@ def _read(file: h5py.File) -> Run:
     as_json = {name: json.loads(file.attrs[name]) for name in schema.JSON_ATTRIBUTES}
     settings = schema.SETTINGS_OF_VERSION_1 | json.loads(file.attrs["settings"])
     check = json.loads(file.attrs.get("check", "null"))
+    rounds = json.loads(file.attrs.get("rounds", "[]"))
     scores = _rows(file["validation"]) if "validation" in file else []
     return Run(
         model=model,
@@ -112,6 +120,8 @@ def _read(file: h5py.File) -> Run:
         snapshots=tuple(map(_snapshot, _rows(file["snapshots"]))),
         validation=tuple(Score(**_loaded(score, schema.VALIDATION)) for score in scores),
         _latest=_model(_arrays(file["latest"])) if "latest" in file else None,
+        rounds=tuple(Round(**_loaded(each, schema.ROUND)) for each in rounds),
+        _fixed=tuple(json.loads(file.attrs.get("fixed", "[]"))),
         _state=state,
         _data=_summary(file),
         _sources=_sources(file, as_json["metadata"], settings),
@@ -138,7 +148,8 @@ def _summary(file: h5py.File) -> Summary | None:
     clusters = None
     if "clusters" in file:
         clusters = Clusters(**_loaded(_arrays(file["clusters"]), schema.CLUSTERS))
-    return Summary(**_loaded(_arrays(file["data"]), schema.DATA), clusters=clusters)
+    modes = file["modes/hidden"][...] if "modes" in file else None
+    return Summary(**_loaded(_arrays(file["data"]), schema.DATA), clusters=clusters, modes=modes)
 
 
 def _stored(source: object, names: Mapping[str, str]) -> dict[str, Any]:
@@ -181,8 +192,20 @@ def _arrays(group: h5py.Group) -> dict[str, Any]:
     return arrays
 
 
-def _columns(rows: list[dict[str, Any]], names: Mapping[str, str]) -> dict[str, Any]:
-    return {name: np.array([row[name] for row in rows]) for name in names}
+def _columns(rows: list[dict[str, Any]], names: Iterable[str]) -> dict[str, Any]:
+    return {name: _stacked([np.asarray(row[name]) for row in rows]) for name in names}
+
+
+def _stacked(arrays: list[np.ndarray]) -> np.ndarray:
+    """Rounds differ in their hidden units and chains, so the smaller arrays end in zeros."""
+    if not arrays or arrays[0].ndim == 0:
+        return np.array(arrays)
+    out = np.zeros(
+        (len(arrays), *np.max([a.shape for a in arrays], axis=0)), np.result_type(*arrays)
+    )
+    for row, array in zip(out, arrays, strict=True):
+        row[..., : array.shape[-1]] = array
+    return out
 
 
 def _rows(group: h5py.Group) -> list[dict[str, Any]]:
@@ -196,4 +219,7 @@ def _model(stored: dict[str, Any]) -> RBM:
 
 
 def _snapshot(stored: dict[str, Any]) -> Snapshot:
+    for size, names in schema.SIZES.items():
+        for name, fewer in names.items() if size in stored else ():
+            stored[name] = stored[name][..., : stored[size] - fewer]
     return Snapshot(model=_model(stored), **_loaded(stored, schema.SNAPSHOTS))

@@ -94,6 +94,9 @@ class Settings:
     l1: float = _option(
         "l1", float, 0.0, "the penalty on the weights' sizes", lowest=0, carried=True
     )
+    effort: float = _option(
+        "effort", float, 1.0, "multiplies the work that auto may spend", lowest=0.001, highest=1000
+    )
     preset: str | None = _option(
         "preset",
         str,

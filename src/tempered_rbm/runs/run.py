@@ -13,6 +13,7 @@ from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
 from .advice import FitCheck, fit_advice, ladder_advice
 from .options import Settings
+from .rounds import Round, end_of, last_kept
 
 _NEAR_TIE = 0.1  # nats a row
 
@@ -44,6 +45,12 @@ class Score:
     log_likelihood: float
     low: float
     high: float
+
+    @classmethod
+    def of(cls, update: int, log_likelihood: float, log_z: Any) -> "Score":
+        """With the interval that an estimate of log Z gives it."""
+        unnormalised = log_likelihood + log_z.log_z
+        return cls(update, log_likelihood, unnormalised - log_z.high, unnormalised - log_z.low)
 
 
 @dataclass(frozen=True)
@@ -98,10 +105,14 @@ class Run:
     _sources: Sources = field(repr=False, default=Sources())
     validation: tuple[Score, ...] = field(repr=False, default=())
     _latest: RBM | None = field(repr=False, default=None)  # to resume from, if it is not the best
+    rounds: tuple[Round, ...] = field(repr=False, default=())  # of the preset "auto"
+    _fixed: tuple[str, ...] = field(repr=False, default=())  # what those were not to choose
 
     @property
     def best_update(self) -> int:
         """The update that `model` is from: the latest, unless an earlier one validated better."""
+        if self.rounds:
+            return end_of(self.rounds, last_kept(self.rounds))
         return best_of(self.validation, self.settings).update if self.validation else self.updates
 
     @property
@@ -144,7 +155,8 @@ class Run:
     @property
     def rejection_rates(self) -> Doubles:
         """The mean chance that neighbours would refuse a swap, offered one or not."""
-        sweeps = self.updates * sweeps_an_update(self.sampler, self.settings)
+        updates = self.rounds[last_kept(self.rounds)].updates if self.rounds else self.updates
+        sweeps = updates * sweeps_an_update(self.sampler, self.settings)
         return self._state["rejection"] / max(1, sweeps)
 
     @property
@@ -155,6 +167,8 @@ class Run:
     @property
     def advice(self) -> list[str]:
         """What is wrong with the model, or of late with the ladder, and what to try."""
+        if self.rounds:  # whose models are measured, so how their chains mixed does not matter
+            return fit_advice(self._check, self.settings.preset)
         start, rates, trips = 0, self.rejection_rates, self.round_trips
         if len(self.snapshots) > 1:
             before, last = self.snapshots[-2:]

@@ -35,6 +35,26 @@ SETTINGS_OF_VERSION_1 = {  # which it lacks
 # The keys of the JSON attribute `sources`, from version 3 on.
 SOURCES = {"files": "files", "digests": "digests"}
 
+# The keys of each entry of the JSON attribute `rounds`, which comes with `fixed`.
+ROUND = {
+    "move": "move",
+    "hidden": "hidden",
+    "updates": "updates",
+    "learning_rate": "learning_rate",
+    "weight_decay": "weight_decay",
+    "l1": "l1",
+    "ladder": "ladder",
+    "measured": "measured",
+    "score": "score",
+    "error": "error",
+    "gap": "gap",
+    "corrected": "corrected",
+    "modes": "modes",
+    "separate": "separate",
+    "work": "work",
+    "kept": "kept",
+}
+
 # The keys of the JSON attribute `check`, if the run has been checked.
 CHECK = {
     "data_shares": "data_shares",
@@ -76,6 +96,12 @@ SNAPSHOTS = {
     "betas": "betas",
     "round_trips": "round_trips",
     "rejection_rates": "rejection_rates",
+}
+
+# From version 3 on a snapshot has these sizes too. Each says how much of these datasets is its own.
+SIZES = {
+    "hidden": {"weights": 0, "hidden_bias": 0},
+    "chains": {"energies": 0, "rings": 0, "betas": 0, "rejection_rates": 1},
 }
 
 # The datasets of `state/` that every run has. A sampler names any further ones in its `saved`.

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from ..kernels.bits import draw
 from ..kernels.compiler import implements
-from ..kernels.gibbs import draw, gibbs_steps
+from ..kernels.gibbs import gibbs_steps
 from ..kernels.layout import Chains, Floats, Negatives, Network
 from ..kernels.randomness import Key, branch
 from ..kernels.team import Worker, share, synchronise
@@ -37,8 +38,8 @@ def _step(
     update: int,
     key: Key,
 ) -> None:
-    chains = arrays.chains
+    chains, hidden = arrays.chains, network.hidden
     for tile in share(worker, len(data_fields)):
-        draw(network.hidden, tile, data_fields[tile], chains.betas, branch(key, 0), chains.hidden)
+        draw(hidden, tile, data_fields[tile], hidden, chains.betas, branch(key, 0), chains.hidden)
     synchronise(worker)
     gibbs_steps(worker, network, chains, arrays.steps, key)

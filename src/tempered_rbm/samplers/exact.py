@@ -7,13 +7,14 @@ import numpy as np
 
 from ..kernels import layout
 from ..kernels.compiler import implements, inlined, kernel
-from ..kernels.elementary import exp, log, minus_abs, positive_part
+from ..kernels.elementary import exp, log
 from ..kernels.gibbs import gibbs_steps
 from ..kernels.layout import Chains, Doubles, Floats, Negatives, Network, States, real_units
 from ..kernels.product import product
 from ..kernels.randomness import Key, branch, uniform
 from ..kernels.team import Worker, synchronise
 from ..kernels.vectors import LANES, Vector, lane_numbers, load, splat, store, total, where
+from ..kernels.visible import log_normaliser_parts
 from .state import Compiled, SamplerState, Setup, sampler_step
 
 MAX_HIDDEN = 16
@@ -92,9 +93,9 @@ def _log_marginal(network: Network, marginal: Marginal, table: Floats) -> None:
         for lane in range(min(LANES, visible.units - LANES * tile)):
             low = _subset_sums_in_lanes(visible.weights[tile], lane)
             for block in range(len(logs)):
-                field = low + fields[block, lane]
-                store(logs, block, load(logs, block) + positive_part(field))
-                store(factors, block, load(factors, block) * (1.0 + exp(minus_abs(field))))
+                linear, factor = log_normaliser_parts(low + fields[block, lane])
+                store(logs, block, load(logs, block) + linear)
+                store(factors, block, load(factors, block) * factor)
         for block in range(len(logs)):
             store(logs, block, load(logs, block) + log(load(factors, block)))
 

@@ -38,7 +38,7 @@ class Given(NamedTuple):
 def _step(
     arrays: Given, worker: Worker, network: Network, _: Floats, update: int, key: Key
 ) -> None:
-    draw_hidden(worker, network, arrays.chains, key)
+    draw_hidden(worker, network, arrays.chains, network.hidden, key)
 
 
 class OwnState(SamplerState):

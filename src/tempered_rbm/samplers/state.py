@@ -30,6 +30,11 @@ class Setup:
     mixture: Components | None  # for that reference, if it has been fitted already
 
 
+def turn_interval(setup: Setup) -> int:
+    """The updates between two turns in which a ladder or its reference adapts."""
+    return max(20, 1000 // setup.count)
+
+
 def sampler_step(
     arrays: Any, worker: Worker, network: Network, data_fields: Floats, update: int, key: Key
 ) -> None:

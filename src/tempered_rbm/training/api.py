@@ -34,6 +34,7 @@ def train(
     weight_decay: float | None = None,
     l1: float | None = None,
     preset: str | None = None,
+    effort: float | None = None,
     validation: ArrayLike | Literal[False] | None = None,
     init: RBM | Run | None = None,
     snapshots: int | Iterable[int] | None = None,

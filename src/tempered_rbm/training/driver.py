@@ -1,5 +1,6 @@
 """Carries out a request: the one way in for `train`, the command line and the estimator."""
 
+import math
 import os
 import time
 import warnings
@@ -11,7 +12,6 @@ import numpy as np
 
 from .. import checks
 from ..annealing.check import check_fit
-from ..annealing.validation import Validator
 from ..atomic import InUseError, PathLike, refuse_read_only, sole_writer
 from ..data import Dataset
 from ..interrupts import deferred_signals
@@ -21,7 +21,8 @@ from ..runs.advice import fit_advice
 from ..runs.file import load_run, save_run
 from ..runs.run import Run, Sources
 from .request import Request
-from .schedule import SCORES, Schedule
+from .rounds import Rounds
+from .schedule import Schedule
 from .settings import Plan, refuse_another_run, resolved
 
 _SATURATED = 100.0  # a weight this large decides its units alone, at odds of 10^43
@@ -54,15 +55,18 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
         saved = load_run(path) if path is not None and os.path.exists(path) else None
         plan = resolved(data, request, saved)
         if saved:
-            refuse_another_run(saved, plan, path)
+            refuse_another_run(saved, plan, request, path)
         if saved and saved.finished:
-            run = replace(saved, sampler=plan.sampler)
+            chosen = plan.in_rounds and "sampler" not in plan.fixed
+            run = saved if chosen else replace(saved, sampler=plan.sampler)
         else:
             run = _followed(plan, request, saved, conduct)
         if conduct.check and run.finished and not run._check:
-            found = check_fit(run.model, plan.data, _gibbs_steps(plan), conduct.threads)
+            rows = plan.data if run.settings.held_out else data
+            steps = run.updates * run.settings.batch_size * (run.sampler.gibbs_steps + 1)
+            found, modes = check_fit(run.model, rows, steps, conduct.threads)
             is_of_version_1 = run._data is None  # and was finished, so it is left as it is
-            run = replace(run, _check=found, _data=plan.data.summary())
+            run = replace(run, _check=found, _data=rows.summary(modes))
             if path is not None and not is_of_version_1:
                 save_run(run, path, locked=True)
     if conduct.check and (advice := fit_advice(run._check, run.settings.preset)):
@@ -73,12 +77,9 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
     return run
 
 
-def _gibbs_steps(plan: Plan) -> int:
-    return plan.settings.updates * plan.settings.batch_size * (plan.sampler.gibbs_steps + 1)
-
-
 def _sources(plan: Plan, request: Request, saved: Run | None) -> Sources:
-    sources = Sources(request.files, tuple(r.digest for r in (plan.data, plan.held_out) if r))
+    own = request.validation or None
+    sources = Sources(request.files, tuple(rows.digest for rows in (plan.data, own) if rows))
     for earlier in saved, request.init:
         if isinstance(earlier, Run):
             sources |= earlier._sources
@@ -86,53 +87,66 @@ def _sources(plan: Plan, request: Request, saved: Run | None) -> Sources:
 
 
 def _followed(plan: Plan, request: Request, saved: Run | None, conduct: Conduct) -> Run:
-    """The run after one schedule, or after as much of it as `stop_after` allows."""
-    data, held_out, sampler, settings = plan
+    """The run at its end, or where `stop_after` stops it."""
+    data, settings, threads, path = plan.data, plan.settings, conduct.threads, conduct.path
     cells = (2 + len(settings.snapshots)) * data.units * settings.hidden
     checks.fits_in_memory("the weights and their snapshots", cells)
-    validator, threads, path = None, conduct.threads, conduct.path
-    if held_out:
-        validator = Validator(held_out, data, _gibbs_steps(plan) // SCORES, threads)
-    schedule = Schedule(data, sampler, settings, threads, saved, request.init, validator)
-    schedule.metadata = saved.metadata if saved else request.metadata
-    schedule.sources = _sources(plan, request, saved)
+    work: Schedule | Rounds
+    if plan.in_rounds:
+        work = Rounds(plan, threads, saved, request.init)
+    else:
+        work = Schedule(data, plan.sampler, settings, threads, saved, request.init, plan.held_out)
+
+    def so_far() -> Run:
+        metadata = saved.metadata if saved else request.metadata
+        return replace(work.run(), metadata=metadata, _sources=_sources(plan, request, saved))
+
     if path is not None and saved:
         refuse_read_only(path)
     elif path is not None:
-        save_run(schedule.run(), path, locked=True)  # an unwritable path fails now
-    end = settings.updates
-    if conduct.stop_after is not None:
-        end = min(end, int(conduct.stop_after))
-    with progress_bar(conduct.progress, "training", end, schedule.loop.updates) as report:
-        for part in range(1, conduct.parts + 1):
-            goal = end * part // conduct.parts
-            while schedule.loop.updates < goal:
+        save_run(so_far(), path, locked=True)  # an unwritable path fails now
+    ends = [settings.updates * part // conduct.parts for part in range(1, conduct.parts + 1)]
+    is_open = plan.in_rounds and "updates" not in plan.fixed
+    last = math.inf if conduct.stop_after is None else conduct.stop_after
+    with progress_bar(conduct.progress, "training", 100, int(100 * work.share_done)) as report:
+        for part, end in enumerate([math.inf] if is_open else ends, 1):
+            goal = min(end, last)
+            while not _is_at(work, goal):
                 if path is None:
-                    _advance(schedule, goal, report)
+                    _advance(work, goal, report)
                 else:
-                    _train_to_a_checkpoint(schedule, goal, conduct.checkpoint_seconds, path, report)
+                    _train_to_a_checkpoint(work, goal, conduct, report, so_far)
             if conduct.watch:
-                conduct.watch(part, schedule.loop.model)
-    return schedule.run()
+                conduct.watch(part, work.run().model)
+    return so_far()
+
+
+def _is_at(work: Schedule | Rounds, goal: float) -> bool:
+    return work.finished or work.updates >= goal
 
 
 def _train_to_a_checkpoint(
-    schedule: Schedule, goal: int, seconds: float, path: PathLike, report: Callable[..., object]
+    work: Schedule | Rounds,
+    goal: float,
+    conduct: Conduct,
+    report: Callable[..., object],
+    so_far: Callable[[], Run],
 ) -> None:
-    due = time.monotonic() + seconds
+    assert conduct.path is not None
+    due = time.monotonic() + conduct.checkpoint_seconds
     with deferred_signals() as signals:
         while True:
-            _advance(schedule, goal, report)
-            if schedule.loop.updates == goal or signals or time.monotonic() > due:
+            _advance(work, goal, report)
+            if _is_at(work, goal) or signals or time.monotonic() > due:
                 break
         try:
-            save_run(schedule.run(), path, locked=True)
+            save_run(so_far(), conduct.path, locked=True)
         except InUseError as error:
-            if signals or schedule.loop.updates == goal:
+            if signals or _is_at(work, goal):
                 raise
             warnings.warn(f"{error.strerror}. Training goes on", stacklevel=5)
 
 
-def _advance(schedule: Schedule, goal: int, report: Callable[..., object]) -> None:
-    done = schedule.advance(goal)
-    report(done, f"validation {schedule.scores[-1].log_likelihood:.2f}" if schedule.scores else "")
+def _advance(work: Schedule | Rounds, goal: float, report: Callable[..., object]) -> None:
+    work.advance(goal)
+    report(int(100 * work.share_done), work.note)

@@ -59,5 +59,17 @@ class Request:
         return self.options.get("preset")
 
     @property
+    def fixed(self) -> frozenset[str]:
+        """What was asked for, and so is not for "auto" to choose."""
+        asked = {
+            "sampler": self.sampler not in (None, "auto") or bool(self.sampler_options),
+            "hidden": self.init is not None,
+            "updates": self.passes is not None,
+            "snapshots": isinstance(self.snapshots, Iterable) or self.snapshots == 0,
+            "all_rows": self.validation is False,
+        }
+        return frozenset([*self.options, *(name for name in asked if asked[name])])
+
+    @property
     def first_model(self) -> RBM | None:
         return self.init.model if isinstance(self.init, Run) else self.init

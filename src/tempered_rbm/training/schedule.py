@@ -4,25 +4,26 @@ import math
 import platform
 import time
 from bisect import bisect_right
-from collections.abc import Callable
-from typing import Any
 
 import h5py
 import numba
 import numpy as np
 
 from .. import __version__
+from ..annealing.annealer import seconds_a_step
+from ..annealing.validation import measured, row_scores
 from ..data import Dataset
 from ..engine.loop import Loop
 from ..engine.optimisers import Method
 from ..model import RBM, Doubles
 from ..runs.options import Settings
-from ..runs.run import Run, Score, Snapshot, Sources, best_of, settling_start, sweeps_an_update
+from ..runs.run import Run, Score, Snapshot, best_of, settling_start, sweeps_an_update
 from ..samplers import Sampler, describe
 from .settling import MeanModel, rates
 from .start import first_model
 
-SCORES = 10  # evenly spaced; not at the snapshots, since recording must not change the model
+_SCORES = 10  # evenly spaced; not at the snapshots, since recording must not change the model
+_SCORING = 0.1  # of the training, for each annealing that scores it
 
 
 def continues(run: Run, sampler: Sampler) -> bool:
@@ -45,9 +46,10 @@ class Schedule:
         threads: int,
         saved: Run | None,
         init: RBM | Run | None = None,
-        validate: Callable[[RBM, int], Score] | None = None,
+        held_out: Dataset | None = None,
     ) -> None:
-        self.data, self.sampler, self.settings, self._validate = data, sampler, settings, validate
+        self.data, self.sampler, self.settings = data, sampler, settings
+        self._held_out, self._threads = held_out, threads
         size, seed = settings.batch_size, settings.seed
         if saved and saved._data and saved._data.clusters:
             data.clusters = saved._data.clusters
@@ -75,15 +77,13 @@ class Schedule:
             and init.settings.batch_size == size
         ):
             self.loop.take_over(init._state)
-        due = {settings.updates * i // SCORES for i in range(1, SCORES + 1)}
+        due = {settings.updates * i // _SCORES for i in range(1, _SCORES + 1)}
         start, end = settling_start(settings), settings.updates
         due = {update for update in due if update < start} | {start, end}
-        self._scored_at = sorted(due) if validate else []
+        self._scored_at = sorted(due) if held_out else []
         self._mean = MeanModel(start, end, saved._state if saved else None)
         self.scores = list(saved.validation) if saved else []
         self._best = saved.model if saved and saved.validation else None
-        self.metadata: dict[str, Any] = {}
-        self.sources = Sources()
         self.seconds = saved.seconds if saved else 0.0
         self.snapshots = list(saved.snapshots) if saved else []
         self.snapshot_rejection = self.loop.sampler.records()["rejection"].copy()
@@ -96,13 +96,31 @@ class Schedule:
             self._score()  # so that training on can give no worse a model
         self.loop.compile()  # so that it is neither timed nor deaf to Ctrl-C
 
-    def advance(self, goal: int) -> int:
-        """Train for a moment, at most up to `goal`. Returns the updates made so far."""
+    @property
+    def updates(self) -> int:
+        return self.loop.updates
+
+    @property
+    def finished(self) -> bool:
+        return self.updates == self.settings.updates
+
+    @property
+    def share_done(self) -> float:
+        return self.updates / max(1, self.settings.updates)
+
+    @property
+    def note(self) -> str:
+        return f"validation {self.scores[-1].log_likelihood:.2f}" if self.scores else ""
+
+    def advance(self, goal: float) -> None:
+        """Train for a moment, at most up to update `goal`."""
         done, planned = self.loop.updates, self.settings.snapshots
         taken = bisect_right(planned, done)
         snapshot = planned[taken] if taken < len(planned) else math.inf
         score = next((update for update in self._scored_at if update > done), math.inf)
-        stop = self.loop.next_stop(int(min(goal, snapshot, score, self._mean.next_stop(done))))
+        stop = self.loop.next_stop(
+            int(min(goal, self.settings.updates, snapshot, score, self._mean.next_stop(done)))
+        )
         started = time.process_time()
         self.loop.learn(self.data, self._rates(done, stop))
         self._mean.follow(self.loop)
@@ -113,7 +131,6 @@ class Schedule:
             self._score()
         if stop == settling_start(self.settings) < self.settings.updates and self._best:
             self.loop.go_back_to(self._best)  # whose modes were still swinging
-        return stop
 
     def run(self) -> Run:
         state = self.loop.saved() | self._mean.saved()
@@ -126,11 +143,10 @@ class Schedule:
             seconds=self.seconds,
             data_digest=self.data.digest,
             versions={"tempered-rbm": __version__, "python": platform.python_version(), **modules},
-            metadata=self.metadata,
+            metadata={},
             snapshots=tuple(self.snapshots),
             _state=state | {"snapshot_rejection": self.snapshot_rejection},
             _data=self.data.summary(),
-            _sources=self.sources,
             validation=tuple(self.scores),
             _latest=self.loop.model if self._best else None,
         )
@@ -140,9 +156,13 @@ class Schedule:
         return rates(settings.learning_rate, settings.final_learning_rate, settings.settling, done)
 
     def _score(self) -> None:
-        if self._validate:
-            model = self.loop.model
-            self.scores.append(self._validate(model, self.loop.updates))
+        if self._held_out:
+            model, settings = self.loop.model, self.settings
+            steps = settings.updates * settings.batch_size * (self.sampler.gibbs_steps + 1)
+            seconds = _SCORING * steps / _SCORES * seconds_a_step(*model.weights.shape)
+            found = measured(model, self.data, seconds, self._threads)
+            score = float(row_scores(found, self._held_out).mean())
+            self.scores.append(Score.of(self.updates, score, found.log_z))
             if best_of(self.scores, self.settings) is self.scores[-1]:
                 self._best = model
 

@@ -24,46 +24,58 @@ _SNAPSHOTS, _MOST_SNAPSHOTS = 10, 100_000
 
 
 class Plan(NamedTuple):
-    """A request with nothing left open."""
+    """A request with nothing left open, but what rounds will choose."""
 
     data: Dataset  # the rows to train on
     held_out: Dataset | None
     sampler: Sampler
-    settings: Settings
+    settings: Settings  # of the first round, if there are rounds
+    in_rounds: bool = False
+    fixed: frozenset[str] = frozenset()  # what the rounds may not choose
+    all_rows: Dataset | None = None  # if the last round takes in the held-out rows
 
 
-def resolved(whole: Dataset, request: Request, saved: Run | None = None) -> Plan:
-    """`saved` is the run that is already in the file, if any."""
+def resolved(
+    whole: Dataset, request: Request, saved: Run | None = None, rounds: bool = True
+) -> Plan:
+    """`saved` is the run that is already in the file, if any. Online learning has no `rounds`."""
     if saved and request.preset not in (None, saved.settings.preset):
         saved = None  # the request is for another kind of run, which this one cannot complete
     given: dict[str, Any] = request.options | _size_of_first_model(request, whole)
     if saved:
         given = {name: getattr(saved.settings, name) for name in OPTIONS} | given
     given = {name: value for name, value in request.defaults.items() if name in OPTIONS} | given
-    sampler = _sampler(request, saved, whole.units, given)
+    sampler = _sampler(request, saved)
     if isinstance(init := request.init, Run) and (
-        continues(init, sampler) or (request.sampler is None and _has_code(init))
+        continues(init, sampler)
+        or (request.sampler is None and _has_code(init))
+        or request.sampler == init.settings.preset == "auto"
     ):
         given = _carried_over(init, given) | given
     elif request.sampler is None and not saved:
         given["preset"] = "auto"
-    data, held_out = _divided(whole, request, saved, given.get("preset"))
+    # Release 2 made its runs of "auto" in one stretch, and they end so.
+    in_rounds = rounds and given.get("preset") == "auto" and (not saved or bool(saved.rounds))
+    fixed = frozenset(saved._fixed) if saved else request.fixed
+    data, held_out, all_rows = _divided(whole, request, saved, in_rounds, "all_rows" in fixed)
     if given.get("optimizer") == "adam":
         given.setdefault("learning_rate", ADAM_RATE)
     if given.get("preset") == "auto" and not saved:
-        given = auto.settings(data, given) | given
+        given = auto.first_settings(data) | given
     settings = Settings(**given)
     if request.passes is not None:
-        settings = replace(settings, updates=request.passes * -(-data.rows // settings.batch_size))
-    first_model = request.first_model
+        settings = replace(settings, updates=request.passes * -(-whole.rows // settings.batch_size))
+    first_model, is_open = request.first_model, in_rounds and "updates" not in fixed
     settings = replace(
         settings,
-        snapshots=_snapshot_updates(request.snapshots, settings.updates, saved),
+        snapshots=_snapshot_updates(
+            request.snapshots, None if is_open else settings.updates, saved
+        ),
         init=first_model.digest if first_model else saved.settings.init if saved else None,
         validation=held_out.digest if held_out else None,
         held_out=whole.rows - data.rows,
     )
-    return Plan(data, held_out, sampler, settings)
+    return Plan(data, held_out, sampler, settings, in_rounds, fixed, all_rows)
 
 
 def with_options(sampler: Sampler, options: Mapping[str, Any]) -> Sampler:
@@ -80,16 +92,21 @@ def _has_code(run: Run) -> bool:
     return not isinstance(run.sampler, Recorded)
 
 
-def _sampler(request: Request, saved: Run | None, columns: int, given: dict[str, Any]) -> Sampler:
+def _has_sampler(run: Run) -> bool:
+    """Whether one sampler is the whole run's, and can be used again."""
+    return _has_code(run) and (not run.rounds or "sampler" in run._fixed)
+
+
+def _sampler(request: Request, saved: Run | None) -> Sampler:
     asked, init, options = request.sampler, request.init, dict(request.sampler_options)
     if isinstance(asked, Sampler):
         sampler = asked
-    elif saved and _has_code(saved) and _leaves_open(request, saved):
+    elif saved and _has_sampler(saved) and _leaves_open(request, saved):
         sampler = saved.sampler
-    elif asked is None and isinstance(init, Run) and _has_code(init):
+    elif asked is None and isinstance(init, Run) and _has_sampler(init):
         sampler = init.sampler
     elif asked is None or request.preset:
-        sampler = auto.sampler(asked or "auto", columns, given)
+        sampler = auto.sampler(asked or "auto")
     else:
         sampler = SAMPLERS[asked]()
         names = _option_names(sampler)
@@ -132,41 +149,57 @@ def _carried_over(run: Run, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _divided(
-    data: Dataset, request: Request, saved: Run | None, preset: str | None
-) -> tuple[Dataset, Dataset | None]:
-    """The rows to train on, and those to validate on."""
-    if request.validation is not None:
-        return data, request.validation or None
-    earlier = saved or request.init
+    data: Dataset, request: Request, saved: Run | None, in_rounds: bool, wants_all: bool
+) -> tuple[Dataset, Dataset | None, Dataset | None]:
+    """The rows to train on, those to validate on, and all of them if the run is to end on all."""
+    if request.validation:
+        return data, request.validation, None
+    if in_rounds and not (request.init or (saved and saved.settings.init)):
+        count, is_small = auto.rows_to_hold_out(data)
+        rest, held_out = data.split(count, copies_together=True) if count else (data, data)
+        return rest, held_out, data if wants_all or is_small or data.copies is not None else None
+    # A first model may have seen any row, unless its own run held out these.
+    earlier, count = saved or request.init, 0
     if isinstance(earlier, Run) and earlier.data_digest == data.digest:
-        count = earlier.settings.held_out
-    else:  # a first model may have seen any row
-        count = auto.rows_to_hold_out(data) if preset == "auto" and not request.init else 0
-    return data.split(count) if count else (data, None)
+        count = 0 if request.validation is False else earlier.settings.held_out
+    return (*data.split(count), None) if count else (data, None, None)
 
 
-def _snapshot_updates(snapshots: Any, updates: int, saved: Run | None) -> tuple[int, ...]:
+def _snapshot_updates(snapshots: Any, updates: int | None, saved: Run | None) -> tuple[int, ...]:
+    """Where rounds choose the number of `updates`, even spacing gives way to one after each."""
     if snapshots is None and saved:
         return saved.settings.snapshots
     if isinstance(snapshots, Iterable):
-        return tuple(sorted({checks.whole("a snapshot", at, 0, updates) for at in snapshots}))
+        return tuple(
+            sorted({checks.whole("a snapshot", at, 0, updates or 2**53) for at in snapshots})
+        )
     wanted = _SNAPSHOTS if snapshots is None else snapshots
     count = checks.whole("snapshots", wanted, 0, _MOST_SNAPSHOTS)
-    return tuple(sorted({updates * i // count for i in range(count + 1)})) if count else ()
+    return (
+        tuple(sorted({updates * i // count for i in range(count + 1)}))
+        if count and updates is not None
+        else ()
+    )
 
 
-def refuse_another_run(saved: Run, plan: Plan, path: object) -> None:
+def refuse_another_run(saved: Run, plan: Plan, request: Request, path: object) -> None:
     def identity(sampler: Sampler, settings: Settings) -> dict[str, Any]:
         options = describe(sampler)
         name, shadowed = options.pop("name"), options.keys() & {"sampler", *vars(settings)}
         options = {f"sampler.{k}" if k in shadowed else k: value for k, value in options.items()}
-        return {"sampler": name} | asdict(settings) | {"preset": None} | options
+        return {"sampler": name} | asdict(settings) | {"preset": None, "held_out": None} | options
 
-    theirs, ours = identity(saved.sampler, saved.settings), identity(plan.sampler, plan.settings)
+    chosen = set(auto.CHOSEN) - plan.fixed if saved.rounds and plan.in_rounds else set()
+    theirs = identity(plan.sampler if "sampler" in chosen else saved.sampler, saved.settings)
+    ours = identity(plan.sampler, plan.settings)
     changed = [name for name in ours if name in theirs and theirs[name] != ours[name]]
     if "updates" in changed and "snapshots" in changed:
         changed.remove("snapshots")  # they follow the updates
     differences = [f"{name}={theirs[name]!r}, not {ours[name]!r}" for name in changed]
+    if asked := sorted(chosen & request.fixed - set(changed)):
+        differences.append(f"it left {', '.join(asked)} to auto")
+    if bool(saved.rounds) != plan.in_rounds:
+        differences.append(f"preset={saved.settings.preset!r}, not {plan.settings.preset!r}")
     if saved.data_digest != plan.data.digest:
         differences.append("other data")
     if differences:

@@ -1,19 +1,25 @@
-"""A run's first model."""
+"""The model that a run, or one of its rounds, starts from."""
 
 import numpy as np
 
 from ..clusters import Clusters
-from ..data import Dataset
-from ..kernels import portable
+from ..data import Dataset, Summary
+from ..kernels import portable, visible
 from ..kernels.randomness import Stream, normals, stream_key
 from ..model import RBM
 
 _CODE_UNITS = 16  # or as many more as the clusters need
+_FAINT = 0.001  # weights that leave units independent, though training can still tell them apart
+_OVER_BACKGROUND = 5.0  # nats by which the clusters outweigh the state with no hidden unit on
 
 
 def first_model(data: Dataset, hidden: int, weight_scale: float, seed: int, start: str) -> RBM:
     noise = random_model(data.units, hidden, weight_scale, seed)
-    return noise if start == "random" else _with_clusters(noise, data.clusters)
+    if start == "random":
+        return noise
+    if 1 < len(data.clusters.shares) <= 1 << hidden.bit_length() - 1:
+        return _with_codes(noise, data.clusters)
+    return independent(data, hidden, seed, weight_scale)
 
 
 def random_model(visible: int, hidden: int, weight_scale: float, seed: int) -> RBM:
@@ -22,7 +28,51 @@ def random_model(visible: int, hidden: int, weight_scale: float, seed: int) -> R
     return RBM(weights.reshape(visible, hidden), *biases)
 
 
-def _with_clusters(noise: RBM, clusters: Clusters) -> RBM:
+def independent(data: Summary, hidden: int, seed: int, weight_scale: float = _FAINT) -> RBM:
+    """Each column has its frequency in the data."""
+    none = np.zeros((len(data.means), 0), np.float32), data.base_rates, np.zeros(0, np.float32)
+    return _with_more_units(*none, data, hidden, weight_scale, seed)
+
+
+def grown(model: RBM, data: Summary, hidden: int, weight_scale: float, seed: int) -> RBM:
+    """The same distribution, but for the noise of its new hidden units."""
+    parameters = model.weights, model.visible_bias, model.hidden_bias
+    return _with_more_units(*parameters, data, hidden, weight_scale, seed)
+
+
+def unit_a_cluster(data: Dataset, hidden: int, weight_scale: float, seed: int) -> RBM:
+    """The data's mixture as an RBM (after Le Roux & Bengio 2008), if its clusters lie far apart.
+
+    Each hidden unit multiplies independent units by 1 + C p(v, cluster) / p_independent(v).
+    """
+    (shares, means), base = data.clusters, data.base_rates
+    odds = visible.fields_of(means)
+    normalisers = portable.sums(visible.log_normalisers(odds) - visible.log_normalisers(base))
+    bias = (portable.log(shares) + _OVER_BACKGROUND - normalisers).astype(np.float32)
+    return _with_more_units((odds - base).T, base, bias, data, hidden, weight_scale, seed)
+
+
+def _with_more_units(
+    weights: np.ndarray,
+    visible_bias: np.ndarray,
+    hidden_bias: np.ndarray,
+    data: Summary,
+    hidden: int,
+    weight_scale: float,
+    seed: int,
+) -> RBM:
+    """The new units are on half of the time, and the biases take out their mean effect."""
+    if hidden == len(hidden_bias):
+        return RBM(weights, visible_bias, hidden_bias)
+    new = random_model(len(weights), hidden - len(hidden_bias), weight_scale, seed).weights
+    return RBM(
+        np.hstack([weights, new]),
+        visible_bias - (portable.sums(new) / 2).astype(np.float32),
+        np.append(hidden_bias, -portable.matmul(data.means[None], new)[0]),
+    )
+
+
+def _with_codes(noise: RBM, clusters: Clusters) -> RBM:
     """Store each cluster as a mode, as a Hopfield network stores patterns.
 
     From small weights, every hidden unit copies the data's first direction and saturates. Here each
@@ -32,7 +82,7 @@ def _with_clusters(noise: RBM, clusters: Clusters) -> RBM:
     wanted = max(_CODE_UNITS, 1 << (len(clusters.shares) - 1).bit_length())
     size = min(wanted, 1 << noise.hidden.bit_length() - 1)
     means = clusters.means[:size]
-    odds, count = portable.log_odds(means), len(means)
+    odds, count = visible.fields_of(means), len(means)
     middle = portable.sums(odds.T) / count
     # Rows of Sylvester's Hadamard matrix; the constant one comes last.
     shared_bits = np.bitwise_count(np.arange(1, count + 1)[:, None] & np.arange(size))

@@ -16,7 +16,7 @@ from ...kernels.team import Worker, synchronise
 from ..contract import State
 from ..identity import CUSTOM, rule_name
 from ..registry import RULES
-from ..state import MAX_STEPS, Compiled, SamplerState, Setup, sampler_step
+from ..state import MAX_STEPS, Compiled, SamplerState, Setup, sampler_step, turn_interval
 from . import ladders, rules
 from .mixture import Mixture
 from .references import BaseRate, Matched, Uniform, local_move
@@ -147,7 +147,7 @@ class LadderState(SamplerState):
         )
         self._adaptive, self._adapted_rejection = sampler.adaptive, np.zeros(size - 1)
         if sampler.adaptive or self.reference.learns:
-            self.interval = max(20, 1000 // setup.count)
+            self.interval = turn_interval(setup)
 
     def kinds(self) -> tuple[type, ...]:
         return Tempering, type(self.ladders.path)

@@ -3,42 +3,58 @@
 import numpy as np
 
 from ... import modes
-from ...clusters import MAX_CLUSTERS
 from ...data import draw_rows
-from ...kernels import layout, portable
+from ...kernels import layout, portable, visible
 from ...kernels.layout import Chains, Floats
 from ...kernels.randomness import Stream, stream_key, uniform_rows
 from ...modes import Components
 from ..contract import State
-from ..state import Setup
+from ..state import Setup, turn_interval
 from .mixture_path import new_path, set_components
 
-_MODES = 8  # that are followed in training
-_FRESH_STARTS = 12  # of each search for new ones
-_ROUNDS = 4
+_ROWS, _RANDOM_STARTS = 96, 16  # from which each turn looks for new modes
+_ROUNDS = 3
+_STRAYS = 8  # modes that hold no data, and are followed all the same
+_MODES_A_TURN = 200  # with more, the search is made only every few turns
+_EVEN = 0.5
 
 
 class Mixture:
-    """In training its components are found anew at every turn; outside it, once and with care."""
+    """In training its modes are followed from turn to turn; outside it they are found once."""
 
     learns = True
 
     def __init__(self, setup: Setup, chains: Chains) -> None:
-        self._network, self._chains = setup.network, chains
-        self._clusters = setup.data.clusters if setup.data else None
+        self._network, self._chains, self._data = setup.network, chains, setup.data
         self._key = stream_key(setup.seed, Stream.MODES)
-        self._found = np.zeros((0, setup.network.hidden.units), np.float32)
-        if setup.learning:
-            components, room = self._search(0), _MODES + MAX_CLUSTERS
-        else:
-            components = setup.mixture or modes.usual_mixture(setup.network, setup.data, self._key)
-            room = len(components.shares)
+        self._means = np.zeros((0, setup.network.hidden.units), np.float32)
+        self._interval = turn_interval(setup)
+        self._held = 0  # how many of those modes, from the first on, hold data
+        components = setup.mixture
+        if components is None:
+            found = modes.survey(setup.network, setup.data, self._key).modes
+            components = (
+                self._followed(found)
+                if setup.learning
+                else modes.mixture_of(found, found.log_masses, _EVEN)
+            )
+        room = modes.MOST_MODES if setup.learning else len(components.shares)
         self.path = new_path(setup.network, len(chains.betas), room)
         self._draw_chains(components, setup.seed)
         self._use(components)
 
     def follow(self, updates: int, hidden_means: Floats) -> None:
-        self._use(self._search(updates))
+        """Search from the last modes, from some of the rows, and from a few random states."""
+        if updates // self._interval % (1 + len(self._means) // _MODES_A_TURN):
+            return
+        network = self._network
+        fresh = modes.starts_from(network, self._data, updates // self._interval * _ROWS, _ROWS)
+        others = modes.random_starts(network, self._key, updates * _RANDOM_STARTS, _RANDOM_STARTS)
+        held, strays = self._means[: self._held], self._means[self._held :]
+        found = modes.find_modes(
+            network, np.concatenate([held, fresh]), np.concatenate([strays, others]), _ROUNDS
+        )
+        self._use(self._followed(found))
 
     def saved(self) -> State:
         return {
@@ -46,26 +62,27 @@ class Mixture:
             "mixture/shares": self.components.shares,
             "mixture/visible": self.components.visible,
             "mixture/hidden": self.components.hidden,
-            "mixture/modes": self._found,
+            "mixture/modes": self._means,
+            "mixture/held": np.array([self._held]),
         }
 
     def restore(self, saved: State) -> None:
         self._chains.visible[:] = layout.pack(saved["visible"]).T
-        self._found = saved["mixture/modes"]
+        self._means = saved["mixture/modes"]
+        self._held = int(saved["mixture/held"][0]) if "mixture/held" in saved else 0
         self._use(
             Components(saved["mixture/shares"], saved["mixture/visible"], saved["mixture/hidden"])
         )
 
-    def _search(self, updates: int) -> Components:
-        """From the last modes, from the clusters, and from a few new random starts."""
-        network, clusters = self._network, self._clusters
-        of_data = modes.cluster_components(network, clusters) if clusters else None
-        fresh = modes.random_starts(network, self._key, updates * _FRESH_STARTS, _FRESH_STARTS)
-        starts = [self._found, fresh, *([portable.sigmoid(of_data.hidden)] if of_data else [])]
-        found = modes.find_modes(network, np.concatenate(starts), _ROUNDS, _MODES)
-        self._found = portable.sigmoid(found.hidden)
-        # A mode inside a cluster adds nothing but a narrow place for chains to be trapped in.
-        return modes.mixed(modes.unlike(found, of_data) if of_data else found, of_data)
+    def _followed(self, found: modes.Modes) -> Components:
+        held, strays = (
+            np.flatnonzero(found.of_data)[: modes.MOST_MODES - _STRAYS],
+            np.flatnonzero(~found.of_data),
+        )
+        kept = found.only(np.concatenate([held, strays[:_STRAYS]]))
+        self._means = kept.means
+        self._held = len(held)
+        return modes.mixture_of(kept, kept.log_masses, _EVEN)
 
     def _use(self, components: Components) -> None:
         self.components = components
@@ -76,8 +93,6 @@ class Mixture:
         key, rows = stream_key(seed, Stream.START), len(self._chains.betas)
         draws = uniform_rows(key, rows, rows, 1)[:, 0]
         chosen = np.searchsorted(np.cumsum(components.shares)[:-1], draws)
-        for turn, (bits, odds) in enumerate(
-            [(self._chains.visible, components.visible), (self._chains.hidden, components.hidden)]
-        ):
-            on = draw_rows(portable.sigmoid(odds)[chosen], key, (2 + turn) * rows)
-            bits[:] = layout.pack(on).T
+        means = visible.mean(components.visible), portable.sigmoid(components.hidden)
+        for turn, bits in enumerate([self._chains.visible, self._chains.hidden]):
+            bits[:] = layout.pack(draw_rows(means[turn][chosen], key, (2 + turn) * rows)).T

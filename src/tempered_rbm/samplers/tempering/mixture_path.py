@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...kernels import gibbs, layout, portable
+from ...kernels.bits import ByComponent
 from ...kernels.compiler import entry, implements, inlined, kernel
 from ...kernels.elementary import exp
-from ...kernels.layout import Chains, Floats, Integers, Layer, Network, States, real_units
+from ...kernels.layout import Chains, Floats, Integers, Layer, Network, real_units
 from ...kernels.product import product
 from ...kernels.randomness import Key, branch, uniform
 from ...kernels.team import Worker, share, synchronise
 from ...kernels.vectors import LANES, first, largest, load, splat, store, total, where
+from ...kernels.visible import draw_visible, log_normalisers
 from ...modes import Components
 from .references import energy, local_move, swap_chance
 
@@ -54,7 +56,7 @@ def set_components(path: MixturePath, components: Components, chains: Chains) ->
     shares, visible, hidden = components
     path.size[0] = len(shares)
     layout.untiled(path.shares, len(shares))[:] = shares
-    normalisers = portable.sums(portable.softplus(np.hstack([visible, hidden])))
+    normalisers = portable.sums(np.hstack([log_normalisers(visible), portable.softplus(hidden)]))
     layout.untiled(path.of_visible.bias, len(shares))[:] = portable.log(shares) - normalisers
     for odds, by_tile, layer in (
         (visible, path.visible, path.of_visible),
@@ -66,28 +68,32 @@ def set_components(path: MixturePath, components: Components, chains: Chains) ->
     _measure_now(worker, path, chains, visible.shape[1], hidden.shape[1])
 
 
+def nearest_components(path: MixturePath) -> Integers:
+    """Of each row, as it was last measured."""
+    return np.hstack(list(path.log_q[: layout.tiles(path.size[0])])).argmax(axis=1)
+
+
 @implements(local_move, MixturePath)
 def _local_move(
     path: MixturePath, worker: Worker, network: Network, chains: Chains, key: Key
 ) -> None:
-    visible, hidden = network
     for row in share(worker, len(chains.betas)):
         draw = uniform(branch(branch(key, 3), row))
         path.chosen[row] = choose(path, row, chains.betas[row], draw, worker.table)
     synchronise(worker)
-    for tile in share(worker, len(visible.bias)):
-        gibbs.fields(worker, visible, tile, chains.hidden, hidden.units, worker.sums)
-        odds = path.visible[tile]
-        draw_tile(
-            visible, tile, worker.sums, odds, path, chains.betas, branch(key, 0), chains.visible
-        )
-    synchronise(worker)
-    for tile in share(worker, len(hidden.bias)):
-        fields, odds = chains.fields[tile], path.hidden[tile]
-        gibbs.fields(worker, hidden, tile, chains.visible, visible.units, fields)
-        draw_tile(hidden, tile, fields, odds, path, chains.betas, branch(key, 1), chains.hidden)
-    synchronise(worker)
-    measure(worker, path, chains, visible.units, hidden.units)
+    move_in_components(path, worker, network, chains, key)
+
+
+@inlined
+def move_in_components(
+    path: MixturePath, worker: Worker, network: Network, chains: Chains, key: Key
+) -> None:
+    """v and then h, given the chosen k."""
+    draw_visible(worker, network, chains, ByComponent(path.visible, path.chosen), branch(key, 0))
+    gibbs.draw_hidden(
+        worker, network, chains, ByComponent(path.hidden, path.chosen), branch(key, 1)
+    )
+    measure(worker, path, chains, network.visible.units, network.hidden.units)
 
 
 @implements(energy, MixturePath)
@@ -128,30 +134,15 @@ def choose(path: MixturePath, row: int, beta: float, draw: float, scratch: Float
             weights = exp(load(path.log_q[tile], row) * (1.0 - beta))
         store(scratch, tile, weights)
         terms += where(real_units(path.size[0], tile), weights, 0.0)
-    left, chosen = draw * total(terms), 0
-    for component in range(path.size[0] - 1):
+    left, tile = draw * total(terms), 0
+    while tile < _tiles(path) - 1 and left >= total(load(scratch, tile)):
+        left -= total(load(scratch, tile))  # whole tiles first, as there may be hundreds of k
+        tile += 1
+    chosen = tile * LANES
+    for component in range(tile * LANES, min((tile + 1) * LANES, path.size[0]) - 1):
         left -= scratch.flat[component]
         chosen += left >= 0
     return chosen
-
-
-@inlined
-def draw_tile(
-    layer: Layer,
-    tile: int,
-    fields: Floats,
-    odds: Floats,
-    path: MixturePath,
-    betas: Floats,
-    key: Key,
-    out: States,
-) -> None:
-    real = real_units(layer.units, tile)
-    for row in range(len(betas)):
-        reference = load(odds, path.chosen[row])
-        out[tile, row] = (
-            gibbs.coins(load(fields, row), reference, betas[row], key, row, tile) & real
-        )
 
 
 @kernel

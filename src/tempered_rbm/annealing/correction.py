@@ -1,0 +1,113 @@
+"""Gives each mode its share of the data, by a change of the parameters too small to alter a shape.
+
+Training learns what modes look like long before it weighs them right. Annealed samples with their
+weights stand for the model, also in modes that it has all but lost, so maximum likelihood along the
+modes' own statistics is a small convex problem.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import portable, visible
+from ..kernels.layout import Floats, new_layer, new_network
+from ..kernels.portable import Reals
+from ..model import RBM
+from ..modes import Modes
+from .annealer import Annealed
+
+_RIDGE = 0.02  # of the directions' mean square length: it damps those that nearly cancel
+_ITERATIONS, _MEMORY = 150, 8
+
+
+def corrected(
+    model: RBM, modes: Modes, samples: Annealed, rows: NDArray[np.uint8], stiffness: float
+) -> RBM:
+    """`stiffness` is the penalty, in nats a row, on half the square of the change."""
+    layer = new_network(model).hidden
+    of_rows = portable.sigmoid(portable.mean_fields(layer, rows))
+    centres = _column_means(rows), _column_means(of_rows)
+    v, h = visible.mean(modes.visible) - centres[0], portable.sigmoid(modes.hidden) - centres[1]
+
+    def overlaps(other_v: NDArray[np.generic], other_h: Floats) -> Floats:
+        """What a step along each mode's direction adds to the log-probability of these states."""
+        on_v, on_h = portable.matmul(other_v, v.T), portable.matmul(other_h, h.T)
+        return on_v * on_h + on_v + on_h
+
+    basis = _inverse_root(overlaps(v, h))
+    goal = _column_means(overlaps(rows - centres[0], of_rows - centres[1]))
+    of_samples = portable.sigmoid(portable.mean_fields(layer, samples.rows))
+    features = overlaps(samples.rows - centres[0], of_samples - centres[1]) - goal
+    logs = (samples.log_zs - samples.log_zs.max()).astype(np.float32)
+    steps = portable.matmul(_best_tilt(portable.matmul(features, basis), logs, stiffness), basis)
+    change = portable.matmul(v.T * steps, h)
+    return RBM(
+        model.weights + change,
+        model.visible_bias + (portable.matmul(steps, v) - _times(centres[1], change.T))[0],
+        model.hidden_bias + (portable.matmul(steps, h) - _times(centres[0], change))[0],
+    )
+
+
+def _best_tilt(features: Floats, logs: Floats, stiffness: float) -> Floats:
+    """The x that minimises log Σ exp(logs + features x) + stiffness |x|² / 2, as one row."""
+    forwards = new_layer(features.T, logs)
+    backwards = new_layer(features, np.zeros(features.shape[1]))
+
+    def loss(x: Reals) -> tuple[float, Reals]:
+        tilted = portable.mean_fields(forwards, x)
+        mean = portable.mean_fields(backwards, portable.softmax(tilted))
+        return portable.log_sum_exp(tilted[0]) + stiffness * _dot(x, x) / 2, mean + stiffness * x
+
+    return _minimum(loss, np.zeros((1, features.shape[1]), np.float32))
+
+
+def _minimum(loss: Callable[[Reals], tuple[float, Reals]], x: Reals) -> Floats:
+    """By L-BFGS. SciPy's would add in an order that depends on the machine."""
+    past: list[tuple[Reals, Reals, float]] = []
+    (value, slope), scale = loss(x), 0.01
+    for _ in range(_ITERATIONS):
+        step, parts = -slope, []
+        for moved, bent, product in reversed(past):
+            parts.append(_dot(moved, step) / product)
+            step = step - parts[-1] * bent
+        step = scale * step
+        for moved, bent, product in past:
+            step = step + (parts.pop() - _dot(bent, step) / product) * moved
+        while (expected := -_dot(slope, step)) > 1e-5:
+            new_value, new_slope = loss(x + step)
+            if new_value < value - 1e-3 * expected:
+                break
+            step = step / 4
+        else:
+            return x
+        if (product := _dot(step, bent := new_slope - slope)) > 0:
+            past, scale = [*past, (step, bent, product)][-_MEMORY:], product / _dot(bent, bent)
+        x, value, slope = x + step, new_value, new_slope
+    return x
+
+
+def _inverse_root(overlaps: Floats) -> Reals:
+    """(overlaps + ridge)^(-1/2), by Newton and Schulz's iteration, which takes only products."""
+    one: Reals = np.eye(len(overlaps), dtype=np.float32)
+    ridge = _RIDGE * float(portable.sums(overlaps.diagonal())) / len(one) + 1e-3
+    size = np.sqrt(_dot(overlaps, overlaps)) + ridge
+    root: Reals = (overlaps + ridge * one) / np.float32(size)
+    inverse, least = one, ridge / size
+    while least < 0.9:
+        step = 1.5 * one - 0.5 * portable.matmul(inverse, root)
+        root, inverse = portable.matmul(root, step), portable.matmul(step, inverse)
+        least *= (1.5 - 0.5 * least) * (1.5 - 0.5 * least)
+    return inverse / np.float32(np.sqrt(size))
+
+
+def _column_means(values: NDArray[np.generic]) -> Floats:
+    return (portable.sums(values.T) / len(values)).astype(np.float32)
+
+
+def _times(vector: Floats, matrix: Floats) -> Floats:
+    return portable.matmul(vector[None], matrix)
+
+
+def _dot(one: Reals, other: Reals) -> float:
+    return float(portable.sums((one * other).ravel()))

@@ -1,0 +1,53 @@
+"""A layer of bits, a tile at a time: its fields, and its draw at each row's own β."""
+
+from typing import Any, NamedTuple
+
+from .compiler import implements, inlined
+from .elementary import exp
+from .layout import Floats, Integers, Layer, States, real_units
+from .product import product
+from .randomness import Key, branch, uniforms
+from .team import Worker
+from .vectors import Vector, load
+
+
+class ByComponent(NamedTuple):
+    """A reference in which each row follows one component of a mixture."""
+
+    odds: Floats  # (tile, component, lane)
+    chosen: Integers  # (row,)
+
+
+def odds_at_zero(reference: Any, tile: int, row: int) -> Vector:
+    """A row's log-odds at β = 0: a `Layer`'s own, or those of its component."""
+    raise NotImplementedError
+
+
+@implements(odds_at_zero, Layer)
+def _of_layer(reference: Layer, tile: int, row: int) -> Vector:
+    return load(reference.reference, tile)
+
+
+@implements(odds_at_zero, ByComponent)
+def _of_component(reference: ByComponent, tile: int, row: int) -> Vector:
+    return load(reference.odds[tile], reference.chosen[row])
+
+
+@inlined
+def fields(
+    worker: Worker, layer: Layer, tile: int, other: States, inputs: int, out: Floats
+) -> None:
+    """The arguments of the sigmoids in equations 6 and 7."""
+    product(other, inputs, layer.weights[tile], load(layer.bias, tile), out, worker.table)
+
+
+@inlined
+def draw(
+    layer: Layer, tile: int, field: Floats, reference: Any, betas: Floats, key: Key, out: States
+) -> None:
+    """Turn each unit on with probability σ(β field + (1 - β) reference)."""
+    real = real_units(layer.units, tile)
+    for row in range(len(betas)):
+        odds = odds_at_zero(reference, tile, row)
+        against = exp((odds - load(field, row)) * betas[row] - odds)
+        out[tile, row] = (uniforms(branch(key, row), tile) * (1.0 + against) < 1.0) & real
