@@ -79,12 +79,12 @@ def _train_one(
     identity = stamp(
         point.settings, sampler, run.seed, point.snapshots_asked, rows, code, point.own_code
     )
-    checkpoint, target = checkpoints / f"{identity}.h5", output / f"{run.id}.h5"
+    checkpoint, copy = checkpoints / f"{identity}.h5", checkpoints / "delivery.h5"
     how |= {"seed": run.seed, "snapshots": point.snapshots_asked, "validation": validation}
     train = partial(train_with, point.settings, data, study_folder, **how)
 
     found: dict[str, Any] = {}
-    target.unlink(missing_ok=True)
+    copy.unlink(missing_ok=True)
     try:
         done = train(path=checkpoint)
     except FloatingPointError as error:
@@ -93,11 +93,12 @@ def _train_one(
     else:
         print(f"{run.id}: {done.seconds:.2f} s, {done.digest}", flush=True)
         try:
-            os.link(checkpoint, target)
+            os.link(checkpoint, copy)
         except OSError:  # a file system without hard links
-            shutil.copyfile(checkpoint, target)
+            shutil.copyfile(checkpoint, copy)
         if point.check:
-            found["findings"] = _findings(partial(train, path=target, check=True, progress=False))
+            found["findings"] = _findings(partial(train, path=copy, check=True, progress=False))
+        shutil.move(copy, output / f"{run.id}.h5")
         if point.verify_at:
             found["verify_digest"] = train(stop_after=point.verify_at, progress=False).digest
     return TrainedRun(run, checkpoint, time.process_time() - started, about["content"], **found)

@@ -31,6 +31,8 @@ def draw(results: Results) -> Figure:
                 axes.hlines(at, gain.low, gain.high, shade, gid=gid)
                 axes.plot(gain.value, at, "o", color=shade, markersize=5, gid=gid)
             axes.axvline(0, zorder=1, **style.REFERENCE)
+            if len(settings) == 1:  # or the axis would span a rounding error
+                axes.set_xlim(-1, 1)
             axes.locator_params(axis="x", nbins=4)
             against = "baseline" if ranking.baseline else "best"
             axes.set(title=SCORES[column], xlabel=f"Minus the {against} (nats per row)")

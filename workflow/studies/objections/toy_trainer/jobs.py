@@ -10,7 +10,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-from tempered_rbm import RBM, exact_log_z, log_likelihood
+from tempered_rbm import exact_log_z
+from workflow.jobs.evaluate import Rows
 from workflow.studies.objections.toy_trainer.trainer import sampler_from, train
 
 OF_TRAINING = ("hidden", "updates", "learning_rate", "weight_scale", "snapshots")
@@ -27,28 +28,18 @@ def in_one_cell(numbers: Iterable[float]) -> str:
     return " ".join(f"{number:.6g}" for number in numbers)
 
 
-class Data:
-    def __init__(self, rows: np.ndarray) -> None:
-        self.rows = rows
-        self.distinct, self.counts = np.unique(rows, axis=0, return_counts=True)
-
-    def score(self, model: RBM) -> float:
-        scores = log_likelihood(model, self.distinct, exact_log_z(model))
-        return float(np.average(scores, weights=self.counts))
-
-
 @cache
-def data_in(folder: Path, name: str) -> Data:
+def data_in(folder: Path, name: str) -> Rows:
     with h5py.File(folder / f"{name}.h5") as file:
-        return Data(file["train"][()])
+        return Rows(file["train"][()])
 
 
-def run(settings: Mapping[str, Any], seed: int, data: Data) -> dict[str, Any]:
+def run(settings: Mapping[str, Any], seed: int, data: Rows) -> dict[str, Any]:
     """Train, and score each snapshot exactly. Any key that training lacks is the sampler's."""
     how = {key: value for key, value in settings.items() if key in OF_TRAINING}
     options = {key: value for key, value in settings.items() if key not in (*how, "dataset")}
-    trained = train(data.rows, sampler_from(options), seed=seed, **how)
-    curve = [data.score(model) for model in trained.models]
+    trained = train(data.all, sampler_from(options), seed=seed, **how)
+    curve = [data.score(model, exact_log_z(model)) for model in trained.models]
     return trained.statistics | {
         "log_likelihood": curve[-1],
         "mean_log_likelihood": np.trapezoid(curve) / (len(curve) - 1),
@@ -69,7 +60,7 @@ def planned_trials(named: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
                 yield from (shared | {"seed": seed} for seed in range(first, first + count))
 
 
-def trial_row(planned: dict[str, Any], data: Data) -> dict[str, Any]:
+def trial_row(planned: dict[str, Any], data: Rows) -> dict[str, Any]:
     found = run(json.loads(planned["settings"]), planned["seed"], data)
     return planned | {
         key: in_one_cell(value) if np.ndim(value) else value for key, value in found.items()

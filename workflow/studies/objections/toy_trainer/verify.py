@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from workflow.datasets import kinds
+from workflow.jobs.evaluate import Rows
 from workflow.plan.study import Study
 from workflow.results.files import files_of, read_table
 from workflow.studies.objections.toy_trainer import jobs
@@ -24,7 +25,7 @@ def faults(
     found = []
     for name, own in rows.loc[turns.index[:count]].groupby("dataset"):
         source = study.datasets[str(name)]
-        data = jobs.Data(kinds.module(source.kind).generate(source.options)[0]["train"])
+        data = Rows(kinds.module(source.kind).generate(source.options)[0]["train"])
         for row in own.to_dict("records"):
             again = jobs.trial_row({key: row[key] for key in planned}, data)
             del again["seconds"]
