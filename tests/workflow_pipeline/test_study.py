@@ -105,6 +105,7 @@ def test_numbers_in_exponent_form_are_numbers(tmp_path):
         ("rings: 3", "rngs: 3", "unknown key 'rngs'; did you mean 'rings'"),
         ("{learning_rate: [", "{learning_rat: [", "unknown key 'learning_rat'"),
         ("1e-4,", "-1,", "learning_rate must be.*-1"),
+        ("1e-4,", "0,", "learning_rate must be above 0"),
         ("flip: 0.01", "flips: 0.01", "datasets/toy: unknown key 'flips'"),
         ("kind: toy", "kind: tyo", "unknown kind 'tyo'; did you mean 'toy'"),
         ("sampler: ptee", "sampler: pte", "unknown sampler 'pte'; did you mean 'ptee'"),
@@ -128,7 +129,7 @@ def test_numbers_in_exponent_form_are_numbers(tmp_path):
         ("rings: 3, grid: {", HUGE_GRID, "limit of 100,000"),
         ("datasets:", "datasets: [", "study.yaml"),
     ],
-    ids=range(26),
+    ids=range(27),
 )  # fmt: skip
 def test_a_fault_in_a_study_is_named(tmp_path, old, new, message):
     assert old in TINY

@@ -55,6 +55,8 @@ def flattened(layers: Sequence[Settings], folder: Path) -> list[dict[str, Any]]:
             OPTIONS[key].checked(merged[key])
         except ValueError as error:
             raise StudyError(str(error)) from None
+    if merged.get("learning_rate") == 0:
+        raise StudyError("learning_rate must be above 0, or the runs would learn nothing")
     if "sampler" not in merged:
         raise _missing("sampler")
     name = merged["sampler"]
