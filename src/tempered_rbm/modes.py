@@ -47,9 +47,9 @@ class Survey(NamedTuple):
     starts: int
 
 
-def survey(network: Network, data: Summary | None, key: Key) -> Survey:
+def survey(network: Network, data: Summary | None, key: Key, most_starts: int = 1536) -> Survey:
     """A thorough search, for a model that stands still: many starts, then crosses of the modes."""
-    count = affordable_starts(network)
+    count = min(most_starts, affordable_starts(network))
     known = starts_from(network, data, 0, count)
     if data and data.modes is not None:
         known = np.concatenate([known, data.modes])

@@ -159,7 +159,9 @@ def test_a_run_made_by_the_library_serves_every_command(result):
         assert "update 20 of 50" in result(line)["warnings"][0]
 
 
-def test_info_shows_the_ladder(trained, result, command):
+def test_info_shows_the_ladder(result, command):
+    result(f"train bits.csv -o run.h5 --sampler pt {SMALL}")
+    trained = load_run("run.h5")
     fields, text = result("info run.h5"), command("info run.h5")[1]
     assert fields["rejection_rates"] == trained.rejection_rates.tolist()
     assert (fields["barrier"], fields["round_trips"]) == (trained.barrier, trained.round_trips)

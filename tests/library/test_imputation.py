@@ -61,8 +61,12 @@ def test_gaps_are_filled_across_separate_modes(run, terms, tolerance, monkeypatc
 def test_annealing_that_cannot_tell_warns(monkeypatch):
     for name, value in {"_EXACT_TERMS": 0, "_STEPS": 1, "_ROUNDS": 1}.items():
         monkeypatch.setattr(imputation, name, value)
-    with pytest.warns(UserWarning, match="1 of 1 rows are not to be trusted"):
-        impute(random_model(200, 100, 0.2), [[1] * 100 + [np.nan] * 100])
+    model, rows, unsure = random_model(200, 100, 0.3), [[1] * 200, [1] * 50 + [np.nan] * 150], []
+    with pytest.warns(
+        UserWarning, match="1 of 2 rows are not to be trusted.* from 0, they are: 1$"
+    ):
+        impute(model, rows, unsure=unsure)
+    assert unsure == [1]
 
 
 def test_samples_hold_the_given_units_and_reach_the_modes_that_gibbs_steps_miss(run):

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from tempered_rbm import CD, PT, Sampler, load_run, plots, train
+from tempered_rbm.clusters import Clusters
+from tempered_rbm.data import Summary
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # the models are barely trained
 
@@ -119,6 +121,26 @@ def test_the_comparison_draws_the_statistics_of_both(run):
     np.testing.assert_allclose(heights(drawn["Cluster shares"]), shares, atol=0.01)
 
 
+def test_many_clusters_are_points_and_not_bars(run):
+    means = np.random.default_rng(0).uniform(0.1, 0.9, (200, 8)).astype(np.float32)
+    summary = Summary(200, BITS.mean(axis=0), Clusters(np.full(200, 1 / 200, np.float32), means))
+    axes = panels(plots.comparison(replace(run, _data=summary), samples=BITS))["Cluster shares"]
+    assert not axes.containers
+    np.testing.assert_allclose(axes.collections[0].get_offsets().sum(axis=0), 1, rtol=1e-4)
+
+
+def test_snapshots_of_other_sizes_are_annealed(monkeypatch):
+    run = train(BITS, "auto", hidden=4, updates=200)
+    smaller = replace(run.snapshots[0], update=1, model=quickly(BITS, CD()).model)
+    assert smaller.model.hidden != run.model.hidden and run._data.modes is not None
+    monkeypatch.setattr("tempered_rbm.plots.learning._QUICK_TERMS", 0)
+    drawn = dict(
+        line(plots.learning_curve(replace(run, snapshots=(smaller,)), BITS).axes[0], "Data")
+    )
+    exact = {1: log_p(smaller.model, BITS).mean(), run.best_update: log_p(run.model, BITS).mean()}
+    assert drawn == pytest.approx(exact, abs=0.05)
+
+
 def test_its_own_samples_have_the_models_exact_frequencies(run):
     figure = plots.comparison(run)
     of_data, of_samples = np.asarray(figure.axes[0].collections[0].get_offsets()).T
@@ -145,6 +167,8 @@ AWKWARD = {
     "no snapshots": lambda: quickly(BITS, PT(3), snapshots=0),
     "own sampler": lambda: quickly(BITS, Coins(), metadata={"command_line": "mine"}),
     "no update": lambda: quickly(BITS, PT(3), stop_after=0),
+    "rounds": lambda: train(BITS, "auto", effort=0.3, check=False),
+    "independent units": lambda: train(RANDOM.random((60, 8)) < 0.5, "auto", updates=50),
     "one column": lambda: quickly(BITS[:, :1], CD()),
     "many columns": lambda: quickly(np.tile(BITS[:20], 375), CD(), snapshots=2),
 }

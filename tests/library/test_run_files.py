@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 from tempered_rbm import CD, PT, PTEE, load_run, train
 from tempered_rbm.atomic import replacing
 from tempered_rbm.runs import schema
-from tempered_rbm.runs.advice import FitCheck
+from tempered_rbm.runs.advice import FitCheck, Statistic
 from tempered_rbm.runs.file import save_run
 from tempered_rbm.runs.run import Settings, Snapshot
 from tempered_rbm.samplers import SAMPLERS, Exact
@@ -154,6 +154,7 @@ def test_the_schema_leaves_out_no_field():
 
     assert set(schema.SETTINGS.values()) == fields(Settings)
     assert set(schema.CHECK.values()) == fields(FitCheck)
+    assert set(schema.STATISTIC.values()) == fields(Statistic)
     assert {"model", *schema.SNAPSHOTS.values()} == fields(Snapshot)
     assert set(schema.SAMPLER_OPTIONS.values()) == fields(*SAMPLERS.values())
 

@@ -162,7 +162,7 @@ def test_the_check_speaks_when_a_sampler_fails_and_changes_no_bit(sampler, tmp_p
 )
 def test_the_check_weighs_the_clusters(run, shares, finding):
     model = reweighted(run.model, shares)
-    check = check_fit(model, Dataset(DATA), 0)
+    check = check_fit(model, Dataset(DATA), 0)[0]
     assert_allclose(check.model_shares, [*exact_shares(model), 0], atol=0.07)
     assert finding in fit_advice(check, None)[0]
 
@@ -175,7 +175,7 @@ def test_the_check_sees_a_mode_away_from_the_data(run):
         return RBM(weights, run.model.visible_bias, np.r_[run.model.hidden_bias, bias])
 
     model = with_bias(exact_log_z(run.model) - exact_log_z(with_bias(0)))
-    check = check_fit(model, Dataset(DATA), 0)
+    check = check_fit(model, Dataset(DATA), 0)[0]
     assert check.model_shares[-1] == pytest.approx(0.5, abs=0.1)
     assert "grown away from the data" in fit_advice(check, None)[0]
 
@@ -184,7 +184,7 @@ def test_the_check_takes_the_pieces_of_one_cloud_for_one_cluster():
     along = np.linspace(0.2, 0.8, 1000)[:, None].repeat(UNITS, axis=1)
     data = Dataset(np.r_[binarize(along), DATA[:500]])
     assert len(data.clusters.shares) > 2
-    shares = check_fit(random_model(UNITS, 2), data, 0).data_shares
+    shares = check_fit(random_model(UNITS, 2), data, 0)[0].data_shares
     assert len(shares) < len(data.clusters.shares) and sum(shares) == pytest.approx(1)
     assert shares[0] == pytest.approx(1 / 3, abs=0.01)
 
@@ -193,7 +193,7 @@ def test_the_check_compares_with_independent_units(run):
     odds = oracle.base_rates(1.0 * DATA)
     independent = RBM(np.zeros((UNITS, 2)), odds, np.zeros(2))
     assert "no better than independent" in " ".join(
-        fit_advice(check_fit(independent, Dataset(DATA), 0), None)
+        fit_advice(check_fit(independent, Dataset(DATA), 0)[0], None)
     )
     gain = gap_to_the_generator(independent) - gap_to_the_generator(run.model)
     assert run._check.gain == pytest.approx(gain, abs=0.1)
@@ -278,7 +278,8 @@ def switches(count, width=30):
 
 def test_more_modes_than_usual_get_room():
     model, mixing = switches(7), {}
-    estimate = ais(model, steps=500)
+    base = oracle.all_states(7).repeat(30, axis=1)
+    estimate = ais(model, base, steps=500)
     assert estimate.low < exact_log_z(model) < estimate.high < estimate.low + 0.3
     rows = sample(model, "auto", 2000, burn_in=200, mixing=mixing)
     on = model.hidden_probabilities(rows).mean(axis=0)
@@ -288,8 +289,10 @@ def test_more_modes_than_usual_get_room():
 
 def test_more_modes_than_there_is_room_for_are_a_warning():
     with pytest.warns(UserWarning) as warned:
-        ais(switches(11), steps=100)
-        sample(switches(11), "auto", 10, burn_in=100)
+        apart = switches(11)
+        joined = RBM(apart.weights + 1e-6, apart.visible_bias, apart.hidden_bias)
+        ais(joined, steps=100)
+        sample(joined, "auto", 10, burn_in=100)
     assert sum("more separate" in str(warning.message) for warning in warned) == 2
 
 

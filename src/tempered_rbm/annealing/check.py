@@ -1,50 +1,93 @@
-"""Compares a trained model with its data by annealing, which owes the training chains nothing."""
+"""Compares a trained model with its data by samples that owe the training chains nothing."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from ..data import Dataset
 from ..model import RBM, Doubles
 from ..runs.advice import FitCheck
-from ..visible import softplus
 from .annealer import seconds_a_step
-from .reference import SCOUT_STEPS, anneal_forwards, fit_reference
+from .reference import SCOUT_STEPS, Reference, anneal_forwards, enough_steps, fit_reference
+from .samples import LADDERS, tempered
+from .statistics import Samples, are_among, compared
 
-_RUNS = 512
+_RUNS, _CLOSE_RUNS = 256, 2048
 _FIXED_SECONDS, _SHARE_OF_TRAINING = 0.4, 0.05
 _MOST_STEPS = 10_000
+_AMPLE = 600  # effective samples
+_CHAINS, _ROWS_A_LADDER, _FEWEST_SWEEPS, _MOST_SWEEPS = 10, 20, 160, 2000
 _SCORED_CELLS = 2**19
 _SEPARATE = 4.5  # deviations between two clusters' means; cutting one even cloud in two gives 3.5
 
 
 def check_fit(
-    model: RBM, data: Dataset, gibbs_steps: int, threads: int = 1
+    model: RBM,
+    data: Dataset,
+    gibbs_steps: int,
+    threads: int = 1,
+    split: tuple[Dataset, Dataset] | None = None,
 ) -> tuple[FitCheck, np.ndarray]:
-    """`gibbs_steps` is what training took, over all chains. It sets the effort."""
+    """The check, and the hidden means of the model's modes.
+
+    `gibbs_steps` is what training took, over all chains, and sets the effort. `split` has the rows
+    that were trained on while others were held out, and those others.
+    """
     allowed = (
         _FIXED_SECONDS / seconds_a_step(*model.weights.shape) + _SHARE_OF_TRAINING * gibbs_steps
     )
-    steps = int(np.clip(allowed / 2 / _RUNS, 30, SCOUT_STEPS))
+    steps = int(np.clip(allowed / 4 / _RUNS, 30, SCOUT_STEPS))
     reference = fit_reference(model, data, steps, threads)
-    if not reference.close:
-        steps = int(np.clip(allowed / 2 / _RUNS, steps, _MOST_STEPS))
-    estimate, runs = anneal_forwards(model, reference, steps, runs=_RUNS, seed=4, threads=threads)
+    if reference.close:
+        count, steps = _CLOSE_RUNS, min(steps, enough_steps(model))
+    else:
+        count, steps = _RUNS, int(np.clip(allowed / 4 / _RUNS, steps, _MOST_STEPS))
+    estimate, runs = anneal_forwards(model, reference, steps, runs=count, seed=4, threads=threads)
+    weights = np.exp(runs.log_zs - runs.log_zs.max())
+    weights /= weights.sum()
+    samples = Samples(runs.rows, weights, float(1 / (weights @ weights)))
+    sweeps = int(min(allowed / LADDERS / _CHAINS, _MOST_SWEEPS))
+    if samples.worth < _AMPLE and sweeps >= _FEWEST_SWEEPS:
+        others = _from_ladders(model, reference, sweeps, threads)
+        samples = others if others and others.worth > samples.worth else samples
 
     rows = data.some_rows()[: max(1000, _SCORED_CELLS // max(model.visible, model.hidden))]
-    weights = np.exp(runs.log_zs - estimate.log_z) / _RUNS
     of_data = data.clusters.log_joint(rows).astype(np.float64)
     groups = _groups(of_data)
-    members = _memberships(data.clusters.log_joint(runs.rows).astype(np.float64), of_data, groups)
+    of_samples = data.clusters.log_joint(samples.rows).astype(np.float64)
+    members, weights = _memberships(of_samples, of_data, groups), samples.weights
     shares = weights @ members
-    errors = np.sqrt(weights**2 @ (members - shares) ** 2)
-    odds = data.base_rates.astype(np.float64)
-    independent = rows.mean(axis=0) @ odds - softplus(odds).sum()
-    return FitCheck(
+    variances = weights**2 @ (members - shares) ** 2 / (weights @ weights) / samples.worth
+    gains = -model.free_energy(rows) - estimate.log_z - data.independent_scores(rows)
+    check = FitCheck(
         data_shares=tuple((data.clusters.shares @ groups).tolist()),
         model_shares=tuple(shares.tolist()),
-        errors=tuple(errors.tolist()),
-        gain=float(-model.free_energy(rows).mean() - estimate.log_z - independent),
-        effective_sample_size=estimate.effective_sample_size,
-    ), reference.modes.means
+        errors=tuple(np.sqrt(variances).tolist()),
+        gain=float(gains.mean()),
+        effective_sample_size=samples.worth,
+        statistics=compared(samples, data, data.some_rows()),
+        copies=float(weights @ are_among(samples.rows, data)),
+    )
+    if split:
+        trained, held_out = split
+        scores = [trained.independent_scores(block) for block in held_out.binary_blocks()]
+        check = replace(
+            check,
+            held_out_copies=float(are_among(held_out.some_rows(), trained).mean()),
+            held_out_independent=float(np.concatenate(scores).mean()),
+        )
+    return check, reference.modes.means
+
+
+def _from_ladders(model: RBM, reference: Reference, sweeps: int, threads: int) -> Samples | None:
+    """For a model whose annealing weights are too uneven. None if the ladders do not mix."""
+    count, thin = LADDERS * _ROWS_A_LADDER, sweeps // 2 // _ROWS_A_LADDER
+    rows, mixing = tempered(model, reference, count, 4, sweeps // 2, thin, _CHAINS, threads)
+    # One ladder's rows are alike, by as much as the ladders' means vary more than they should.
+    means = rows.reshape(_ROWS_A_LADDER, LADDERS, -1).mean(axis=0)
+    alike = _ROWS_A_LADDER * means.var(axis=0) / (rows.var(axis=0) + 1e-9)
+    worth = count / max(1.0, float(np.quantile(alike, 0.9)))
+    return Samples(rows, np.full(count, 1 / count), worth) if mixing.mixed else None
 
 
 def _groups(of_data: Doubles) -> Doubles:
@@ -53,18 +96,18 @@ def _groups(of_data: Doubles) -> Doubles:
     How a model divides its mass among the pieces of one cloud says little about it.
     """
     nearest, count = of_data.argmax(axis=1), of_data.shape[1]
-
-    def separation(one: int, other: int) -> float:
-        ratios = of_data[:, one] - of_data[:, other]
-        ours, theirs = ratios[nearest == one], ratios[nearest == other]
-        if not (len(ours) and len(theirs)):
-            return 0.0
-        return (ours.mean() - theirs.mean()) / np.sqrt((ours.var() + theirs.var()) / 2 + 1e-9)
+    means, variances = np.zeros((2, count, count))  # of a cluster's log-odds against each other
+    for cluster in np.unique(nearest):
+        own = of_data[nearest == cluster]
+        ratios = own[:, [cluster]] - own
+        means[cluster], variances[cluster] = ratios.mean(axis=0), ratios.var(axis=0)
+    seen = np.isin(np.arange(count), nearest)
+    separations = (means + means.T) / np.sqrt((variances + variances.T) / 2 + 1e-9)
+    separations *= np.outer(seen, seen)
 
     leaders, group = [0], np.zeros(count, int)
     for cluster in range(1, count):
-        separations = [separation(cluster, leader) for leader in leaders]
-        group[cluster] = np.argmin([*separations, _SEPARATE])
+        group[cluster] = np.argmin([*separations[cluster, leaders], _SEPARATE])
         if group[cluster] == len(leaders):
             leaders.append(cluster)
     return np.eye(len(leaders))[group]

@@ -1,79 +1,101 @@
 """p(v = 1 | a row's known cells), also where Gibbs steps around those cells would be stuck."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import checks
+from .. import checks, visible
 from ..data import Summary
 from ..exact import binary_states
-from ..kernels import layout
-from ..kernels.randomness import Stream, stream_key, uniform_rows
+from ..kernels.layout import new_network
+from ..kernels.randomness import Key, Stream, stream_key, uniform_rows
 from ..model import RBM, Doubles
-from ..modes import Components
+from ..modes import Components, mixture_of, survey
 from ..progress import progress_bar
 from ..runs.run import Run, model_and_summary
-from ..samplers.tempering.mixture_path import new_path, set_components
-from ..visible import sigmoid, softplus
-from .annealer import slowing_schedule
-from .conditional_steps import Known, anneal_given
-from .reference import fit_reference
+from .annealer import anneal, slowing_schedule
+from .conditional import Part, conditional, independent_parts, with_gaps
+from .reference import Reference, fit_reference
 
 _EXACT_TERMS = 2**27  # of states and columns; a row then takes about as long as by annealing
 _CELLS_AT_ONCE = 2**20
 _RUNS, _STEPS, _ROUNDS = 64, 200, 16  # a row takes rounds of runs until it is precise
-_ROWS_AT_ONCE = 8
-_PRECISE, _DOUBTFUL = 0.025, 0.1  # standard errors of a row's least certain cell
+_PRECISE, _DOUBTFUL = 0.025, 0.06  # standard errors of a row's least certain cell
+# The starts of a row's search: if modes mix, if they are separate, and if some may be unknown.
+_FEW_STARTS, _STARTS, _MANY_STARTS = 16, 96, 768
+_NEGLIGIBLE = 12.0  # nats below a row's heaviest mode
+_LEFT_OUT = 0.05  # of the mass of a row's modes
 _EVEN = 0.2  # of a row's runs start from any component, in case the mixture misjudges it
+_MOST_NAMED = 20  # rows, in a warning
 
 
-def impute(model: RBM | Run, data: ArrayLike, seed: int = 0, *, progress: bool = False) -> Doubles:
+def impute(
+    model: RBM | Run,
+    data: ArrayLike,
+    seed: int = 0,
+    *,
+    progress: bool = False,
+    unsure: list[int] | None = None,
+) -> Doubles:
     """Fill each gap with p(v = 1 | the row's known cells), and keep the known cells.
 
     With few hidden units, such as 16 for 1,000 columns, it is exact. Otherwise each row is annealed
-    from the model's modes to a standard error of about 0.025, with a warning where that fails.
+    from its own modes to a standard error of about 0.025. A warning names the rows where it fails.
 
     Parameters
     ----------
     model : an RBM, or a run, which brings what it has kept of its training data.
     data : (rows, visible) values of 0 and 1, with NaN for a gap.
+    unsure : a list, to which the indices of all those rows are added.
 
     Examples
     --------
     >>> impute(RBM([[0.0], [0.0]], [0.0, 1.0], [0.0]), [[1, np.nan]]).round(2)
     array([[1.  , 0.73]])
     """
+    rows, doubtful = imputed(model, data, seed, progress)
+    if unsure is not None:
+        unsure.extend(doubtful)
+    if doubtful:
+        warnings.warn(doubt_about(doubtful, len(rows), first=0), stacklevel=2)
+    return rows
+
+
+def imputed(
+    model: RBM | Run, data: ArrayLike, seed: int, progress: bool
+) -> tuple[Doubles, list[int]]:
+    """The filled rows, and the indices of those that are not to be trusted."""
     model, summary = model_and_summary(model, None)
-    rows, seed = (
-        with_gaps("data", data, model.visible),
-        checks.whole("seed", seed, 0, checks.MAX_SEED),
+    rows = with_gaps("data", data, model.visible)
+    key = stream_key(checks.whole("seed", seed, 0, checks.MAX_SEED), Stream.IMPUTE)
+    doubtful = np.zeros(len(rows), bool)
+    for part in independent_parts(model, summary):
+        open_rows = np.flatnonzero(np.isnan(rows[:, part.columns]).any(axis=1))
+        if not len(open_rows):
+            continue
+        cells = open_rows[:, None], np.flatnonzero(part.columns)
+        if 2**part.model.hidden * (part.model.visible + 64) <= _EXACT_TERMS:
+            found = _by_enumeration(part.model, rows[cells])
+        else:
+            found, doubts = _by_annealing(part, rows[cells], key, progress)
+            doubtful[open_rows] |= doubts
+        rows[cells] = np.where(np.isnan(rows[cells]), found, rows[cells])
+    return rows, np.flatnonzero(doubtful).tolist()
+
+
+def doubt_about(doubtful: list[int], rows: int, first: int) -> str:
+    """Names the rows, counted from `first`."""
+    named = ", ".join(str(row + first) for row in doubtful[:_MOST_NAMED])
+    more = f" and {len(doubtful) - _MOST_NAMED:,} more" * (len(doubtful) > _MOST_NAMED)
+    return (
+        f"the gaps of {len(doubtful):,} of {rows:,} rows are not to be trusted, since annealing "
+        f"could not weigh all the ways to fill them. Counting from {first}, they are: {named}{more}"
     )
-    open_rows = np.flatnonzero(np.isnan(rows).any(axis=1))
-    if len(open_rows) and 2**model.hidden * (model.visible + 64) <= _EXACT_TERMS:
-        found = _by_enumeration(model, rows[open_rows])
-    elif len(open_rows):
-        found = _by_annealing(model, summary, rows[open_rows], seed, progress)
-    else:
-        return rows
-    rows[open_rows] = np.where(np.isnan(rows[open_rows]), found, rows[open_rows])
-    return rows
-
-
-def with_gaps(name: str, data: Any, units: int) -> Doubles:
-    """A checked copy, with NaN for masked cells."""
-    if np.ma.isMaskedArray(data):
-        data = np.ma.filled(data.astype(np.float64), np.nan)
-    rows = np.array(checks.dense(checks.matrix(name, data, units)), np.float64)
-    if len(wrong := np.argwhere((rows != 0) & (rows != 1) & ~np.isnan(rows))):
-        row, column = wrong[0]
-        raise ValueError(f"{name}[{row}, {column}] is {rows[row, column]}; it must be 0, 1 or NaN")
-    return rows
 
 
 def _by_enumeration(model: RBM, rows: Doubles) -> Doubles:
-    """p(h | known) ∝ exp(b·h + Σ_known v f + Σ_gaps softplus(f)), for f = c + Wh."""
+    """p(h | known) ∝ exp(b·h + Σ_known v f + Σ_gaps log-normaliser(f)), for f = c + Wh."""
     known, gaps = np.nan_to_num(rows), 1.0 * np.isnan(rows)
     top, mass, sums = (
         np.full((len(rows), 1), -np.inf),
@@ -84,78 +106,63 @@ def _by_enumeration(model: RBM, rows: Doubles) -> Doubles:
     for start in range(0, 2**model.hidden, size):
         h = binary_states(start, min(start + size, 2**model.hidden), model.hidden)
         fields = h @ model.weights.T + model.visible_bias
-        logs = h @ model.hidden_bias + known @ fields.T + gaps @ softplus(fields).T
+        logs = h @ model.hidden_bias + known @ fields.T + gaps @ visible.log_normalisers(fields).T
         before, top = top, np.maximum(top, logs.max(axis=1, keepdims=True))
         kept, weights = np.exp(before - top), np.exp((logs - top).clip(-300))
         mass = mass * kept + weights.sum(axis=1, keepdims=True)
-        sums = sums * kept + weights @ sigmoid(fields)
+        sums = sums * kept + weights @ visible.mean(fields)
     return sums / mass
 
 
 def _by_annealing(
-    model: RBM, summary: Summary | None, rows: Doubles, seed: int, progress: bool
-) -> Doubles:
-    mixture, network = fit_reference(model, summary).mixture, layout.new_network(model)
-    means, errors = np.empty(rows.shape), np.empty(len(rows))
-    key = stream_key(seed, Stream.IMPUTE)
+    whole: Part, rows: Doubles, key: Key, progress: bool
+) -> tuple[Doubles, NDArray[np.bool_]]:
+    """The rows with their gaps filled, and whether each is in doubt."""
+    reference = fit_reference(whole.model, whole.summary)
+    filled, doubts = rows.copy(), np.zeros(len(rows), bool)
     with progress_bar(progress, "imputing", len(rows)) as report:
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            left = np.arange(start, min(start + _ROWS_AT_ONCE, len(rows)))
-            logs, chances = np.empty((len(left), 0)), np.empty((len(left), 0, model.visible))
-            for turn in range(_ROUNDS):
-                own_key = key + np.uint64(start * _ROUNDS + turn)
-                new_logs, h = _runs(model, network, mixture, rows[left], own_key)
-                new = model.visible_probabilities(h).reshape(len(left), _RUNS, -1)
-                logs, chances = np.hstack([logs, new_logs]), np.hstack([chances, new])
-                means[left], errors[left] = _weighted_means(logs, chances, np.isnan(rows[left]))
-                unsure = errors[left] > _PRECISE
-                left, logs, chances = left[unsure], logs[unsure], chances[unsure]
-                if not len(left):
-                    break
-            report(min(start + _ROWS_AT_ONCE, len(rows)))
-    if doubtful := int((errors > _DOUBTFUL).sum()):
-        warnings.warn(
-            f"the gaps of {doubtful:,} of {len(rows):,} rows are not to be trusted: a few "
-            f"annealing runs carry their weight, which leaves errors of up to {errors.max():.2f}",
-            stacklevel=3,
-        )
-    return means
+        for number, row in enumerate(rows):
+            gaps, model, _ = conditional(whole.model, None, row)
+            own_key = np.uint64((int(key) + number * _ROUNDS) % 2**63)
+            mixture, left_out = _modes_of_row(model, reference, row, own_key)
+            filled[number, gaps], error = _annealed_means(model, mixture, own_key)
+            doubts[number] = error > _DOUBTFUL or (reference.separate and left_out > _LEFT_OUT)
+            report(number + 1)
+    return filled, doubts
 
 
-def _weighted_means(logs: Doubles, chances: Doubles, gaps: NDArray[Any]) -> tuple[Doubles, Doubles]:
-    """Each row's means, and its largest standard error, which is never under 1 / effective runs."""
-    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-    weights /= weights.sum(axis=1, keepdims=True)
-    means = np.einsum("rs,rsv->rv", weights, chances)
-    variances = np.einsum("rs,rsv->rv", weights**2, (chances - means[:, None]) ** 2)
-    return means, np.maximum(np.sqrt((variances * gaps).max(axis=1)), (weights**2).sum(axis=1))
+def _modes_of_row(
+    model: RBM, reference: Reference, row: Doubles, key: Key
+) -> tuple[Components, float]:
+    """The mixture for the `model` of a row's gaps, and the share of its mass that may be missing.
+
+    Known cells can call for a mode that the whole model all but lacks. So the search starts from
+    the whole model's modes that fit them best, and goes on from there.
+    """
+    starts = _MANY_STARTS if reference.doubt else _STARTS if reference.separate else _FEW_STARTS
+    gaps, odds = np.isnan(row), reference.mixture.visible.astype(np.float64)
+    fits = odds[:, ~gaps] @ row[~gaps] - visible.log_normalisers(odds[:, ~gaps]).sum(axis=1)
+    best = np.argsort(-fits - np.log(reference.mixture.shares), kind="stable")[:starts]
+    usual = reference.mixture.shares @ visible.mean(odds[:, gaps])
+    leads = Summary(1, usual, None, reference.modes.means[best])
+    modes, left_out, _ = survey(new_network(model), leads, key, starts)
+    modes = modes.only(np.flatnonzero(modes.log_masses > modes.log_masses[0] - _NEGLIGIBLE))
+    return mixture_of(modes, modes.log_masses, _EVEN), left_out
 
 
-def _runs(
-    model: RBM, network: layout.Network, mixture: Components, rows: Doubles, key: np.uint64
-) -> tuple[Doubles, NDArray[np.uint8]]:
-    """The log weights, as (row, run), and the last hidden states of one round of runs."""
-    values, gaps, count = np.nan_to_num(rows), np.isnan(rows), len(rows) * _RUNS
-    normalisers = ~gaps @ softplus(mixture.visible.astype(np.float64)).T
-    fits = np.log(mixture.shares) + values @ mixture.visible.T - normalisers
-    shares = np.exp(fits - fits.max(axis=1, keepdims=True))
-    shares = (1 - _EVEN) * shares / shares.sum(axis=1, keepdims=True) + _EVEN / len(mixture.shares)
-
-    def tiled(by_row: Doubles) -> layout.Floats:
-        out = layout.floats(layout.tiles(by_row.shape[1]), count, layout.LANES)
-        layout.fill_tiles(out, by_row.repeat(_RUNS, axis=0))
-        return out
-
-    known = Known(
-        gaps=np.ascontiguousarray(layout.pack(gaps.repeat(_RUNS, axis=0)).T),
-        fields=tiled(values @ model.weights),
-        log_q=tiled(np.log(shares / mixture.shares) + normalisers),
-    )
-    chains, path = layout.new_chains(network, count), new_path(network, count, len(mixture.shares))
-    set_components(path, mixture, chains)
-    # Evenly spaced draws give each component its share of a row's runs.
-    draws = (np.arange(_RUNS) + uniform_rows(key, _STEPS, len(rows), 1)) / _RUNS
-    path.chosen[:] = (shares.cumsum(axis=1)[:, None, :-1] <= draws[:, :, None]).sum(axis=2).ravel()
-    logs, worker = np.zeros(count), layout.new_worker(count)
-    anneal_given(worker, path, network, chains, known, slowing_schedule(_STEPS), key, logs)
-    return logs.reshape(len(rows), _RUNS), layout.unpack(chains.hidden, model.hidden)
+def _annealed_means(model: RBM, mixture: Components, key: Key) -> tuple[Doubles, float]:
+    """The visible means, and their largest standard error, which is at least 1 / effective runs."""
+    logs, chances = np.empty(0), np.empty((0, model.visible))
+    for turn in range(_ROUNDS):
+        runs = anneal(model, mixture, slowing_schedule(_STEPS), _RUNS, int(key) + turn)
+        uniforms = uniform_rows(key, 2**32 + turn * _RUNS, _RUNS, model.hidden)
+        hidden = uniforms < model.hidden_probabilities(runs.rows)
+        logs = np.append(logs, runs.log_zs)
+        chances = np.vstack([chances, model.visible_probabilities(hidden)])
+        weights = np.exp(logs - logs.max())
+        weights /= weights.sum()
+        means = weights @ chances
+        error = max(np.sqrt((weights**2 @ (chances - means) ** 2).max()), weights @ weights)
+        if error <= _PRECISE:
+            break
+    return means, float(error)

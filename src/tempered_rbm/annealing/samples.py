@@ -10,15 +10,17 @@ from numpy.typing import ArrayLike, NDArray
 from .. import checks
 from ..data import Summary
 from ..engine.loop import Loop
-from ..kernels import layout, portable
+from ..kernels.randomness import Stream, stream_key
 from ..model import RBM
+from ..modes import Components
 from ..runs.run import Run, model_and_summary
 from ..samplers import PT, Sampler
 from ..samplers.identity import checked
-from .imputation import with_gaps
-from .reference import fit_reference
+from ..samplers.tempering.mixture_path import nearest_components
+from .conditional import conditional, independent_parts, with_gaps
+from .reference import Reference, fit_reference
 
-_MAX_LADDERS = 100
+LADDERS = 100
 _FEWEST_TRIPS = 2  # a ladder, for it to have forgotten its start
 _MOST_STUCK = 0.15
 
@@ -32,11 +34,12 @@ class Mixing(NamedTuple):
     barrier: float
     stuck: float  # the share of ladders that ended in the mode they began in, beyond chance
     crowded: bool  # the model has more separate modes than the reference holds
+    doubt: str  # why the reference may lack a part of the model, if it may
 
     @property
     def mixed(self) -> bool:
         crossed = self.round_trips >= _FEWEST_TRIPS * self.ladders
-        return crossed and self.stuck <= _MOST_STUCK and not self.crowded
+        return crossed and self.stuck <= _MOST_STUCK and not self.doubt
 
 
 def sample(
@@ -82,31 +85,19 @@ def sample(
         free, rows = np.isnan(row[0]), np.nan_to_num(row).astype(np.uint8).repeat(n, axis=0)
         if not free.any():
             return rows
-        model, summary = _conditional(model, summary, rows[0], free)
+        _, model, summary = conditional(model, summary, row[0])
     if isinstance(sampler, str) and sampler == "auto":
         drawn, found = sample_from_modes(model, summary, n, seed, burn_in, thin, threads=threads)
         if mixing is not None:
             mixing.update(found._asdict(), mixed=found.mixed)
     else:
-        loop = Loop(model, checked(sampler), min(n, _MAX_LADDERS), seed, summary, threads=threads)
+        loop = Loop(model, checked(sampler), min(n, LADDERS), seed, summary, threads=threads)
         loop.move(burn_in)
         drawn = _rows(loop, n, thin)
     if given is None:
         return drawn
     rows[:, free] = drawn
     return rows
-
-
-def _conditional(
-    model: RBM, summary: Summary | None, row: NDArray[np.uint8], free: NDArray[np.bool_]
-) -> tuple[RBM, Summary | None]:
-    """Given some visible units, the rest are an RBM with other hidden biases."""
-    bias = model.hidden_bias + portable.matmul(row[None].astype(np.float32), model.weights)[0]
-    if summary:
-        clusters = summary.clusters
-        clusters = clusters._replace(means=clusters.means[:, free]) if clusters else None
-        summary = Summary(summary.rows, summary.means[free], clusters)
-    return RBM(model.weights[free], model.visible_bias[free], bias), summary
 
 
 def sample_from_modes(
@@ -120,39 +111,69 @@ def sample_from_modes(
     threads: int = 1,
 ) -> tuple[NDArray[np.uint8], Mixing]:
     n, seed, burn_in, thin = _checked(model, n, seed, burn_in, thin)
+    reference = fit_reference(model, summary, threads=threads)
+    parts = independent_parts(model, summary) if reference.separate else []
+    if len(parts) < 2:
+        rows, mixing = tempered(model, reference, n, seed, burn_in, thin, chains, threads)
+    else:
+        rows, mixings = np.empty((n, model.visible), np.uint8), []
+        for number, (columns, part, known) in enumerate(parts):
+            reference = fit_reference(part, known, threads=threads)
+            own_seed = (int(stream_key(seed, Stream.SAMPLE)) + number) % 2**64
+            how = n, own_seed, burn_in, thin, chains, threads
+            rows[:, columns], mixing = tempered(part, reference, *how)
+            mixings.append(mixing)
+        mixing = min(mixings, key=lambda each: (each.mixed, each.round_trips))
+    if not mixing.mixed:
+        cause = mixing.doubt or (
+            f"{mixing.ladders} ladders made {mixing.round_trips:,} round trips, and "
+            f"{mixing.stuck:.0%} of them stayed in one mode; use a longer burn-in or more chains"
+        )
+        message = f"the samples may not have the model's shares of its modes: {cause}"
+        warnings.warn(message, stacklevel=3)
+    return rows, mixing
+
+
+def tempered(
+    model: RBM,
+    reference: Reference,
+    n: int,
+    seed: int,
+    burn_in: int,
+    thin: int,
+    chains: int | None,
+    threads: int,
+) -> tuple[NDArray[np.uint8], Mixing]:
+    """Rows from each of the ladders in turn, and how well those mixed."""
     chains = chains or min(max(6, math.isqrt(model.hidden)), 20)
     sampler = PT(chains, reference="mixture", adaptive=True)
-    reference = fit_reference(model, summary, threads=threads)
-    mixture, crowded = reference.mixture, reference.crowded
-    loop = Loop(model, sampler, _MAX_LADDERS, seed, threads=threads, mixture=mixture)
+    loop = Loop(model, sampler, LADDERS, seed, threads=threads, mixture=_hottest(reference))
     ladders: Any = loop.sampler
     loop.move(burn_in // 2)
     since, before, first = loop.updates, loop.saved(), _modes_of(ladders)
     loop.move(burn_in)
     rows = _rows(loop, n, thin)
-    last, sweeps = _modes_of(ladders), (loop.updates - since) * _MAX_LADDERS
-    mixing = Mixing(
+    last, sweeps = _modes_of(ladders), (loop.updates - since) * LADDERS
+    return rows, Mixing(
         chains=chains,
-        ladders=_MAX_LADDERS,
+        ladders=LADDERS,
         round_trips=int((ladders.tally.round_trips - before["round_trips"])[0]),
         barrier=float((ladders.tally.rejection - before["rejection"]).sum() / sweeps),
         stuck=max(0.0, float((first == last).mean() - (first[:, None] == last).mean())),
-        crowded=crowded,
+        crowded=reference.crowded,
+        doubt=reference.doubt,
     )
-    if crowded:
-        warnings.warn(
-            "the samples may not have the model's shares of its modes: it has more separate ones "
-            "than the reference can hold; compare with samples from PT and many chains",
-            stacklevel=3,
-        )
-    elif not mixing.mixed:
-        warnings.warn(
-            f"the samples may not have the model's shares of its modes: {mixing.ladders} ladders "
-            f"made {mixing.round_trips:,} round trips, and {mixing.stuck:.0%} of them stayed in "
-            "one mode; use a longer burn-in or more chains",
-            stacklevel=3,
-        )
-    return rows, mixing
+
+
+def _hottest(reference: Reference) -> Components:
+    """A model whose mass is spread widely, and whose modes mix, is reached from base rates.
+
+    Its modes would flood the ladders with their own few states, for thousands of sweeps.
+    """
+    if reference.close or reference.separate:
+        return reference.mixture
+    odds = (each[None].astype(np.float32) for each in reference.base_rates)
+    return Components(np.ones(1, np.float32), *odds)
 
 
 def _checked(model: RBM, n: int, seed: int, burn_in: int, thin: int) -> tuple[int, int, int, int]:
@@ -172,6 +193,4 @@ def _rows(loop: Loop, n: int, thin: int) -> NDArray[np.uint8]:
 
 def _modes_of(ladders: Any) -> NDArray[np.int64]:
     """The nearest component to each ladder's coldest state."""
-    path = ladders.reference.path
-    log_q = path.log_q[: layout.tiles(path.size[0]), ladders.rows[:, 0]]
-    return np.hstack(list(log_q)).argmax(axis=1)
+    return nearest_components(ladders.reference.path)[ladders.rows[:, 0]]

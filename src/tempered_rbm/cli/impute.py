@@ -4,7 +4,7 @@ import argparse
 
 import numpy as np
 
-from ..annealing.imputation import impute
+from ..annealing.imputation import doubt_about, imputed
 from ..data import binarize
 from .files import load_model_run, read_as_in_training, report_data
 from .output import Report
@@ -20,8 +20,13 @@ def run(options: argparse.Namespace, report: Report) -> None:
     if (bits != values)[~gaps].any():
         data.notes.append("the gaps rest on one draw of the known probabilities, which are kept")
     report_data(report, options.data, values.shape, data.notes)
-    filled = np.where(gaps, impute(saved, bits, options.seed, progress=options.progress), values)
+    chances, unsure = imputed(saved, bits, options.seed, options.progress)
+    filled = np.where(gaps, chances, values)
     with writing(path, saved) as stream:
         write_table(stream, path.suffix, row_blocks(filled), filled.shape, data.names)
     report.say(f"Filled {gaps.sum():,} gaps, and wrote all {len(values):,} rows to {path}")
-    report.record(output=str(path), gaps=int(gaps.sum()))
+    numbers = [row + 1 for row in unsure]
+    if unsure:
+        report.row("Unsure of rows", ", ".join(map(str, numbers)))
+        report.warn(doubt_about(unsure, len(values), first=1))
+    report.record(output=str(path), gaps=int(gaps.sum()), unsure_rows=numbers)

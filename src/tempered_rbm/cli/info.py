@@ -3,23 +3,63 @@
 import argparse
 from dataclasses import asdict
 
+from ..runs.advice import FitCheck
 from ..runs.file import load_run
+from ..runs.rounds import MOVES
 from ..runs.run import Run
 from ..samplers import SAMPLERS, Tempered, describe
 from .files import data_record
 from .output import Report
+from .verdict import held_out, is_independent, samples_match, verdict
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
     saved = load_run(options.run)
+    report_verdict(report, saved)
     if record := data_record(saved):
         treatment = f", with --binarize {record['binarize']}" if record["binarize"] else ""
         report.row("Data", record["file"]["name"] + treatment)
     report_run(report, options.run, saved)
     report.row("Data digest", saved.data_digest)
     report.row("Made with", ", ".join(map(" ".join, saved.versions.items())))
+    report_rounds(report, saved)
     if isinstance(saved.sampler, Tempered) and saved.updates:
         _report_pairs(report, saved)
+
+
+def report_verdict(report: Report, saved: Run) -> None:
+    for label, sentence in verdict(saved):
+        report.row(label, sentence)
+    report.say()
+    scores = held_out(saved)
+    report.record(
+        held_out_log_likelihood=scores and scores.model,
+        held_out_independent=scores and scores.independent,
+        samples_match=samples_match(saved),
+        still_gaining=saved.still_gaining,
+        advice=saved.advice,
+    )
+
+
+def report_rounds(report: Report, saved: Run) -> None:
+    report.record(rounds=[asdict(each) for each in saved.rounds])
+    if saved.rounds:
+        report.table(*rounds_table(saved))
+
+
+def rounds_table(saved: Run) -> tuple[str, list[list[str]]]:
+    """Its title, and its rows under their headings."""
+    rows = [["Round", "Tried", "Hidden units", "Updates", "Likelihood", "Outcome"]]
+    for number, each in enumerate(saved.rounds):
+        score, outcome = f"{each.score:.2f}", "kept" if each.kept else "dropped"
+        if not each.measured:
+            score, outcome = "", "under way"
+        elif each.move == "all_rows":
+            score = "not held out"
+        hidden = f"{each.hidden:,}" if number else "0"
+        rows.append([str(number), MOVES[each.move], hidden, f"{each.updates:,}", score, outcome])
+    judges = "held-out" if saved.validation else "training"
+    return f"The rounds, in nats a {judges} row. The last one kept gave the model.", rows
 
 
 def report_run(report: Report, path: str, saved: Run) -> None:
@@ -41,14 +81,17 @@ def report_run(report: Report, path: str, saved: Run) -> None:
         betas=saved.betas,
         rejection_rates=saved.rejection_rates,
         barrier=saved.barrier,
-        advice=saved.advice,
         check=asdict(saved._check) if saved._check else None,
     )
     details = ", ".join(f"{key}={value}" for key, value in sampler.items() if value)
     report.row("Run", path)
     if settings.preset:
-        report.row("Preset", f"{settings.preset}, which chose whatever below was not given")
-    report.row("Model", f"{saved.model.visible:,} visible and {settings.hidden:,} hidden units")
+        effort = f" at effort {settings.effort:g}" * bool(saved.rounds)
+        report.row("Preset", f"{settings.preset}{effort}, which chose whatever below was not given")
+    if is_independent(saved):
+        report.row("Model", f"{saved.model.visible:,} independent visible units")
+    else:
+        report.row("Model", f"{saved.model.visible:,} visible and {settings.hidden:,} hidden units")
     report.row(
         "Sampler",
         (name.upper() if name in SAMPLERS else name) + (f" ({details})" if details else ""),
@@ -74,7 +117,7 @@ def report_run(report: Report, path: str, saved: Run) -> None:
         report.row(
             "Held out", f"{settings.held_out:,} of the data's rows, which it did not train on"
         )
-    for index, score in enumerate(saved.validation):
+    for index, score in enumerate(() if saved.rounds else saved.validation):
         interval = f" ({score.low:.2f} to {score.high:.2f})" * (score.low < score.high)
         kept = ": the model that is kept" * (score.update == saved.best_update)
         line = f"{score.log_likelihood:.2f} nats a row{interval} at update {score.update:,}{kept}"
@@ -87,20 +130,38 @@ def report_run(report: Report, path: str, saved: Run) -> None:
     if isinstance(saved.sampler, Tempered):
         report.row("Round trips", f"{saved.round_trips:,} between the hottest and coldest chain")
         report.row("Barrier", f"{saved.barrier:.2f}, the sum of the neighbours' rejection rates")
-    if check := saved._check:
-        pairs = zip(check.data_shares, check.model_shares, strict=False)
-        shares = ", ".join(f"{data:.0%}/{model:.0%}" for data, model in pairs)
-        report.row("Clusters", f"{shares} of the data/of the model")
-    for index, sentence in enumerate(saved.advice):
-        report.row("" if index else "Advice", sentence)
+    if saved._check and saved._check.conclusive:
+        for index, sentence in enumerate(_comparisons(saved._check)):
+            report.row("" if index else "Check", sentence)
     report.row("Digest", saved.digest)
+
+
+def _comparisons(check: FitCheck) -> list[str]:
+    """Those that the advice has not given already."""
+    lines = [
+        each.sentence + (", the worst match of its kind" if each.columns else "")
+        for each in check.statistics
+        if not each.differs
+    ]
+    if len(check.data_shares) > 1:
+        pairs = zip(check.data_shares, check.model_shares, strict=False)
+        data, model = max(pairs, key=lambda pair: abs(pair[0] - pair[1]))
+        lines.append(
+            f"Of {len(check.data_shares):,} clusters, the worst match holds {data:.1%} of the "
+            f"data and {model:.1%} of samples"
+        )
+    if check.copies is not None:
+        line = f"{check.copies:.1%} of samples are copies of a training row"
+        if check.held_out_copies is not None:
+            line += f", as are {check.held_out_copies:.1%} of the held-out rows"
+        lines.append(line)
+    return lines
 
 
 def _report_pairs(report: Report, saved: Run) -> None:
     report.say()
-    report.say(
-        "How often neighbours would reject a swap, over the whole run (chain 1 is the coldest):"
-    )
+    when = "in the model's round" if saved.rounds else "over the whole run"
+    report.say(f"How often neighbours would reject a swap, {when} (chain 1 is the coldest):")
     betas = saved.betas
     for cold, rate in enumerate(saved.rejection_rates):
         pair = f"{cold + 1}-{cold + 2}"

@@ -35,6 +35,14 @@ class Report:
     def row(self, label: str, value: object) -> None:
         self.say(f"{label:<16}{value}")
 
+    def table(self, title: str, rows: list[list[str]]) -> None:
+        """The first row holds the headings."""
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        self.say()
+        self.say(title)
+        for row in rows:
+            self.say("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+
     def record(self, **fields: Any) -> None:
         self.fields.update(fields)
 

@@ -38,7 +38,7 @@ def alerts(texts: Iterable[str]) -> str:
     return "<ul>" + "".join(f"<li>{_text(text)}</li>" for text in texts) + "</ul>"
 
 
-def table(rows: Iterable[Sequence[str]]) -> str:
+def table(rows: Iterable[Sequence[str]], headings: Sequence[str] = ()) -> str:
     """The first cell of a row is its heading."""
     lines = (
         f'<tr><th scope="row">{_text(first)}</th>'
@@ -46,7 +46,8 @@ def table(rows: Iterable[Sequence[str]]) -> str:
         + "</tr>"
         for first, *rest in rows
     )
-    return "<table>\n" + "\n".join(lines) + "\n</table>"
+    head = "".join(f'<th scope="col">{_text(heading)}</th>' for heading in headings)
+    return "<table>\n" + f"<tr>{head}</tr>\n" * bool(head) + "\n".join(lines) + "\n</table>"
 
 
 def picture(png: bytes, description: str) -> str:

@@ -19,9 +19,10 @@ from .files import (
     read_as_in_training,
     report_data,
 )
-from .info import report_run
+from .info import report_run, rounds_table
 from .output import Report
 from .results import check_result_file, writing
+from .verdict import verdict
 
 try:
     from .. import plots
@@ -49,23 +50,21 @@ def run(options: argparse.Namespace, report: Report) -> None:
             + _scores(options, saved, data, read.values, report)
             + "".join(page.paragraph(f"Reading the file: {note}.") for note in read.notes)
         )
-    sections["Settings"] = page.table(_settings(options.run, saved))
+    if saved.rounds:
+        title, (headings, *rounds) = rounds_table(saved)
+        sections["Rounds"] = page.paragraph(title) + page.table(rounds, headings)
+    sections["Details"] = page.table(_details(options.run, saved))
     sections |= _pictures(options, saved, data)
-    findings = [*saved.advice, *report.warnings]
-    top = page.alerts(findings) if findings else page.paragraph(_all_clear(saved))
-    html = page.page(f"Report on {Path(options.run).name}", {"Advice and warnings": top} | sections)
+    top = page.table(verdict(saved)) + (page.alerts(report.warnings) if report.warnings else "")
+    html = page.page(f"Report on {Path(options.run).name}", {"Result": top} | sections)
     with writing(path, saved) as stream:
         stream.write(html.encode())
     for index, sentence in enumerate(saved.advice):
         report.row("" if index else "Advice", sentence)
     report.say(f"Wrote {path}")
     report.record(output=str(path), advice=saved.advice)
-
-
-def _all_clear(saved: Run) -> str:
-    return "None." + (
-        "" if saved._check else " Training did not check this model against its data."
-    )
+    check = saved._check
+    report.record(copies=check and check.copies, held_out_copies=check and check.held_out_copies)
 
 
 def _scores(
@@ -110,20 +109,18 @@ def _scores(
 
 
 class _Lines(Report):
-    """Keeps the lines that `info` would print, but for the advice, which has its own place."""
+    """Keeps the lines that `info` would print."""
 
-    def __init__(self, advice: list[str]) -> None:
+    def __init__(self) -> None:
         super().__init__(as_json=True)
-        self.advice = advice
         self.lines: list[tuple[str, str]] = []
 
     def row(self, label: str, value: object) -> None:
-        if value not in self.advice:
-            self.lines.append((label, str(value)))
+        self.lines.append((label, str(value)))
 
 
-def _settings(path: str, saved: Run) -> list[tuple[str, str]]:
-    info = _Lines(saved.advice)
+def _details(path: str, saved: Run) -> list[tuple[str, str]]:
+    info = _Lines()
     if record := data_record(saved):
         info.row("Trained on", record["file"]["name"])
     report_run(info, Path(path).name, saved)  # a page is passed on, so it names no folder

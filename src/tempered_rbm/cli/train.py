@@ -19,7 +19,7 @@ from .files import (
     reading_flags,
     report_data,
 )
-from .info import report_run
+from .info import report_rounds, report_run, report_verdict
 from .output import Report
 from .parser import DEFAULTS, SAMPLER_FLAGS
 from .results import check_output
@@ -72,7 +72,11 @@ def run(options: argparse.Namespace, report: Report) -> None:
         progress=options.progress,
         check=options.check,
     )
-    report_run(report, options.output, carry_out(Dataset(data.values), request, conduct))
+    trained = carry_out(Dataset(data.values), request, conduct)
+    report.say()
+    report_verdict(report, trained)
+    report_run(report, options.output, trained)
+    report_rounds(report, trained)
 
 
 def _defaults(options: argparse.Namespace, rows: int, columns: int) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..clusters import Clusters
 from ..kernels import portable
+from ..kernels.portable import Reals
 from ..model import Doubles
 from ..runs.run import Run
 from .inputs import Data, checked_data, model_rows, with_clusters
@@ -17,6 +18,7 @@ from .style import BLUE, GREY, ORANGE, Panel, figure_of, label, whole_numbers
 
 _MOST_CORRELATED = 150  # columns
 _MOST_PROJECTED = 1000  # rows
+_MOST_BARS = 30  # clusters
 
 Rows = NDArray[np.uint8]
 
@@ -61,11 +63,11 @@ def comparison(run: Run, data: Data = None, *, samples: ArrayLike | None = None)
     return figure_of(panels, notes, height=3.4, across=3 if len(panels) == 3 else 2)
 
 
-def _scatter(title: str, what: str, of_data: Doubles, of_samples: Doubles, axes: Axes) -> None:
+def _scatter(title: str, what: str, of_data: Reals, of_samples: Reals, axes: Axes) -> None:
     many = len(of_data) > 1000
     axes.scatter(of_data, of_samples, 3 if many else 14, BLUE, alpha=0.3 if many else 0.7, lw=0)
     low, high = min(of_data.min(), of_samples.min()), max(of_data.max(), of_samples.max())
-    ends = low - 0.02, high + 0.02
+    ends = low - 0.03 * (high - low), high + 0.03 * (high - low)
     axes.plot(ends, ends, ":", color=GREY, linewidth=1)
     error = np.sqrt(np.mean((of_data - of_samples) ** 2))
     axes.text(0.03, 0.93, f"RMS difference {error:.3f}", fontsize=9, transform=axes.transAxes)
@@ -118,6 +120,9 @@ def _shares(clusters: Clusters, rows: Rows | None, drawn: Rows, axes: Axes) -> N
         return portable.softmax(clusters.log_joint(bits)).mean(axis=0)
 
     of_data = clusters.shares if rows is None else of_rows(rows)
+    if len(of_data) > _MOST_BARS:
+        _scatter("Cluster shares", "Share", of_data, of_rows(drawn), axes)
+        return
     places = np.arange(1, len(of_data) + 1)
     axes.bar(places - 0.2, of_data, 0.4, color=ORANGE, label="Data")
     axes.bar(places + 0.2, of_rows(drawn), 0.4, color=BLUE, label="Samples")

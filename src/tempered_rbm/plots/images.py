@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike, NDArray
 
+from ..runs.rounds import last_kept
 from ..runs.run import Run
 from .inputs import Data, checked_data, column_names, image_shape, model_rows
 from .style import figure_of, label, whole_numbers
@@ -32,6 +33,8 @@ def filters(run: Run, *, shape: Sequence[int] | None = None) -> Figure:
     """
     checked_data(run, None)
     image, weights = image_shape(run, shape), run.model.weights.T
+    if run.rounds and last_kept(run.rounds) == 0:
+        return figure_of([], ["The model is one of independent units, so it has no filters."])
     order = np.argsort(-np.linalg.norm(weights, axis=1), kind="stable")[:_MOST_FILTERS]
     shown = weights[order]
     limit = float(np.quantile(np.abs(shown), 0.995)) or 1.0  # a few weights dwarf the rest

@@ -41,7 +41,9 @@ def learning_curve(run: Run, data: Data = None) -> Figure:
     dataset = checked_data(run, data)
     best = run.best_update if run.validation else None
     models = {snapshot.update: snapshot.model for snapshot in run.snapshots}
-    models |= {run.updates: run._latest or run.model, run.best_update: run.model}
+    if run._latest or not run.rounds:  # the last of the rounds may have been dropped
+        models[run.updates] = run._latest or run.model
+    models[run.best_update] = run.model
     models = dict(sorted(models.items()))
     curves, notes = [], []
     lines: Sequence[Rival] = ()
@@ -56,6 +58,11 @@ def learning_curve(run: Run, data: Data = None) -> Figure:
         annealed = any(score.low < score.high for score in run.validation)
         how = "by AIS, with 95% intervals" if annealed else "exactly"
         notes.append(f"The validation rows were scored during training, {how}.")
+    if curves and len(run.rounds) > 1:
+        notes.append(
+            "Each point ends a round, kept or not. Snapshots are from before the round's modes "
+            "were reweighed, so they can lie below the validation rows."
+        )
     if curves:
         return figure_of(_panels(curves, lines, best), notes, height=3.6)
     if len(models) < 2:
@@ -68,20 +75,28 @@ def _of_snapshots(
     run: Run, models: dict[int, RBM], data: Dataset, notes: list[str]
 ) -> tuple[_Curve, Sequence[Rival]]:
     rows, summary = data.some_rows(), with_clusters(run, data)
-    smaller, larger = sorted(run.model.weights.shape)
+    largest = max(models.values(), key=lambda model: model.hidden)
+    smaller, larger = sorted(largest.weights.shape)
     affordable = min(_MOST_EXACT, _QUICK_TERMS // (2**smaller * (larger + 64)))
     exact = affordable >= min(len(models), _MOST_ANNEALED)
     annealed = _MOST_LARGE if smaller * larger > _LARGE else _MOST_ANNEALED
     count = min(len(models), affordable if exact else annealed)
     updates = np.array(list(models))[np.linspace(0, len(models) - 1, count).round().astype(int)]
-    score = exact_score if exact else partial(short_score, summary=summary)
-    scores = {int(update): score(models[update], rows) for update in updates}
+
+    def score(model: RBM) -> Likelihood:
+        if exact:
+            return exact_score(model, rows)
+        # The modes that the run kept are in its own model's hidden units, which others may lack.
+        return short_score(model, rows, summary if model is run.model else data)
+
+    scores = {int(update): score(models[update]) for update in updates}
     if exact:
         notes.append("The snapshots' likelihoods are exact.")
     else:
         notes.append(
             f"The snapshots' likelihoods are from a short AIS ({SHORT_RUNS} runs of "
-            f"{short_steps(run.model):,} steps), which tends to err high; bands are 95% intervals."
+            f"{short_steps(largest):,} steps or more), which tends to err high; "
+            "bands are 95% intervals."
         )
     if doubtful := sum(not each.trusted for each in scores.values()):
         notes.append("It is not to be trusted at the hollow points.")

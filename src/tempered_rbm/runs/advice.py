@@ -1,5 +1,6 @@
 """Says in plain words when a ladder does not work, or a model does not fit its data."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +17,39 @@ _SEEN = 8  # the effective samples that a cluster should have had, for their abs
 _NO_GAIN = 0.01  # nats
 
 
+# Each statistic of the check, by its name in a run file.
+_STATISTICS = {
+    "frequency": "the frequency of column {}",
+    "correlation": "the correlation of columns {} and {}",
+    "strength": "the mean size of the strongest correlations",
+    "ones": "the mean number of ones in a row",
+    "spread": "the mean deviation of the number of ones in a row",
+}
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """Of the data and of the model. Among many columns or pairs, it is that of the worst."""
+
+    name: str
+    data: float
+    model: float
+    margin: float  # up to which a difference is noise, or too small to matter
+    columns: tuple[int, ...] = ()
+
+    @property
+    def differs(self) -> bool:
+        return abs(self.model - self.data) > self.margin
+
+    @property
+    def sentence(self) -> str:
+        what = _STATISTICS[self.name].format(*(column + 1 for column in self.columns))
+        return f"{what.capitalize()} is {self.data:.2f} in the data and {self.model:.2f} in samples"
+
+
 @dataclass(frozen=True)
 class FitCheck:
-    """A model beside its data's separate clusters."""
+    """A model beside its data: the shares of its separate clusters, and other statistics."""
 
     data_shares: tuple[float, ...]
     model_shares: tuple[float, ...]  # with one more: the share that is far from every cluster
@@ -26,28 +57,55 @@ class FitCheck:
     gain: float  # nats a training row over independent units; like any from AIS, it errs high
     effective_sample_size: float
 
+    # Files of version 2 lack the rest.
+    statistics: tuple[Statistic, ...] = ()
+    copies: float | None = None  # the share of samples that equal a training row
+    held_out_copies: float | None = None  # and of held-out rows
+    held_out_independent: float | None = None  # their mean log-likelihood under independent units
 
-def fit_advice(check: FitCheck | None, preset: str | None) -> list[str]:
-    """Findings and a remedy; none if the model agrees with its data."""
+    @property
+    def conclusive(self) -> bool:
+        return self.effective_sample_size >= _ENOUGH_SAMPLES
+
+    @property
+    def mismatches(self) -> list[str]:
+        """How the samples differ from the data."""
+        if not self.conclusive:
+            return []
+        differing = [f"{each.sentence}." for each in self.statistics if each.differs]
+        return _share_findings(self) + differing
+
+
+def fit_advice(check: FitCheck | None, fixed: Collection[str] | None) -> list[str]:
+    """Findings and a remedy; none if the model agrees with its data.
+
+    `fixed` is what the rounds of "auto" were not to choose, or None for a run without rounds.
+    """
     if check is None:
         return []
-    conclusive = check.effective_sample_size >= _ENOUGH_SAMPLES
-    findings = _share_findings(check) if conclusive else []
-    if check.gain < _NO_GAIN:
+    findings = check.mismatches
+    if fixed is None and check.gain < _NO_GAIN:  # rounds keep independent units on purpose
         findings.append(
             f"The model is no better than independent units: it scores {check.gain:+.2f} nats a "
             "row against them on its own training data."
         )
-    if not findings and not conclusive:
-        return [
-            "The model's clusters could not be weighed in the time that its check may take, so "
-            "compare its samples with the data before you rely on it."
-        ]
-    if findings and preset == "auto":
-        findings.append("Try more hidden units, or more updates at a lower learning rate.")
-    elif findings:
-        findings.append("Try the sampler 'auto' with its own learning rate and number of updates.")
-    return findings
+    if findings:
+        return [*findings, _fit_remedy(fixed)]
+    if check.conclusive:
+        return []
+    return [
+        "The model's samples could not be weighed in the time that its check may take, so "
+        "compare them with the data before you rely on it."
+    ]
+
+
+def _fit_remedy(fixed: Collection[str] | None) -> str:
+    if fixed is None:
+        return "Try the sampler 'auto' with its own learning rate and number of updates."
+    more = "more updates" if "updates" in fixed else "a higher effort, such as 3 times as much"
+    limits = [name for name in ("sampler", "hidden", "learning_rate") if name in fixed]
+    leave = f", or let 'auto' choose these settings: {', '.join(limits)}" if limits else ""
+    return f"Train a new run with {more}{leave}."
 
 
 def _share_findings(check: FitCheck) -> list[str]:
@@ -58,8 +116,13 @@ def _share_findings(check: FitCheck) -> list[str]:
             f"A mode has grown away from the data: {far:.0%} of the model's samples are unlike any "
             "training row."
         )
-    lost = (model < _LOST * data) & (data * check.effective_sample_size >= _SEEN)
-    excess = np.maximum(np.abs(shares - np.append(data, 0)) - errors, 0).sum() / 2
+    # Among many clusters, chance alone leaves some without a sample and gives others several.
+    samples, many = check.effective_sample_size, np.log(len(data))
+    lost = (model < _LOST * data) & (data * samples >= _SEEN + 2 * many)
+    expected = np.append(data, 0)
+    noise = np.maximum(errors, np.sqrt(expected * (1 - expected).clip(0) / samples))
+    beyond = np.maximum(np.abs(shares - expected) - max(1, many / 3) * noise, 0)
+    excess = max(beyond[shares > expected].sum(), beyond[shares < expected].sum())
     if lost.any():
         findings.append(
             f"The model has lost {lost.sum()} of the data's {len(data)} clusters: "
@@ -72,6 +135,13 @@ def _share_findings(check: FitCheck) -> list[str]:
             f"of the rows, but {model[worst]:.0%} of its samples."
         )
     return findings
+
+
+def effort_advice(effort: float) -> str:
+    return (
+        "The model was still gaining when the budget ran out. For a better one, train a new run "
+        f"with a higher effort, such as {3 * effort:g}."
+    )
 
 
 def ladder_advice(

@@ -15,7 +15,7 @@ from ..model import RBM
 from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
 from . import schema
-from .advice import FitCheck
+from .advice import FitCheck, Statistic
 from .damage import check_text_heaps, checksum
 from .options import Settings
 from .rounds import Round
@@ -66,7 +66,8 @@ def _write(file: h5py.File, run: Run) -> None:
     if run.rounds:
         as_json |= {"rounds": [_stored(r, schema.ROUND) for r in run.rounds], "fixed": run._fixed}
     if run._check:
-        as_json["check"] = _stored(run._check, schema.CHECK)
+        statistics = [_stored(each, schema.STATISTIC) for each in run._check.statistics]
+        as_json["check"] = _stored(run._check, schema.CHECK) | {"statistics": statistics}
     file.attrs.update(_stored(run, schema.ATTRIBUTES), format_version=FORMAT_VERSION)
     file.attrs.update({name: json.dumps(value) for name, value in as_json.items()})
     file.attrs["digest"] = run.digest
@@ -125,10 +126,16 @@ def _read(file: h5py.File) -> Run:
         _state=state,
         _data=_summary(file),
         _sources=_sources(file, as_json["metadata"], settings),
-        _check=FitCheck(**_loaded(check, schema.CHECK)) if check else None,
+        _check=_check(check) if check else None,
         **_loaded(file.attrs, schema.ATTRIBUTES),
         **_loaded(as_json, schema.JSON_ATTRIBUTES),
     )
+
+
+def _check(stored: dict[str, Any]) -> FitCheck:
+    found = _loaded(stored, {name: schema.CHECK[name] for name in stored})
+    statistics = (_loaded(each, schema.STATISTIC) for each in found.pop("statistics", ()))
+    return FitCheck(**found, statistics=tuple(Statistic(**each) for each in statistics))
 
 
 def _sources(file: h5py.File, metadata: dict[str, Any], settings: dict[str, Any]) -> Sources:

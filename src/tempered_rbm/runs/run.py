@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from ..data import Dataset, Summary
 from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
-from .advice import FitCheck, fit_advice, ladder_advice
+from .advice import FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
 from .rounds import Round, end_of, last_kept
 
 _NEAR_TIE = 0.1  # nats a row
+_CLEAR_GAIN = 0.01  # of all the gain over independent units, and in nats a row
 
 
 def sweeps_an_update(sampler: Sampler, settings: Settings) -> int:
@@ -165,16 +166,33 @@ class Run:
         return float(self.rejection_rates.sum())
 
     @property
+    def still_gaining(self) -> bool:
+        """Whether the budget of "auto" ran out while held-out rows still gained.
+
+        A gain is followed by another round whenever the budget allows one.
+        """
+        tried = [each for each in self.rounds if each.updates and each.move != "all_rows"]
+        if len(tried) < 2 or not (self.finished and self.validation) or "updates" in self._fixed:
+            return False
+        *earlier, last = tried
+        clear = _CLEAR_GAIN * (1 + last.score - self.rounds[0].score)
+        return last.kept and last.cautious > max(each.score for each in earlier) + clear
+
+    @property
+    def _fit_advice(self) -> list[str]:
+        return fit_advice(self._check, self._fixed if self.rounds else None)
+
+    @property
     def advice(self) -> list[str]:
         """What is wrong with the model, or of late with the ladder, and what to try."""
         if self.rounds:  # whose models are measured, so how their chains mixed does not matter
-            return fit_advice(self._check, self.settings.preset)
+            return self._fit_advice + [effort_advice(self.settings.effort)] * self.still_gaining
         start, rates, trips = 0, self.rejection_rates, self.round_trips
         if len(self.snapshots) > 1:
             before, last = self.snapshots[-2:]
             start, rates, trips = before.update, last.rejection_rates, trips - before.round_trips
         of_ladder = ladder_advice(self.sampler, range(start, self.updates), rates, trips)
-        return fit_advice(self._check, self.settings.preset) + of_ladder
+        return self._fit_advice + of_ladder
 
     def _symmetric(self, name: str) -> NDArray[Any]:
         return self._state[name] + self._state[name].T

@@ -62,6 +62,17 @@ CHECK = {
     "errors": "errors",
     "gain": "gain",
     "effective_sample_size": "effective_sample_size",
+    "statistics": "statistics",  # this and the rest from version 3 on
+    "copies": "copies",
+    "held_out_copies": "held_out_copies",
+    "held_out_independent": "held_out_independent",
+}
+STATISTIC = {
+    "name": "name",
+    "data": "data",
+    "model": "model",
+    "margin": "margin",
+    "columns": "columns",
 }
 
 # The datasets of `data/` and, if they were fitted, of `clusters/`. Version 1 has neither.

@@ -17,7 +17,6 @@ from ..data import Dataset
 from ..interrupts import deferred_signals
 from ..model import RBM
 from ..progress import progress_bar
-from ..runs.advice import fit_advice
 from ..runs.file import load_run, save_run
 from ..runs.run import Run, Sources
 from .request import Request
@@ -64,12 +63,13 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
         if conduct.check and run.finished and not run._check:
             rows = plan.data if run.settings.held_out else data
             steps = run.updates * run.settings.batch_size * (run.sampler.gibbs_steps + 1)
-            found, modes = check_fit(run.model, rows, steps, conduct.threads)
+            split = (plan.data, plan.held_out) if plan.held_out else None
+            found, modes = check_fit(run.model, rows, steps, conduct.threads, split)
             is_of_version_1 = run._data is None  # and was finished, so it is left as it is
             run = replace(run, _check=found, _data=rows.summary(modes))
             if path is not None and not is_of_version_1:
                 save_run(run, path, locked=True)
-    if conduct.check and (advice := fit_advice(run._check, run.settings.preset)):
+    if conduct.check and (advice := run._fit_advice):
         warnings.warn(" ".join(advice), stacklevel=3)
     if (largest := np.abs(run.model.weights).max()) > _SATURATED:
         message = f"training has probably diverged: a weight is ±{largest:.0f}"

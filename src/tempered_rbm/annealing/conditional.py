@@ -1,0 +1,74 @@
+"""Smaller RBMs within a model: that of some units given the rest, and its independent parts."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import checks
+from ..data import Summary
+from ..kernels import portable
+from ..model import RBM, Doubles
+
+Mask = NDArray[np.bool_]
+
+
+class Part(NamedTuple):
+    columns: Mask  # of the whole model
+    model: RBM
+    summary: Summary | None
+
+
+def with_gaps(name: str, data: Any, units: int) -> Doubles:
+    """A checked copy, with NaN for masked cells."""
+    if np.ma.isMaskedArray(data):
+        data = np.ma.filled(data.astype(np.float64), np.nan)
+    rows = np.array(checks.dense(checks.matrix(name, data, units)), np.float64)
+    if len(wrong := np.argwhere((rows != 0) & (rows != 1) & ~np.isnan(rows))):
+        row, column = wrong[0]
+        raise ValueError(f"{name}[{row}, {column}] is {rows[row, column]}; it must be 0, 1 or NaN")
+    return rows
+
+
+def conditional(model: RBM, summary: Summary | None, row: Doubles) -> Part:
+    """Given a row's known cells, its gaps are an RBM with other hidden biases."""
+    known = np.nan_to_num(row[None]).astype(np.float32)
+    bias = model.hidden_bias + portable.matmul(known, model.weights)[0]
+    shifted = RBM(model.weights, model.visible_bias, bias)
+    return _part(shifted, summary, np.isnan(row), np.ones(model.hidden, bool))
+
+
+def independent_parts(model: RBM, summary: Summary | None) -> list[Part]:
+    """The groups of units that no weight joins. Their modes multiply, so each is best taken alone.
+
+    Columns with no weight at all go with the first.
+    """
+    joined = model.weights != 0
+    left, groups = joined.any(axis=0), []
+    while left.any():
+        hidden = np.arange(model.hidden) == left.argmax()
+        while ((reached := joined[joined[:, hidden].any(axis=1)].any(axis=0)) != hidden).any():
+            hidden = reached
+        groups.append((joined[:, hidden].any(axis=1), hidden))
+        left &= ~hidden
+    groups = groups or [(np.zeros(model.visible, bool), np.arange(model.hidden) == 0)]
+    groups[0][0][~joined.any(axis=1)] = True
+    return [_part(model, summary, *group) for group in groups]
+
+
+def _part(model: RBM, summary: Summary | None, columns: Mask, hidden: Mask) -> Part:
+    if columns.all() and hidden.all():
+        return Part(columns, model, summary)
+    if summary:
+        clusters, modes = summary.clusters, summary.modes
+        if modes is None and summary.shows_modes:  # the rows do not go along, but their leads do
+            modes = model.hidden_probabilities(summary.spread_rows).astype(np.float32)
+        summary = Summary(
+            summary.rows,
+            summary.means[columns],
+            clusters._replace(means=clusters.means[:, columns]) if clusters else None,
+            None if modes is None else modes[:, hidden],
+        )
+    weights = model.weights[columns][:, hidden]
+    part = RBM(weights, model.visible_bias[columns], model.hidden_bias[hidden])
+    return Part(columns, part, summary)
