@@ -23,6 +23,7 @@ from .reference import Reference, fit_reference
 LADDERS = 100
 _FEWEST_TRIPS = 2  # a ladder, for it to have forgotten its start
 _MOST_STUCK = 0.15
+_UNAIDED_BURN_IN = 300  # the Gibbs steps in which modes that are not separate forget their start
 
 
 class Mixing(NamedTuple):
@@ -35,10 +36,11 @@ class Mixing(NamedTuple):
     stuck: float  # the share of ladders that ended in the mode they began in, beyond chance
     crowded: bool  # the model has more separate modes than the reference holds
     doubt: str  # why the reference may lack a part of the model, if it may
+    unaided: bool  # Gibbs steps alone have had time to mix it, so it needs no round trips
 
     @property
     def mixed(self) -> bool:
-        crossed = self.round_trips >= _FEWEST_TRIPS * self.ladders
+        crossed = self.unaided or self.round_trips >= _FEWEST_TRIPS * self.ladders
         return crossed and self.stuck <= _MOST_STUCK and not self.doubt
 
 
@@ -147,7 +149,12 @@ def tempered(
     """Rows from each of the ladders in turn, and how well those mixed."""
     chains = chains or min(max(6, math.isqrt(model.hidden)), 20)
     sampler = PT(chains, reference="mixture", adaptive=True)
-    loop = Loop(model, sampler, LADDERS, seed, threads=threads, mixture=_hottest(reference))
+    # The modes of a model whose mass is spread widely would flood the ladders with their own few
+    # states, for thousands of sweeps. Unless they are separate, it is better off without them.
+    is_broad = not (reference.close or reference.separate)
+    odds = (each[None].astype(np.float32) for each in reference.base_rates)
+    hottest = Components(np.ones(1, np.float32), *odds) if is_broad else reference.mixture
+    loop = Loop(model, sampler, LADDERS, seed, threads=threads, mixture=hottest)
     ladders: Any = loop.sampler
     loop.move(burn_in // 2)
     since, before, first = loop.updates, loop.saved(), _modes_of(ladders)
@@ -162,18 +169,8 @@ def tempered(
         stuck=max(0.0, float((first == last).mean() - (first[:, None] == last).mean())),
         crowded=reference.crowded,
         doubt=reference.doubt,
+        unaided=is_broad and burn_in >= _UNAIDED_BURN_IN,
     )
-
-
-def _hottest(reference: Reference) -> Components:
-    """A model whose mass is spread widely, and whose modes mix, is reached from base rates.
-
-    Its modes would flood the ladders with their own few states, for thousands of sweeps.
-    """
-    if reference.close or reference.separate:
-        return reference.mixture
-    odds = (each[None].astype(np.float32) for each in reference.base_rates)
-    return Components(np.ones(1, np.float32), *odds)
 
 
 def _checked(model: RBM, n: int, seed: int, burn_in: int, thin: int) -> tuple[int, int, int, int]:
