@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .data import Summary
+from .data import Dataset, Summary
 from .kernels import portable, visible
 from .kernels.layout import Floats, Layer, Network, untiled
 from .kernels.randomness import Key, uniform_rows
@@ -51,6 +51,8 @@ def survey(network: Network, data: Summary | None, key: Key, most_starts: int = 
     """A thorough search, for a model that stands still: many starts, then crosses of the modes."""
     count = min(most_starts, affordable_starts(network))
     known = starts_from(network, data, 0, count)
+    if isinstance(data, Dataset):
+        known = np.concatenate([known, _likeliest(network, data.some_rows(), count // 8)])
     if data and data.modes is not None:
         known = np.concatenate([known, data.modes])
     found = find_modes(network, known, random_starts(network, key, 0, count // 2))
@@ -77,6 +79,15 @@ def starts_from(network: Network, data: Summary | None, first: int, count: int) 
     rows = data.spread_rows
     chosen = (first + np.arange(min(count, len(rows)))) % len(rows)
     return portable.sigmoid(portable.mean_fields(network.hidden, rows[chosen]))
+
+
+def _likeliest(network: Network, rows: NDArray[np.uint8], count: int) -> Floats:
+    """The hidden means of the rows that the model likes best. It may have learned one by heart."""
+    fields = portable.mean_fields(network.hidden, rows)
+    bias = untiled(network.visible.bias, network.visible.units)
+    scores = portable.sums(portable.softplus(fields)) + portable.sums(rows * bias)
+    _, distinct = np.unique(-scores, return_index=True)
+    return portable.sigmoid(fields[distinct[:count]])
 
 
 def affordable_starts(network: Network) -> int:

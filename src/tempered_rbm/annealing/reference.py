@@ -20,7 +20,7 @@ _SCOUTS, _SCOUTS_A_MODE = 256, 3  # runs of a short annealing, at least
 _EVEN = 0.15  # of the mixture's weight, whatever the scouts found
 _CLOSE = 0.3  # the share of effective runs from which a mixture describes its model
 _PROBES, _PROBE_STEPS = 48, 300
-_SEPARATE = 0.15  # of their start, which the probes remember at their end
+_SEPARATE = 0.35  # of their start, which the probes remember at their end
 _LEFT_OUT = 0.05  # of the modes' mass
 _FEW_MODES = 16  # that a search from random states can be trusted to find
 _MIXING_MODES = 128  # are enough where Gibbs steps move among them
@@ -31,11 +31,16 @@ class Reference(NamedTuple):
     mixture: Components
     scouts: Annealed  # weighted samples, among which every mode has runs of its own
     trial: Estimate  # of log Z, from the weighed mixture
-    separate: bool  # whether Gibbs steps stay near the mode that they start in
-    crowded: bool  # whether there are more such modes than the mixture holds
+    memory: float  # of the mode that Gibbs chains started in, from 0 to 1
+    crowded: bool  # whether there are more separate modes than the mixture holds
     blind: bool  # whether it has many, and no rows showed the search where they lie
     base_rates: Units
     work: float  # that all this took, in seconds of a typical core
+
+    @property
+    def separate(self) -> bool:
+        """Whether Gibbs steps stay near the mode that they start in."""
+        return self.memory > _SEPARATE
 
     @property
     def bound(self) -> float:
@@ -45,13 +50,16 @@ class Reference(NamedTuple):
     @property
     def doubt(self) -> str:
         """Why the mixture may lack a part of the model; empty if there is no reason to think so."""
-        if self.crowded:
-            return f"the model has more separate modes than the {MOST_MODES} that can be held"
         if self.blind:
+            more = (
+                f". It has more separate ones than the {MOST_MODES} that can be held" * self.crowded
+            )
             return (
                 "the model has many separate modes, and only rows like its training data can lead "
-                "to them all; give such rows as base"
+                f"to them all; give such rows as base{more}"
             )
+        if self.crowded:
+            return f"the model has more separate modes than the {MOST_MODES} that can be held"
         return ""
 
     @property
@@ -66,7 +74,8 @@ def fit_reference(
 ) -> Reference:
     """Find the modes, weigh them by a short annealing, and try the result by another."""
     modes, left_out, searches = surveyed(model, summary)
-    separate = len(modes.means) > 1 and memory(model, modes, threads) > _SEPARATE
+    memory = _memory(model, modes, threads) if len(modes.means) > 1 else 0.0
+    separate = memory > _SEPARATE
     if not separate:
         modes = modes.only(slice(_MIXING_MODES))
     betas, count = slowing_schedule(min(steps, enough_steps(model))), len(modes.means)
@@ -80,7 +89,7 @@ def fit_reference(
         mixture=mixture,
         scouts=scouts,
         trial=mean_weight(scout(mixture, betas, _SCOUTS, seed=3).log_zs, from_mixture=True),
-        separate=separate,
+        memory=memory,
         crowded=separate and left_out > _LEFT_OUT,
         blind=separate and count > _FEW_MODES and not (summary and summary.shows_modes),
         base_rates=base_rates(model, summary),
@@ -93,7 +102,7 @@ def surveyed(model: RBM, summary: Summary | None) -> Survey:
     return survey(new_network(model), summary, stream_key(0, Stream.MODES))
 
 
-def memory(model: RBM, modes: Modes, threads: int) -> float:
+def _memory(model: RBM, modes: Modes, threads: int) -> float:
     """How much nearer Gibbs chains end to their own start than to the others': from 0 to 1."""
     some = modes.only(np.unique(np.arange(_PROBES) * len(modes.means) // _PROBES))
     mixture = mixture_of(some, some.log_masses, 1)

@@ -14,17 +14,21 @@ from .correction import corrected
 from .interval import Estimate, mean_weight
 from .reference import Reference, fit_reference
 
+SLOW = 0.15  # the memory of Gibbs chains from which they weigh modes badly
+_HIDDEN = 0.5  # nats
 _RUNS, _CLOSE_RUNS, _CLOSE_STEPS, _PRECISE = 64, 256, 1500, 0.015
 _EXACT_TERMS, _TERMS_A_SECOND = 2**27, 1.3e9
-_SCOUT_STEPS, _BROAD_STEPS = (30, 120), (200, 4000)
+_SCOUT_STEPS, _BROAD_STEPS = (50, 120), (200, 4000)
 _STIFFNESSES = 0.3, 0.3, 1.0, 1.0  # of successive corrections
-_NO_LOSS, _WORTH_ANOTHER = 0.03, 0.1  # nats a row
+_PATIENCE = 6  # annealings that all the corrections may cost
+_NO_LOSS, _WORTH_ANOTHER = 0.03, 0.2  # nats a row
 
 
 class Measured(NamedTuple):
     model: RBM
     reference: Reference
     log_z: Estimate
+    misweighted: bool  # whether it may be so in a way that the reference can correct
     work: float  # in seconds of a typical core
 
 
@@ -34,9 +38,10 @@ def measured(model: RBM, data: Dataset, seconds: float, threads: int) -> Measure
     Short annealing errs low, so where two starts are tried the higher estimate counts.
     """
     a_step = seconds_a_step(*model.weights.shape)
-    scouting = int(np.clip(seconds / 2000 / a_step, *_SCOUT_STEPS))
+    scouting = int(np.clip(seconds / 4000 / a_step, *_SCOUT_STEPS))
     reference = fit_reference(model, data, scouting, threads)
     log_z, work = reference.trial, reference.work
+    misweighted = reference.close and reference.memory > SLOW
     if is_enumerable(model, _EXACT_TERMS):
         exact = exact_log_z(model)
         log_z = replace(log_z, log_z=exact, low=exact, high=exact, standard_error=0.0)
@@ -47,7 +52,9 @@ def measured(model: RBM, data: Dataset, seconds: float, threads: int) -> Measure
         if not reference.close:
             steps = int(np.clip(seconds / _RUNS / a_step, *_BROAD_STEPS))
             runs = how(reference.base_rates, base_rate_schedule(steps), _RUNS)
-            log_z = max(log_z, mean_weight(runs.log_zs, False), key=lambda each: each.log_z)
+            broad = mean_weight(runs.log_zs, False)
+            misweighted = log_z.log_z > broad.log_z + _HIDDEN  # a mode has grown unseen
+            log_z = max(log_z, broad, key=lambda each: each.log_z)
             work += steps * _RUNS * a_step
         elif log_z.standard_error > _PRECISE:
             a_step = seconds_a_step(model.visible, model.hidden, len(reference.modes.means))
@@ -55,7 +62,7 @@ def measured(model: RBM, data: Dataset, seconds: float, threads: int) -> Measure
             if steps > 2 * scouting:
                 runs = how(reference.mixture, slowing_schedule(steps), _CLOSE_RUNS)
                 log_z, work = mean_weight(runs.log_zs, True), work + steps * _CLOSE_RUNS * a_step
-    return Measured(model, reference, log_z.at_least(reference.bound), work)
+    return Measured(model, reference, log_z.at_least(reference.bound), misweighted, work)
 
 
 def reweighed(found: Measured, data: Dataset, seconds: float, threads: int) -> Measured:
@@ -63,14 +70,14 @@ def reweighed(found: Measured, data: Dataset, seconds: float, threads: int) -> M
     rows = data.some_rows()
     for stiffness in _STIFFNESSES:
         model, reference = found.model, found.reference
-        if not (reference.separate or (reference.close and len(reference.modes.means) > 1)):
+        if not found.misweighted:
             break
         model = corrected(model, reference.modes, reference.scouts, rows, stiffness)
         again = measured(model, data, seconds, threads)
         again = again._replace(work=found.work + again.work + reference.work / 3)
         gain = cautious_score(again, rows) - cautious_score(found, rows)
         found = again if gain > -_NO_LOSS else found._replace(work=again.work)
-        if gain < _WORTH_ANOTHER:
+        if gain < _WORTH_ANOTHER or found.work > _PATIENCE * seconds:
             break
     return found
 

@@ -19,6 +19,8 @@ MOVES = {
     "faster": "a higher rate",
     "slower": "a lower rate",
     "longer": "more updates",
+    "afresh": "many updates from a fresh start",
+    "settle": "a ladder at a low rate",
     "all_rows": "the held-out rows too",
 }
 
@@ -41,7 +43,7 @@ class Round:
     gap: float = 0.0  # how much more the training rows gain over independent units
     corrected: float = 0.0  # what correcting the modes' weights gained
     modes: int = 1  # that hold data
-    separate: bool = False  # whether Gibbs steps stay in them
+    memory: float = 0.0  # how far Gibbs chains stay in them, from 0 to 1
     work: float = 0.0  # counted in operations, and given in seconds of a typical core
     kept: bool = False  # whether its model became the run's
 

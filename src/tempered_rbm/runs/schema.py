@@ -50,7 +50,7 @@ ROUND = {
     "gap": "gap",
     "corrected": "corrected",
     "modes": "modes",
-    "separate": "separate",
+    "memory": "memory",
     "work": "work",
     "kept": "kept",
 }

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..annealing.annealer import seconds_a_step
+from ..annealing.validation import SLOW
 from ..data import Summary
 from ..kernels import portable
 from ..modes import MOST_MODES
@@ -15,26 +16,45 @@ from ..samplers import PCD, PT, SAMPLERS, Sampler, Tempered
 
 UNAIDED = PCD(2)
 CHOSEN = "sampler", "hidden", "updates", "learning_rate", "weight_decay", "l1", "all_rows"
-_SMALL, _MOST_HELD_OUT = 500, 1000  # rows
-_LEAST_SECONDS, _MOST_SECONDS, _CELLS_A_SECOND = 6, 270, 3000
-_FIRST_HIDDEN, _USUAL_UPDATES, _LONGER = 128, 4000, 2.5
-_EXPLORING, _FOR_ALL_ROWS = 0.5, 0.12  # shares of the budget
-_ENOUGH_UPDATES = 20_000  # a model is too large if half of the budget would not give it so many
-_OVERFITTING = 0.3  # of the held-out rows' gain, by which the training rows gain more
-_BADLY_WEIGHTED = 0.3  # nats that the correction gained, from which chains need a ladder
+_SMALL, _MOST_HELD_OUT, _MANY_ROWS = 500, 1000, 3000  # rows
+_LEAST_SECONDS, _MOST_SECONDS, _CELLS_A_SECOND = 6, 300, 3000
+_FIRST_HIDDEN, _LONGER, _AFRESH = 128, 2.5, 3
+_FEW_UPDATES, _USUAL_UPDATES, _MANY_UPDATES = 4000, 10_000, 20_000
+_A_ROUND, _FOR_SETTLING, _FOR_ALL_ROWS = 0.03, 0.1, 0.12  # shares of the budget
+_STABLE = 0.3  # the most by which one step's penalties may shrink a weight
+_LONG = "longer", "afresh"
+_BADLY_WEIGHTED = 1.0  # nats that the correction gained, from which chains need a ladder
 
-# In the order in which they are tried, each with the setting that it changes and by what factor.
+# Each with the setting that it changes, and by what factor.
 _CHANGES = {
     "grow": ("hidden", 2),
     "more_l1": ("l1", 3),
+    "less_l1": ("l1", 0),
     "faster": ("learning_rate", 2),
     "more_decay": ("weight_decay", 3),
     "less_decay": ("weight_decay", 1 / 3),
-    "less_l1": ("l1", 1 / 3),
     "slower": ("learning_rate", 0.5),
 }
-_ORDER = "unaided", "grow", "ladder", *list(_CHANGES)[1:], "longer"
-_ORDER_IF_OVERFITTING = "more_decay", "more_l1", "grow", "slower", "unaided", "ladder", "longer"
+
+
+class _Regime(NamedTuple):
+    """What is worth trying, by how far the training rows have run ahead of the held-out ones."""
+
+    gap: float  # from this share of the held-out rows' gain on
+    moves: str  # in order
+    exploring: float  # the share of the budget for them; the rest is for longer rounds
+    longest: float  # of those, as a multiple of the usual
+
+
+_IF_OVERFITTING = "more_decay more_l1 grow slower less_l1 unaided ladder longer"
+_IF_MEMORISING = "unaided grow ladder more_decay more_l1 slower less_decay less_l1 longer"
+_IF_UNDERFITTING = "unaided grow ladder more_l1 faster more_decay less_decay less_l1 slower longer"
+_REGIMES = (
+    _Regime(0.3, _IF_OVERFITTING, 1.0, _LONGER),
+    _Regime(0.04, _IF_MEMORISING, 0.5, 6),
+    _Regime(0, _IF_UNDERFITTING, 0.4, 8),
+)
+_OF_MIXTURE = _Regime(0, "grow more_l1", 1.0, 0)  # training has lost to it once already
 
 
 def sampler(name: str) -> Sampler:
@@ -59,7 +79,8 @@ def first_settings(data: Summary) -> dict[str, Any]:
         "hidden": min(_FIRST_HIDDEN, 4 * len(on), 1 << (data.rows // 4).bit_length()),
         "batch_size": 64,
         "learning_rate": _rounded(min(0.4, 0.8 / math.sqrt(portable.sums(on * (1 - on))))),
-        "weight_decay": _rounded(1 / data.rows),
+        "weight_decay": _rounded(min(0.1, 2 / data.rows)),
+        "l1": _rounded(2 / data.rows) if data.rows >= _MANY_ROWS else 0.0,
         "centred": True,
         "start": "clusters",
     }
@@ -84,32 +105,36 @@ class Planner:
 
     def first(self) -> Round:
         start = Round("first", self.settings.hidden, 0, *_rates(self.settings), ladder=True)
-        return replace(start, updates=self._usual_updates(start))
+        if "updates" in self.fixed:
+            return replace(start, updates=min(_FEW_UPDATES, -(-self.settings.updates // 10)))
+        return replace(start, updates=min(_FEW_UPDATES, self._updates_for(start, 0.05)))
 
     def after(self, rounds: Sequence[Round], clusters: int) -> Round | None:
         """The next round, if any. `clusters` is their number if their mixture beats the model."""
         tried = {each.move for each in rounds}
         if "all_rows" in tried:
             return None
-        lead = _lead(rounds) or self.first()
-        base = Round("", lead.hidden, self._length(rounds), *_rates(lead), ladder=lead.ladder)
-        if "sampler" not in self.fixed and lead.measured and not lead.separate:
-            base = replace(base, ladder=False)
-        base = replace(base, modes=min(2 * lead.modes, MOST_MODES))  # training may add some
         if not tried & {"first", "init"} and self._left(rounds, 1) > 0:
             return self.first()
+        lead = _lead(rounds) or self.first()
+        ladder = "sampler" in self.fixed or (lead.ladder and lead.memory > SLOW)
+        modes = min(2 * lead.modes, MOST_MODES)  # training may add some
+        base = Round("longer", lead.hidden, 0, *_rates(lead), ladder=ladder, modes=modes)
+        base = self._with_length(base, rounds)
         if not self.validates:  # nothing could tell a gain from overfitting
             updates = self.settings.updates if "updates" in self.fixed else base.updates
-            return None if "longer" in tried else replace(base, move="longer", updates=updates)
-        overfits = lead.gap > _OVERFITTING * (lead.score - rounds[0].score)
-        left: float = self._left(rounds, 1 if overfits else _EXPLORING)
-        moves = (self._moved(base, move, lead) for move in _untried(rounds, overfits))
-        planned = next((each for each in moves if each and self._cost(each, rounds) <= left), None)
-        fits = clusters <= lead.hidden or "hidden" not in self.fixed
-        if clusters > 1 and fits and "clusters" not in tried and (lead.separate or not planned):
+            return None if "longer" in tried else replace(base, updates=updates)
+        if "settle" in tried:
+            return self._on_all_rows(base, rounds)
+        regime = _regime(lead, rounds)
+        planned = None if "afresh" in tried else self._trial(base, lead, rounds, regime)
+        fits = 1 < clusters <= (lead.hidden if "hidden" in self.fixed else clusters)
+        if fits and "clusters" not in tried and (lead.memory > SLOW or not planned):
             hidden = lead.hidden if "hidden" in self.fixed else clusters
             return replace(base, move="clusters", hidden=hidden, updates=0, ladder=True)
-        return planned or self._long_round(base, rounds) or self._on_all_rows(base, rounds)
+        settling = self._settling(base, lead)
+        planned = planned or self._long_round(base, rounds, regime, bool(settling))
+        return planned or settling or self._on_all_rows(base, rounds)
 
     def training_seconds(self, planned: Round) -> float:
         """Products of a row and the weights, with those of the reference, and the step itself."""
@@ -122,44 +147,95 @@ class Planner:
         a_row = (steps + 1.5) * seconds_a_step(*units, modes)
         return planned.updates * (self.settings.batch_size * a_row + 20 * seconds_a_step(*units))
 
-    def _moved(self, base: Round, move: str, lead: Round) -> Round | None:
-        """None if the move has no use here, or would change what the caller fixed."""
-        base = replace(base, move=move)
-        if move == "longer":
-            return replace(base, updates=int(_LONGER * base.updates))
-        if move in ("unaided", "ladder") and "sampler" in self.fixed:
-            return None
-        if move == "unaided":  # at about the same cost
-            return replace(base, ladder=False, updates=3 * base.updates) if base.ladder else None
-        if move == "ladder":
-            needed = not base.ladder and lead.separate and lead.corrected > _BADLY_WEIGHTED
-            return replace(base, ladder=True) if needed else None
-        name, factor = _CHANGES[move]
-        old = getattr(base, name)
-        new = old * factor if name == "hidden" else _rounded(old * factor)
-        if name == "l1" and new < (least := _rounded(1.5 / self.data.rows)) * 0.9:
-            new = least if move == "more_l1" else 0.0
-        changed: dict[str, Any] = {name: new}
-        moved = replace(base, **changed)
-        if name in self.fixed or new == old or (name == "hidden" and self._is_too_large(moved)):
-            return None
-        return moved
+    def _trial(
+        self, base: Round, lead: Round, rounds: Sequence[Round], regime: _Regime
+    ) -> Round | None:
+        """The next move that has a use and that the budget allows."""
+        left = self._left(rounds, regime.exploring)
+        for move in _untried(rounds, regime.moves.split()):
+            for planned in self._moved(replace(base, move=move), lead, rounds):
+                is_stable = planned.learning_rate * (planned.weight_decay + planned.l1) < _STABLE
+                if is_stable and self._cost(planned, rounds) <= left:
+                    return planned
+        return None
 
-    def _is_too_large(self, planned: Round) -> bool:
-        cheapest = replace(planned, updates=_ENOUGH_UPDATES, ladder="sampler" in self.fixed)
-        allowed = budget(self.data, self.settings.effort) / 2
-        return self.training_seconds(cheapest) > allowed
+    def _moved(self, base: Round, lead: Round, rounds: Sequence[Round]) -> Iterator[Round]:
+        """The ways to make a move, boldest first; none if it would change what is fixed."""
+        if base.move == "longer":
+            yield replace(base, updates=int(_LONGER * base.updates))
+        elif base.move in ("unaided", "ladder"):
+            wanted = not base.ladder and lead.corrected > _BADLY_WEIGHTED
+            if "sampler" not in self.fixed and (wanted if base.move == "ladder" else base.ladder):
+                yield self._with_length(replace(base, ladder=not base.ladder), rounds)
+        elif (name := _CHANGES[base.move][0]) in self.fixed:
+            return
+        elif name == "hidden":
+            # Where a model this small costs much, the budget allows few steps on the way up.
+            is_dear = self._updates_for(replace(base, ladder=False), _A_ROUND) < _MANY_UPDATES
+            factors: tuple[float, ...] = (4, 2) if is_dear else (2,)
+            for factor in factors:
+                grown = replace(base, hidden=int(factor * base.hidden))
+                memorises = _regime(lead, rounds).gap > 0
+                lags = lead.corrected > _BADLY_WEIGHTED or (memorises and lead.memory > SLOW)
+                if lags and not base.ladder:
+                    grown = self._scaled(grown, "learning_rate", 1 / math.sqrt(factor))
+                if memorises:
+                    grown = self._scaled(grown, "weight_decay", math.sqrt(factor))
+                if self._updates_for(replace(grown, ladder=False), 0.4) >= _MANY_UPDATES:
+                    yield self._with_length(grown, rounds)
+        else:
+            old, factor = getattr(base, name), _CHANGES[base.move][1]
+            if old or base.move == "more_l1":
+                yield self._scaled(base, name, factor) if old else replace(base, l1=self._least_l1)
 
-    def _long_round(self, base: Round, rounds: Sequence[Round]) -> Round | None:
-        """All that is left goes to the best settings, unless more updates have stopped paying."""
-        left, base = self._left(rounds, 1), replace(base, move="longer")
+    def _scaled(self, planned: Round, name: str, factor: float) -> Round:
+        changed: dict[str, Any] = {name: _rounded(getattr(planned, name) * factor)}
+        return planned if name in self.fixed else replace(planned, **changed)
+
+    @property
+    def _least_l1(self) -> float:
+        return _rounded(2 / self.data.rows)
+
+    def _long_round(
+        self, base: Round, rounds: Sequence[Round], regime: _Regime, settles: bool
+    ) -> Round | None:
+        """What is left goes to the best settings, unless more updates have stopped paying."""
         if "updates" in self.fixed:
-            return replace(base, updates=int(left)) if left > 0 else None
-        fixed_cost = self._cost(replace(base, updates=0), rounds)
-        updates = int((left - fixed_cost) / self.training_seconds(replace(base, updates=1)))
-        if "longer" not in _untried(rounds, False) or updates < base.updates:
+            left = int(self._left(rounds, 1))
+            return replace(base, updates=left) if left > 0 else None
+        seconds = self._left(rounds, 1, _FOR_SETTLING * settles) - self._cost(base, rounds)
+        multiple = 1 + seconds / self.training_seconds(base)
+        moves = {each.move for each in rounds}
+        # Units that were added late, or penalised late, never catch up with the first ones.
+        if (
+            min(multiple, regime.longest) >= _AFRESH
+            and not base.ladder
+            and not moves & {"afresh", "init"}
+        ):
+            return self._afresh(base, multiple * self.training_seconds(base), regime)
+        planned = replace(base, updates=int(min(multiple, regime.longest) * base.updates))
+        is_open = any(_untried(rounds, ["longer"])) and (
+            rounds[-1].move != "afresh" or rounds[-1].kept
+        )
+        return planned if planned.updates >= base.updates and is_open else None
+
+    def _afresh(self, base: Round, seconds: float, regime: _Regime) -> Round:
+        """Larger too, if nothing overfits and it would still get its updates."""
+        most = int(2 * regime.longest * _USUAL_UPDATES)
+        for factor in (1,) if regime.gap or "hidden" in self.fixed else (4, 2, 1):
+            planned = replace(base, move="afresh", hidden=factor * base.hidden, updates=1)
+            if (updates := int(seconds / self.training_seconds(planned))) >= most / 2:
+                break
+        return replace(planned, updates=min(updates, most))
+
+    def _settling(self, base: Round, lead: Round) -> Round | None:
+        """Unaided chains lag behind a model whose modes they are slow to leave, and so bias it."""
+        if base.ladder or lead.memory <= SLOW or {"updates", "learning_rate"} & set(self.fixed):
             return None
-        return replace(base, updates=updates if updates < 16 * base.updates else 8 * base.updates)
+        rate = _rounded(base.learning_rate / 3)
+        planned = replace(base, move="settle", ladder=True, learning_rate=rate)
+        updates = min(_USUAL_UPDATES, self._updates_for(planned, 0.8 * _FOR_SETTLING))
+        return replace(planned, updates=updates) if updates >= _FEW_UPDATES else None
 
     def _on_all_rows(self, base: Round, rounds: Sequence[Round]) -> Round | None:
         if not self.ends_on_all_rows:
@@ -169,28 +245,25 @@ class Planner:
         elif last_kept(rounds) == 0:
             return None  # independent units have been fitted to all the rows already
         else:
-            allowed = _FOR_ALL_ROWS * budget(self.data, self.settings.effort)
-            updates = min(
-                base.updates, 1 + int(base.updates * allowed / self.training_seconds(base))
-            )
+            updates = min(base.updates, self._updates_for(base, _FOR_ALL_ROWS))
         rate = base.learning_rate / (1 if "learning_rate" in self.fixed else 2)
         return replace(base, move="all_rows", updates=updates, learning_rate=rate)
 
-    def _usual_updates(self, planned: Round) -> int:
-        if "updates" in self.fixed:
-            return min(_USUAL_UPDATES, -(-self.settings.updates // 10))
-        allowed = budget(self.data, self.settings.effort) / 20
-        return min(
-            _USUAL_UPDATES, 1 + int(allowed / self.training_seconds(replace(planned, updates=1)))
-        )
+    def _with_length(self, planned: Round, rounds: Sequence[Round]) -> Round:
+        """As long as the longest round that paid, or else as usual."""
+        usual = self.first().updates
+        if "updates" not in self.fixed:
+            usual = max(usual, min(_USUAL_UPDATES, self._updates_for(planned, _A_ROUND)))
+        longer = [each.updates for each in rounds if each.kept and each.move in _LONG]
+        return replace(planned, updates=max([usual, *longer]))
 
-    def _length(self, rounds: Sequence[Round]) -> int:
-        longer = (each.updates for each in rounds if each.kept and each.move == "longer")
-        return max(longer, default=self.first().updates)
+    def _updates_for(self, planned: Round, share: float) -> int:
+        seconds = share * budget(self.data, self.settings.effort)
+        return 1 + int(seconds / self.training_seconds(replace(planned, updates=1)))
 
-    def _left(self, rounds: Sequence[Round], share: float) -> float:
+    def _left(self, rounds: Sequence[Round], share: float, reserved: float = 0) -> float:
         """Of this share of the budget. If the caller fixed the updates, those are the budget."""
-        share = min(share, 1 - _FOR_ALL_ROWS * self.ends_on_all_rows)
+        share = min(share, 1 - reserved - _FOR_ALL_ROWS * self.ends_on_all_rows)
         if "updates" in self.fixed:
             return int(share * self.settings.updates) - sum(each.updates for each in rounds)
         return share * budget(self.data, self.settings.effort) - sum(each.work for each in rounds)
@@ -212,21 +285,28 @@ def _lead(rounds: Sequence[Round]) -> Round | None:
     return max(rounds[1:], key=lambda each: each.cautious, default=None)
 
 
+def _regime(lead: Round, rounds: Sequence[Round]) -> _Regime:
+    if lead.move == "clusters":
+        return _OF_MIXTURE
+    gain = max(lead.score - rounds[0].score, 0)
+    return next(each for each in _REGIMES if max(lead.gap, 0) >= each.gap * gain)
+
+
 def paid(rounds: Sequence[Round], number: int) -> bool:
     """Whether a round gained enough, beside all the gain so far, to be worth another."""
-    before = max((each.cautious for each in rounds[1:number]), default=-math.inf)
+    lead = _lead(rounds[:number])
+    before = lead.cautious if lead else -math.inf
     enough = 0.005 + 0.001 * abs(rounds[number].score - rounds[0].score)
     return rounds[number].cautious - before > enough + rounds[number].error
 
 
-def _untried(rounds: Sequence[Round], overfits: bool) -> Iterator[str]:
+def _untried(rounds: Sequence[Round], order: list[str]) -> Iterator[str]:
     """The moves that have not failed since one last paid, from that one on. It is not undone."""
     last = max((n for n in range(1, len(rounds)) if paid(rounds, n)), default=0)
     won, failed = rounds[last].move, {each.move for each in rounds[last + 1 :]}
     setting = _CHANGES.get(won, ("",))[0]
     failed |= {move for move, (name, _) in _CHANGES.items() if name == setting and move != won}
     failed |= {"ladder"} if won == "unaided" else {"unaided"} if won == "ladder" else set()
-    order = _ORDER_IF_OVERFITTING if overfits else _ORDER
     start = order.index(won) + (won == "longer") if won in order else 0
     return (move for move in order[start:] + order[:start] if move not in failed)
 

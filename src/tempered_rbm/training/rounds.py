@@ -22,7 +22,8 @@ from .schedule import Schedule
 from .settings import Plan
 
 _MEASURING = 0.15, 0.004  # of the round's training and of the budget, for one annealing
-_NO_LOSS = 0.1  # nats a row that the round on all rows may lose to noise
+_NO_LOSS = 0.1  # nats a row that a last round may lose to noise
+_SETTLING = 0.3
 _CURRENT = "round/"  # in a run's state, for the round that is under way
 
 
@@ -163,7 +164,7 @@ class Rounds:
     def _close(self, schedule: Schedule) -> None:
         started, run = time.process_time(), schedule.run()
         *done, planned = self._run.rounds
-        data, best = schedule.data, done[last_kept(done)]
+        data = schedule.data
         training = min(self._planner.training_seconds(planned), self._budget / 10)
         seconds = _MEASURING[0] * training + _MEASURING[1] * self._budget
         raw = measured(run.model, data, seconds, self._threads)
@@ -176,19 +177,12 @@ class Rounds:
             score=float(scores.mean()),
             error=found.log_z.standard_error,
             gap=self._gain(found.model, data) - self._gain(found.model, judges),
-            separate=found.reference.separate,
+            memory=found.reference.memory,
             corrected=float((scores - row_scores(raw, judges)).mean()),
             modes=int(found.reference.modes.of_data.sum()),
         )
         work = self._planner.training_seconds(result) + found.work
-        if planned.move == "all_rows":
-            kept = best.move != "independent" and self._is_no_worse(found, data, seconds)
-        else:
-            kept = result.cautious > best.cautious and self._beats_independent(
-                scores - result.error
-            )
-        if planned.move == "grow":  # a larger model makes all that follows slower
-            kept = kept and auto.paid([*done, result], len(done))
+        kept = self._is_better([*done, result], found, scores, seconds)
         rounds = (*done, replace(result, work=work, kept=bool(kept)))
         run = replace(run, seconds=run.seconds + time.process_time() - started)
         self._run = replace(self._with_history_of(run), rounds=rounds)
@@ -228,6 +222,7 @@ class Rounds:
             kept.settings,
             updates=whole.updates if "updates" in self._plan.fixed else end_of(rounds, len(rounds)),
             seed=whole.seed,
+            settling=whole.settling,
             snapshots=whole.snapshots,
             held_out=0 if on_all_rows else whole.held_out,
         )
@@ -241,6 +236,8 @@ class Rounds:
             due = [planned.updates] if planned.updates or not done else []
         else:
             due = [at - before for at in plan.settings.snapshots if at > before or not done]
+        settles = planned.move == "settle" and "settling" not in plan.fixed
+        settling = _SETTLING if settles else plan.settings.settling
         settings = replace(
             plan.settings,
             hidden=planned.hidden,
@@ -248,6 +245,7 @@ class Rounds:
             learning_rate=planned.learning_rate,
             weight_decay=planned.weight_decay,
             l1=planned.l1,
+            settling=settling,
             seed=self._seed(len(done)),
             snapshots=tuple(at for at in due if at <= planned.updates),
         )
@@ -267,7 +265,7 @@ class Rounds:
         )
         if planned.move == "clusters":
             return start.unit_a_cluster(data, planned.hidden, settings.weight_scale, seed)
-        if last_kept(self._run.rounds):
+        if last_kept(self._run.rounds) and planned.move != "afresh":
             return start.grown(self._run.model, data, planned.hidden, settings.weight_scale, seed)
         return start.first_model(data, planned.hidden, settings.weight_scale, seed, settings.start)
 
@@ -278,6 +276,26 @@ class Rounds:
             return 0
         beats = self._mixture_score > rounds[last_kept(rounds)].score
         return len(plan.data.clusters.shares) if beats else 0
+
+    def _is_better(
+        self, rounds: list[Round], found: Measured, scores: np.ndarray, seconds: float
+    ) -> bool:
+        """Whether the last of these rounds, with these scores of the rows, gives the run's model."""
+        result, best = rounds[-1], rounds[last_kept(rounds)]
+        if result.move == "all_rows":
+            return best.move != "independent" and self._is_no_worse(found, seconds)
+        if not self._beats_independent(scores - result.error):
+            return False
+        if result.move == "grow" and best.move != "independent":
+            return auto.paid(rounds, len(rounds) - 1)  # it makes all that follows slower
+        doubt = 0.0  # the rounds that end a run are better than a few held-out rows can tell
+        if result.move in ("afresh", "settle") and self._plan.held_out:
+            blocks = self._plan.held_out.binary_blocks()
+            gains = scores + np.concatenate([self._run.model.free_energy(each) for each in blocks])
+            doubt = gains.std() / math.sqrt(len(gains))
+        if result.move == "settle":
+            doubt += _NO_LOSS + 2 * result.error
+        return bool(result.cautious + doubt > best.cautious)
 
     def _beats_independent(self, scores: np.ndarray) -> bool:
         """By more than the choice of held-out rows could explain. Copies of a row count once."""
@@ -292,7 +310,8 @@ class Rounds:
         rows = data.some_rows()
         return -float((model.free_energy(rows) + self._plan.data.independent_scores(rows)).mean())
 
-    def _is_no_worse(self, found: Measured, data: Dataset, seconds: float) -> bool:
+    def _is_no_worse(self, found: Measured, seconds: float) -> bool:
+        data = self._plan.all_rows or self._plan.data
         rows, before = data.some_rows(), measured(self._run.model, data, seconds, self._threads)
         slack = _NO_LOSS + found.log_z.standard_error
         return cautious_score(found, rows) > cautious_score(before, rows) - slack
