@@ -46,7 +46,7 @@ from .training.start import first_model
 __all__ = ["TemperedRBM"]
 
 _ROUNDING = 1e-6  # a scaler can overshoot [0, 1] by this much, which deserves no warning
-_DEFAULTS = {"learning_rate": 0.1, "batch_size": 10, "n_iter": 10}  # those of BernoulliRBM
+_DEFAULTS = {"learning_rate": 0.1, "batch_size": 10, "n_iter": 10, "l1": 0.0}  # which auto replaces
 _CELLS_AT_ONCE = 2**20
 _SATURATED = 0.01  # a feature that stays this near to 0, or to 1, tells no rows apart
 _CONSTANT = 1e-3  # nor does one that varies this little
@@ -63,6 +63,7 @@ class _Progress(NamedTuple):
     rows: int  # seen so far
     means: Doubles  # of those rows
     clusters: Clusters | None = None  # of the first of them, if any were needed
+    modes: NDArray[np.float32] | None = None  # of the model that `fit` ended with
 
 
 class _Ranges(NamedTuple):
@@ -104,15 +105,15 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     Parameters
     ----------
-    n_components : the number of hidden units.
+    n_components : the number of hidden units. With "auto", None leaves it to that.
     learning_rate : the constant step along the batch's mean gradient.
     batch_size : the rows of an update in `fit`, and the number of persistent chains or ladders.
     n_iter : the passes over the data in `fit`.
     verbose : print the pseudo-likelihood after each pass.
     random_state : an int, a RandomState or None.
     sampler : such as `PT(10)`, a name such as "pt", or "auto". None is `PCD(1)`. "auto" chooses
-        those of `learning_rate`, `batch_size` and `n_iter` that are at their defaults, lowers the
-        rate to 0 through `fit`, and checks the model against X. It holds out no rows.
+        those of `learning_rate`, `batch_size`, `n_iter` and the penalties that are at their
+        defaults, in rounds as `train` does. Its last round is on all rows, and it checks the model.
     centred : use the centred gradient. By default only "auto" does.
     optimizer, weight_decay, l1 : as in `train`. Adam needs a learning rate near 0.003. By default
         only `fit` with "auto" has weight decay.
@@ -138,7 +139,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def __init__(
         self,
-        n_components: int = 256,
+        n_components: int | None = 256,
         *,
         learning_rate: float = 0.1,
         batch_size: int = 10,
@@ -180,6 +181,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             )
         run = carry_out(data, request, conduct)
         progress = _Progress(run.settings.seed, run.updates, run.sampler, run._state, *_kept(data))
+        progress = progress._replace(modes=run._data.modes if run._data else None)
         self._keep(run.model, progress, rows.dtype)
         self._ready, self._watched = None, _Ranges()
         self._watch_features(rows, run.settings.centred, enough=2)
@@ -264,7 +266,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         elif log_z is None:
             past = getattr(self, "_progress", None)
             log_z = ais(
-                model, Summary(past.rows, past.means, past.clusters) if past else None
+                model, Summary(past.rows, past.means, past.clusters, past.modes) if past else None
             ).log_z
         drawn = (binarize(block, first_row=at.start) for at, block in checks.unit_blocks("X", rows))
         return np.concatenate([log_likelihood(model, block, log_z) for block in drawn])
@@ -313,7 +315,8 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return len(self.components_)
 
     def _check_parameters(self) -> None:
-        checks.whole("n_components", self.n_components)
+        if not (self._is_auto and self.n_components is None):
+            checks.whole("n_components", self.n_components)
         OPTIONS["batch_size"].checked(self.batch_size)
         checks.whole("n_iter", self.n_iter, 0)
         if checks.finite("learning_rate", self.learning_rate) <= 0:

@@ -171,7 +171,7 @@ class Run:
 
         A gain is followed by another round whenever the budget allows one.
         """
-        tried = [each for each in self.rounds if each.updates and each.move != "all_rows"]
+        tried = [each for each in self.rounds if each.move not in ("settle", "all_rows")]
         if len(tried) < 2 or not (self.finished and self.validation) or "updates" in self._fixed:
             return False
         *earlier, last = tried

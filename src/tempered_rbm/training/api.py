@@ -55,8 +55,7 @@ def train(
     ----------
     data : (rows, visible) array of 0/1, or of probabilities, which are drawn from at each use.
     sampler : the source of negative samples. Each row of a batch has its own chain or ladder.
-        "auto" is PT with the mixture reference, and chooses every setting that you leave open.
-        It is the default.
+        "auto", the default, trains in rounds, and chooses what you leave open by held-out rows.
     sampler_options : options to lay over that sampler, such as {"chains": 4}.
     hidden, updates, batch_size : the numbers of hidden units, gradient steps and rows a step.
         Without "auto" they default to 100, 10,000 and 10.
@@ -68,7 +67,8 @@ def train(
     weight_scale : the standard deviation of the random first weights, by default 0.01.
     centred : use the centred gradient. By default only "auto" does.
     snapshots : the updates at which to record the model and the chains' energies, or how many
-        evenly spaced ones to record beside update 0. The default is 10.
+        evenly spaced ones to record beside update 0. The default is 10. Where "auto" chooses the
+        number of updates, a count gives one after each round.
     threads : at most so many are used, as far as they pay. They never change the result.
     checkpoint_seconds : the time between checkpoints.
     stop_after : stop at this update of the full schedule, to be resumed later.
@@ -79,11 +79,12 @@ def train(
         fallen to a fiftieth. The run ends on the mean of that stretch's models, which weighs
         separate modes right.
     preset : "auto" takes that preset's settings for a sampler of your choice.
-    check : at the end, compare the model with the data's clusters, and warn of what is wrong. The
+    effort : multiplies the work that "auto" may spend, which is at most about five minutes.
+    check : at the end, compare the model's samples with the data, and warn of what is wrong. The
         findings are in the run's `advice`. It never changes the model.
     validation : held-out rows. They are scored after each tenth of the updates, and the run's
         `model` is the one that scored best. Settling starts from the best so far. Without them,
-        "auto" holds out a tenth of `data`, if it has 50 rows; False trains on every row.
+        "auto" holds out some of `data`; with False its last round takes those in too.
     init : a model to start from, or a run. With that run's sampler, its chains carry on, and so do
         the settings that you leave open, but for the number of updates.
     optimizer : "sgd" (the default), "momentum" or "adam", whose rate defaults to 0.003.

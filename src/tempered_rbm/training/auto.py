@@ -22,6 +22,7 @@ _FIRST_HIDDEN, _LONGER, _AFRESH = 128, 2.5, 3
 _FEW_UPDATES, _USUAL_UPDATES, _MANY_UPDATES = 4000, 10_000, 20_000
 _A_ROUND, _FOR_SETTLING, _FOR_ALL_ROWS = 0.03, 0.1, 0.12  # shares of the budget
 _STABLE = 0.3  # the most by which one step's penalties may shrink a weight
+_SPARE_UNITS = 8  # for groups of rows that are too small to count as clusters
 _LONG = "longer", "afresh"
 _BADLY_WEIGHTED = 1.0  # nats that the correction gained, from which chains need a ladder
 
@@ -130,7 +131,7 @@ class Planner:
         planned = None if "afresh" in tried else self._trial(base, lead, rounds, regime)
         fits = 1 < clusters <= (lead.hidden if "hidden" in self.fixed else clusters)
         if fits and "clusters" not in tried and (lead.memory > SLOW or not planned):
-            hidden = lead.hidden if "hidden" in self.fixed else clusters
+            hidden = lead.hidden if "hidden" in self.fixed else clusters + _SPARE_UNITS
             return replace(base, move="clusters", hidden=hidden, updates=0, ladder=True)
         settling = self._settling(base, lead)
         planned = planned or self._long_round(base, rounds, regime, bool(settling))
