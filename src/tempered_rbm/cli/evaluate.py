@@ -18,9 +18,10 @@ def run(options: argparse.Namespace, report: Report) -> None:
     rows = data.values
     report_data(report, options.data, rows.shape, data.notes)
     unnormalised = float(log_likelihood(model, rows, log_z=0).mean())
+    # An older file lacks the modes that its training rows led to, and one of version 1 their means.
+    kept = saved._data and (options.reference == "base_rate" or saved._data.shows_modes)
     annealing = {
-        # Only a file of version 1 lacks the means of its training rows.
-        "base": rows if options.reference == "base_rate" and not saved._data else None,
+        "base": None if kept else rows,
         "reference": options.reference,
         "runs": options.ais_runs,
         "steps": options.ais_steps,

@@ -11,7 +11,7 @@ from .. import checks
 from ..annealing.annealer import seconds_a_step
 from ..annealing.samples import sample_from_modes
 from ..data import Dataset, Summary
-from ..runs.run import Run
+from ..runs.run import Run, model_and_summary
 
 SAMPLES = 1000
 _SAMPLING_SECONDS = 9.0
@@ -29,8 +29,11 @@ def checked_data(run: Run, data: Data) -> Dataset | None:
 
 
 def with_clusters(run: Run, data: Dataset | None) -> Summary | None:
-    """What the run kept of its training data, unless only `data` can give clusters."""
-    return run._data if data is None or (run._data and run._data.clusters) else data
+    """What the run kept of its training data, unless only `data` can lead to its modes."""
+    kept = run._data
+    if data is None or (kept and kept.clusters and kept.shows_modes):
+        return kept
+    return model_and_summary(run, data.some_rows())[1]
 
 
 def model_rows(

@@ -205,10 +205,15 @@ class Run:
 def model_and_summary(
     model: RBM | Run, base: ArrayLike | Summary | None
 ) -> tuple[RBM, Summary | None]:
-    """The model, with what is known of its data: from `base`, or else from its run."""
+    """The model, with what is known of its data: from `base`, and from its run."""
     rbm, kept = (model.model, model._data) if isinstance(model, Run) else (model, None)
     if not isinstance(rbm, RBM):
         raise ValueError(f"model must be an RBM or a run, not {type(model).__name__}")
     if base is None or isinstance(base, Summary):
         return rbm, base or kept
-    return rbm, Dataset(base, "base", rbm.visible)
+    rows = Dataset(base, "base", rbm.visible)
+    if kept:  # the rows may be of only some modes, so the search keeps the run's own starts too
+        rows.modes = kept.modes
+        if kept.modes is None:
+            rows.modes = rbm.hidden_probabilities(kept.spread_rows).astype(np.float32)
+    return rbm, rows

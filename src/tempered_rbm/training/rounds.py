@@ -23,6 +23,7 @@ from .settings import Plan
 
 _MEASURING = 0.15, 0.004  # of the round's training and of the budget, for one annealing
 _NO_LOSS = 0.1  # nats a row that a last round may lose to noise
+_NO_GAIN = 0.002  # over independent units, such as that of a model whose weights have died
 _SETTLING = 0.3
 _CURRENT = "round/"  # in a run's state, for the round that is under way
 
@@ -303,7 +304,7 @@ class Rounds:
         if not self._plan.held_out:
             return bool(gains.mean() > 0)
         rows = len(np.unique(gains.round(6))) if self._plan.data.copies is not None else len(gains)
-        return rows > 1 and gains.mean() > student_975(rows - 1) * gains.std() / math.sqrt(rows - 1)
+        return rows > 1 and gains.mean() - _NO_GAIN > student_975(rows - 1) * gains.std() / math.sqrt(rows - 1)
 
     def _gain(self, model: RBM, data: Dataset) -> float:
         """Over independent units, but for log Z."""

@@ -41,7 +41,7 @@ def grown(model: RBM, data: Summary, hidden: int, weight_scale: float, seed: int
 
 
 def unit_a_cluster(data: Dataset, hidden: int, weight_scale: float, seed: int) -> RBM:
-    """The data's mixture as an RBM (after Le Roux & Bengio 2008), if its clusters lie far apart.
+    """The data's mixture as an RBM, if its clusters lie far apart.
 
     Each hidden unit multiplies independent units by 1 + C p(v, cluster) / p_independent(v).
     """

@@ -90,8 +90,8 @@ class PT(Tempered):
         function that takes a sweep and yields the pairs of chains to be offered a swap.
     steps : rounds of Gibbs step and sweep for each negative sample.
     reference : the distribution at β = 0: "uniform", "base_rate" (the data's unit means),
-        "matched" (those and the hidden units' running means), or "mixture" (the data's clusters and
-        the model's own modes), which is the one that joins separate modes.
+        "matched" (those and the hidden units' running means), or "mixture" (the model's own modes,
+        found from the rows), which is the one that joins separate modes.
     adaptive : move the inner temperatures towards equal rejection rates.
     weighted : let the hotter chains enter the gradient too, with weights that keep it unbiased.
 
