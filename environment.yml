@@ -12,7 +12,7 @@ dependencies:
   - tqdm>=4.66
   - filelock>=3.30
   - pillow>=10
-  - chardet>=7.4
+  - charset-normalizer>=3.4
   - fastnumbers>=5.1
   - pandas>=2.2
   - matplotlib-base>=3.9
@@ -20,6 +20,7 @@ dependencies:
   - scikit-learn>=1.6
   - openpyxl>=3.1
   - pyarrow>=17
+  - biopython>=1.84
   - tabulate
   - jsonschema
   - pyyaml

@@ -15,7 +15,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tempered_rbm.readers import read_data, read_dataset, table
+from tempered_rbm.readers import read_data, read_dataset
+from tempered_rbm.tables import table
 
 IMAGES = np.random.default_rng(0).integers(0, 2, (7, 3, 4), dtype=np.uint8)
 ROWS = IMAGES.reshape(7, 12)
@@ -77,7 +78,7 @@ def test_every_type_and_order_gives_the_same_rows(path, container, order):
             path.write_bytes(CONTAINERS[container](array.astype(dtype, order=order)))
             dataset = read_dataset(path)
             np.testing.assert_array_equal(dataset.values, ROWS, strict=True)
-            assert dataset.row_shape == array.shape[1:]
+            assert dataset.table.frame.attrs["row_shape"] == array.shape[1:]
 
 
 @pytest.mark.parametrize("dtype", IDX_CODES)

@@ -15,7 +15,7 @@ import scipy.sparse
 from numpy.testing import assert_array_equal
 from sklearn.datasets import dump_svmlight_file
 
-from tempered_rbm.readers import read_data, read_dataset, read_matching
+from tempered_rbm.readers import read_data, read_dataset
 
 ROWS = np.random.default_rng(2).integers(0, 2, (11, 5), dtype=np.uint8)
 SPARSE = scipy.sparse.csr_array(ROWS.astype(float))
@@ -180,9 +180,9 @@ def test_typed_cells_keep_their_names_and_gaps(saved):
     frame = FRAME.astype(float)
     frame.iloc[0, 3:] = frame.iloc[4, 0] = np.nan
     for write in frame.to_parquet, lambda file: frame.to_excel(file, index=False):
-        found = read_dataset(saved(write), gaps=True)
+        found = read_dataset(saved(write), empty_rows=True)
         assert_array_equal(found.values, frame)
-        assert found.names == list("abcde")
+        assert list(found.columns.names) == list("abcde")
         with pytest.raises(ValueError, match=r"row 1\b.*column 4 \('d'\) is missing"):
             read_data(saved(write))
 

@@ -27,25 +27,25 @@ def test_gaps_stay_where_they_are(table, gap, delimiter, header, tmp_path):
     frame = pd.DataFrame(TABLES[table], columns=list("abcd"))
     options = {"sep": delimiter, "na_rep": gap, "header": header, "float_format": "%g"}
     frame.to_csv(tmp_path / "gaps.csv", index=False, **options)
-    assert_array_equal(read_data(tmp_path / "gaps.csv", gaps=True), TABLES[table])
+    assert_array_equal(read_data(tmp_path / "gaps.csv", empty_rows=True), TABLES[table])
 
 
 @pytest.mark.parametrize("columns", [None, list("abcd")])
 def test_pandas_index_is_no_gap(columns, tmp_path):
     pd.DataFrame(TABLES["scattered"], columns=columns).to_csv(tmp_path / "gaps.csv")
-    assert_array_equal(read_data(tmp_path / "gaps.csv", gaps=True), TABLES["scattered"])
+    assert_array_equal(read_data(tmp_path / "gaps.csv", empty_rows=True), TABLES["scattered"])
 
 
 def test_spins_and_grey_levels_keep_their_gaps(tmp_path):
     table = np.array(TABLES["scattered"])
     for values, options in (2 * table - 1, {}), (255 * table, {"binarize": "threshold"}):
         np.save(tmp_path / "gaps.npy", values)
-        assert_array_equal(read_data(tmp_path / "gaps.npy", gaps=True, **options), table)
+        assert_array_equal(read_data(tmp_path / "gaps.npy", empty_rows=True, **options), table)
 
 
 def test_other_words_are_refused_and_so_are_gaps_in_training(tmp_path):
     (tmp_path / "gaps.csv").write_text("1,0,1\n1,,0\n0,?,x\n")
     with pytest.raises(ValueError, match="row 3, column 3 is not a number"):
-        read_data(tmp_path / "gaps.csv", gaps=True)
+        read_data(tmp_path / "gaps.csv", empty_rows=True)
     with pytest.raises(ValueError, match="row 2, column 2 is missing"):
         read_data(tmp_path / "gaps.csv")

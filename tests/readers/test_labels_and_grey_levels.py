@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tempered_rbm.readers import read_data, read_dataset, table
+from tempered_rbm.readers import read_data, read_dataset
+from tempered_rbm.tables import table
 
 RANDOM = np.random.default_rng(1)
 BITS = RANDOM.integers(0, 2, (40, 9))

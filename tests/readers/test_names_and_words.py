@@ -32,7 +32,7 @@ def test_a_row_that_is_commented_out_stays_out(saved, text):
 def test_truth_words_above_digits_are_a_header(saved, header):
     found = read_dataset(saved(f"{header}\n1,1\n0,1\n"))
     assert_array_equal(found.values, [[1, 1], [0, 1]])
-    assert found.names == header.split(",")
+    assert list(found.columns.names) == header.split(",")
 
 
 @pytest.mark.parametrize("header", ["", "u,v\n", "x,z\n"])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from tempered_rbm.readers import read_matching
+from tempered_rbm.readers import read_dataset
 
 ROWS = np.array([[1, 0, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1]])
 
@@ -24,7 +24,7 @@ def saved(tmp_path):
 def test_columns_are_matched_by_name(saved, names):
     found = read_matching(saved([names[1], names[2], names[0]], [1, 2, 0]), 3, names)
     assert_array_equal(found.values, ROWS)
-    assert found.names == names
+    assert list(found.columns.names) == names
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_names_are_decoded(saved, encoding):
 
 def test_all_that_is_left_out_is_noted(saved):
     dataset = read_dataset(saved("Title\n,a,b\n0,1,0\n,,\n# pause\n1,0,0\n2,1,1\nThe end\n"))
-    assert dataset.names == ["a", "b"]
+    assert list(dataset.columns.names) == ["a", "b"]
     assert dataset.notes == [
         "line 2 is the header",
         "skipped 1 line of text from line 1",
@@ -246,7 +246,7 @@ def test_a_gzip_bomb_is_refused(saved):
 
 
 def test_an_endless_line_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("tempered_rbm.readers.lines.MAX_LINE_CHARACTERS", 100)
+    monkeypatch.setattr("tempered_rbm.readers.text.MAX_LINE_CHARACTERS", 100)
     with pytest.raises(ValueError, match="line 2 is past the limit of 100 characters"):
         read_data(saved("0,1\n" + "0," * 100_000))
 

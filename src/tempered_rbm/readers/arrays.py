@@ -2,13 +2,14 @@
 
 import math
 import warnings
-from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.lib import format as npy_format
 
-from .table import Request, Shape, Table, array_table, check_shape, counted, damage_reported
+from ..tables.wording import counted
+from .source import Request, Shape, array_frame, damage_reported
 
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
@@ -23,13 +24,13 @@ class Header(NamedTuple):
     def file_size(self) -> int:
         return self.offset + math.prod(self.shape) * self.dtype.itemsize
 
-    def check(self) -> None:
+    def check(self, request: Request) -> None:
         if self.dtype.hasobject:
             raise ValueError(
                 "the array holds pickled Python objects, which are never loaded; "
                 "save it as numbers, with array.astype('float32')"
             )
-        check_shape(self.shape or (1,))
+        request.check_shape(self.shape or (1,))
 
     def check_file_size(self, size: int) -> None:
         if size > self.file_size:
@@ -49,24 +50,17 @@ def is_idx(start: bytes) -> bool:
     return len(start) > 3 and start[:2] == b"\0\0" and start[2] in IDX_TYPES and 0 < start[3] <= 32
 
 
-def raw_table(request: Request) -> Table:
-    header = checked_header(request.path)
-    # A mapping for each block, or the whole file would end up counted as our memory.
-    return array_table(
-        header.shape, header.dtype, lambda rows: mapped(request.path, header)[rows].copy()
-    )
-
-
-def mapped(path: Path, header: Header) -> np.ndarray:
-    return np.asarray(np.memmap(path, header.dtype, "r", *header[1:]))
-
-
-def checked_header(path: Path) -> Header:
-    with path.open("rb") as file:
+def raw_frame(request: Request) -> pd.DataFrame:
+    with request.path.open("rb") as file:
         header = read_header(file)
-    header.check()
-    header.check_file_size(path.stat().st_size)
-    return header
+    header.check(request)
+    header.check_file_size(request.path.stat().st_size)
+
+    def read_rows(rows: slice) -> np.ndarray:
+        # A mapping for each block, or the whole file would end up counted as our memory.
+        return np.array(np.memmap(request.path, header.dtype, "r", *header[1:])[rows])
+
+    return array_frame(header.shape, header.dtype, read_rows, request)
 
 
 def read_header(file: IO[bytes]) -> Header:

@@ -8,10 +8,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import IO
 
-from . import arrays, matrices, sheets
-from .hdf5 import hdf5_table, is_hdf5
-from .table import Request, Table, choose_array, damage_reported, listed, quote
-from .text import text_table
+import pandas as pd
+
+from ..tables.wording import listed, quote
+from . import arrays, matrices, sheets, special
+from .hdf5 import hdf5_frame, is_hdf5
+from .source import Request, choose_array, damage_reported
+from .text import text_frame
 
 MAX_UNPACKED_BYTES = 100_000_000_000
 MAX_TEXT_RATIO = 500
@@ -29,19 +32,18 @@ _REFUSED = {
 }
 
 
-def open_table(request: Request) -> Table:
+def read_frame(request: Request) -> pd.DataFrame:
     for _ in range(MAX_PACKINGS + 1):
         request = unpacked(request)
         with request.path.open("rb") as file:
             start = file.read(START_BYTES)
         if start.startswith(ZIP):
             found = _open_zip(request)
-            if isinstance(found, Table):
+            if isinstance(found, pd.DataFrame):
                 return found
             request = found
         elif not start.startswith(GZIP):
-            reader = _reader(start)
-            return replace(reader(request), kind="text" if reader is text_table else "array")
+            return _reader(start)(request)
     raise ValueError(f"the file is packed more than {MAX_PACKINGS} times over")
 
 
@@ -56,24 +58,30 @@ def unpacked(request: Request) -> Request:
     return request
 
 
-def _reader(start: bytes) -> Callable[[Request], Table]:
+def _reader(start: bytes) -> Callable[[Request], pd.DataFrame]:
     for matches, reader in (
-        (arrays.is_npy(start) or arrays.is_idx(start), arrays.raw_table),
-        (is_hdf5(start), hdf5_table),
-        (start.startswith(b"MATLAB 5.0"), matrices.matlab_table),
-        (start.lower().startswith(b"%%matrixmarket"), matrices.matrix_market_table),
-        (start.startswith(b"PAR1\x15"), sheets.parquet_table),  # a header may start with PAR1
-        (matrices.is_libsvm(start), matrices.libsvm_table),
+        (arrays.is_npy(start) or arrays.is_idx(start), arrays.raw_frame),
+        (is_hdf5(start), hdf5_frame),
+        (matrices.is_matlab(start), matrices.matlab_frame),
+        (start.lower().startswith(b"%%matrixmarket"), matrices.matrix_market_frame),
+        (start.startswith(b"PAR1\x15"), sheets.parquet_frame),  # a header may start with PAR1
+        (matrices.is_libsvm(start), matrices.libsvm_frame),
+        (special.ARFF.match(start), special.arff_frame),
+        (special.FASTA.match(start), special.fasta_frame),
     ):
         if matches:
             return reader
+    if start.startswith(b"##fileformat=VCF"):
+        raise ValueError(
+            "the file is VCF; convert it with plink2 --vcf FILE --export A, and give the .raw file"
+        )
     for marks, kind in _REFUSED.items():
         if start.startswith(marks):
             raise ValueError(f"the file is {kind}; save the data as CSV, .xlsx or .npy")
-    return text_table
+    return text_frame
 
 
-def _open_zip(request: Request) -> Table | Request:
+def _open_zip(request: Request) -> pd.DataFrame | Request:
     """The table of a format that is a zip, or else the file to be read from it."""
     with damage_reported("zip archive"):
         archive = request.stack.enter_context(zipfile.ZipFile(request.path))
@@ -83,11 +91,11 @@ def _open_zip(request: Request) -> Table | Request:
     size = request.path.stat().st_size
     if "xl/workbook.xml" in names:
         _check_text_ratio(sum(member.file_size for member in archive.infolist()), size)
-        return replace(sheets.workbook_table(request), kind="workbook")
+        return sheets.workbook_frame(request)
     if "content.xml" in names:
         raise ValueError("the file is an OpenDocument spreadsheet; save it as .xlsx or CSV")
     if {"format", "shape", "data"} <= stored.keys():
-        return matrices.sparse_npz_table(request)
+        return matrices.sparse_npz_frame(request)
     if request.key in names or (len(names) == 1 and not stored):
         name = request.key if request.key in names else names[0]
         request = replace(request, key=None if request.key == name else request.key)
@@ -121,16 +129,16 @@ def _copied(
 
     piece, path = read(), request.temporary_path()
     reader = _reader(piece[:START_BYTES])
-    header = arrays.read_header(io.BytesIO(piece)) if reader is arrays.raw_table else None
+    header = arrays.read_header(io.BytesIO(piece)) if reader is arrays.raw_frame else None
     if header:
-        header.check()
+        header.check(request)
     room = min(MAX_UNPACKED_BYTES, shutil.disk_usage(path.parent).free)
     with path.open("wb") as copy:
         while piece:
             size = copy.tell() + len(piece)
             if header and size > header.file_size:
                 header.check_file_size(size)
-            if reader is text_table:
+            if reader in (text_frame, special.arff_frame, special.fasta_frame):
                 _check_text_ratio(size, packed())
             if size > room:
                 raise ValueError(

@@ -5,20 +5,12 @@ from functools import lru_cache
 
 import h5py
 import numpy as np
+import pandas as pd
 
-from .matrices import check_matlab_shape, matrix_table
-from .table import (
-    Request,
-    Shape,
-    Table,
-    array_table,
-    choose_array,
-    counted,
-    damage_reported,
-    optional_library,
-    quote,
-    rows_per_block,
-)
+from ..tables.table import rows_per_block
+from ..tables.wording import counted, quote
+from .matrices import check_matlab_shape, matrix_frame
+from .source import Request, Shape, array_frame, choose_array, damage_reported, optional_library
 
 MAX_BUFFER_BYTES = 1 << 28
 MAX_CHUNK_BYTES = 1 << 30
@@ -29,10 +21,13 @@ def is_hdf5(start: bytes) -> bool:
     return any(start.startswith(b"\x89HDF\r\n\x1a\n", offset) for offset in offsets)
 
 
-def hdf5_table(request: Request) -> Table:
+def hdf5_frame(request: Request) -> pd.DataFrame:
     items: dict[str, h5py.HLObject] = {}
     with damage_reported("HDF5 file"):
-        file = request.stack.enter_context(h5py.File(request.path, "r", locking=False))
+        try:
+            file = request.stack.enter_context(h5py.File(request.path, "r", locking=False))
+        except OSError:  # HDF5 wants the same locking as where this process has it open already
+            file = request.stack.enter_context(h5py.File(request.path, "r"))
         file.visititems(items.__setitem__)  # follows neither soft nor external links
         is_run = "format_version" in file.attrs and "model" in items
         is_pandas = any("pandas_type" in item.attrs for item in items.values())
@@ -49,7 +44,7 @@ def hdf5_table(request: Request) -> Table:
     if "MATLAB_class" in item.attrs:
         check_matlab_shape(name, shape, request)
     if isinstance(item, h5py.Dataset):
-        return _dense_table(item, shape, request)
+        return _dense_frame(item, shape, request)
     sparse = optional_library("scipy.sparse", "scipy")
     parts = [items.get(f"{name}/{part}") for part in ("data", "ir", "jc")]  # zeros have only jc
     for part in filter(None, parts):
@@ -57,11 +52,12 @@ def hdf5_table(request: Request) -> Table:
     values: tuple = tuple(_read(part, ()) if part else [] for part in parts)
     with damage_reported("sparse matrix"):
         matrix = sparse.csc_array(values, shape)
-    return matrix_table(matrix)
+    return matrix_frame(matrix, request)
 
 
 def _is_array(item: h5py.HLObject) -> bool:
-    if item.name.startswith("/#refs#") or "MATLAB_sparse" in item.parent.attrs:
+    is_object = "MATLAB_object_decode" in item.attrs  # such as a string, a table or a date
+    if is_object or item.name.startswith("/#") or "MATLAB_sparse" in item.parent.attrs:
         return False
     return isinstance(item, h5py.Dataset) or "MATLAB_sparse" in item.attrs
 
@@ -73,7 +69,7 @@ def _shape(item: h5py.HLObject) -> Shape:
     return shape[::-1] if "MATLAB_class" in item.attrs else shape
 
 
-def _dense_table(dataset: h5py.Dataset, shape: Shape, request: Request) -> Table:
+def _dense_frame(dataset: h5py.Dataset, shape: Shape, request: Request) -> pd.DataFrame:
     transposed = "MATLAB_class" in dataset.attrs
 
     @lru_cache(maxsize=1)
@@ -84,14 +80,14 @@ def _dense_table(dataset: h5py.Dataset, shape: Shape, request: Request) -> Table
     def read_rows(rows: slice) -> np.ndarray:
         return slab(rows.start // height)[rows.start % height :][: rows.stop - rows.start]
 
-    table = array_table(shape, dataset.dtype, read_rows)
+    width = max(1, math.prod(shape[1:]))
+    request.check_shape(shape or (1,))
     _check_storage(dataset, request)
     # Read ahead to the end of a chunk, so that a tall one is not unpacked for every block.
     chunk_rows = dataset.chunks[-1 if transposed else 0] if dataset.chunks else 1
-    affordable = MAX_BUFFER_BYTES // (table.width * dataset.dtype.itemsize)
-    step = rows_per_block(table.width)
+    affordable, step = MAX_BUFFER_BYTES // (width * dataset.dtype.itemsize), rows_per_block(width)
     height = step * max(1, math.ceil(min(chunk_rows, affordable) / step))
-    return table
+    return array_frame(shape, dataset.dtype, read_rows, request)
 
 
 def _check_storage(dataset: h5py.Dataset, request: Request) -> None:

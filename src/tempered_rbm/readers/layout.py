@@ -1,4 +1,4 @@
-"""Where the table lies among the first lines of a text: its titles, header and row names.
+"""Where the table lies among the first lines of a text: its titles, its header and its width.
 
 A line is skipped only if it cannot be a row. A doubtful one is taken for data, where its odd
 cell is reported together with the option that would skip it.
@@ -6,242 +6,208 @@ cell is reported together with the option that would skip it.
 
 import re
 from collections import Counter
-from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
+from ..tables.cells import ERROR_VALUE, Meaning, bit, meaning, meaning_of
+from ..tables.wording import counted
+from .source import Request
 
-from .cells import TRUTH_LETTERS, TRUTH_WORDS, bare, kinds, number, numbers, text_in
-from .lines import COMMENT, Line
-from .table import Request, check_shape, counted
-
-SAMPLE_LINES = 1000
-LONGEST_TITLE = 8  # cells; a longer line that is one cell short is a header that lacks a name
-
-HASH_NAME = re.compile(r"\s*#[^\s#]")
-_PANDAS_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?")
-_REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
+_MOST_TITLES, _COLUMNS_JUDGED = 50, 200
+_LONGEST_TITLE = 8  # cells; a longer line that is one cell short is a header that lacks a name
+BASKETS = (
+    "; if each line lists the items of a basket, make a column of each item first, as with "
+    "pandas.Series(lines).str.get_dummies(',')"
+)
 
 
-class Row:
-    """A line's cells without the empty ones at the end, and their `kinds`."""
-
-    def __init__(self, line: Line, gaps: bool = False, rare: Container[str] = ()) -> None:
-        self.line, self.text, raw = line
-        check_shape((1, len(raw) or 1))
-        self.length = len(raw)
-        self.cells = [*map(str.strip, raw)]
-        found = kinds(self.cells)
-        # Above rows of digits, "yes,no" and "x,y" are names.
-        names = [cell for cell in filter(str.isalpha, self.cells) if cell.lower() in rare]
-        for name in names if len(set(names)) == len(names) else ():
-            found[self.cells.index(name)] = "w"
-        self.kinds = "".join(found)
-        if gaps and self.words <= max(1, self.numbers) and not self._heads_an_index():
-            # With a 1 in each gap, none passes for a margin, a title or a header.
-            for at in np.flatnonzero(np.isnan(numbers(self.cells))):
-                self.cells[at], found[at] = "1", "n"
-        self.kinds = "".join(found).rstrip()
-        self.cells = self.cells[: len(self.kinds)]
-        self.width, self.filled = len(self.kinds), len(self.kinds.replace(" ", ""))
-
-    def _heads_an_index(self) -> bool:
-        return self.length > 3 and self.kinds == " " + "n" * (self.length - 1) and self.counts_up
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
 
     @property
-    def numbers(self) -> int:
-        return self.kinds.count("n")
+    def extent(self) -> int:
+        """Up to its last filled cell."""
+        return next((at for at in range(len(self.cells), 0, -1) if self.cells[at - 1].strip()), 0)
 
     @property
-    def words(self) -> int:
-        return self.kinds.count("w")
+    def meanings(self) -> list[Meaning]:
+        return [*map(meaning, self.cells[:_COLUMNS_JUDGED])]
 
     @property
-    def numerals(self) -> list[str]:
-        return [cell for cell, letter in zip(self.cells, self.kinds, strict=True) if letter == "n"]
+    def is_marked(self) -> bool:
+        first = self.cells[0].strip()
+        return first.startswith(("#", "```")) and not ERROR_VALUE.fullmatch(first)
 
-    @property
-    def has_value(self) -> bool:
-        """Whether a cell holds what a row could: "No" more often heads a column of numbers."""
-        return any(abs(number(cell)) <= 1 for cell in self.numerals if cell.lower() != "no")
-
-    @property
-    def counts_up(self) -> bool:
-        """Whether its numbers are 0, 1, 2, ... or 1, 2, 3, ..., as unnamed columns are headed."""
-        cells = self.numerals
-        return any(all(cell == str(i) for i, cell in enumerate(cells, first)) for first in (0, 1))
-
-    def is_comment(self, length: int, has_names: bool) -> bool:
-        """A line such as #tag,0,1 is a row with a name, but #1,0,1 may be one taken out."""
-        if not COMMENT.match(self.text):
-            return False
-        fits = self.length == length and self.numbers >= max(1, self.words - 1)
-        named = has_names or (kinds([self.cells[0][1:]]) == ["w"] and self.numbers > 1)
-        return not (HASH_NAME.match(self.text) and fits and named)
+    def holding(self, kind: type) -> list[Meaning]:
+        return [found for found in self.meanings if isinstance(found, kind)]
 
 
 @dataclass
 class Layout:
     width: int
-    body: list[Row]  # the first rows of data
-    rare: set[str]  # spellings of true and false that the rows do not use
-    has_names: bool  # whether the first column is text
+    shortest: int  # a row may lack only the empty margin
+    first_cells: Counter[Meaning]  # of the rows that were looked at
+    is_ragged: bool
+    first_line: int = 0
     heading: Row | None = None
     names: list[str] | None = None
-    empty_columns: list[int] = field(default_factory=list)
-    row_names: list[int] = field(default_factory=list)
-    remarks: list[int] = field(default_factory=list)
-    text_columns: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def starts_with_numbers(self) -> bool:
+        numbers = sum(n for found, n in self.first_cells.items() if not isinstance(found, str))
+        return 2 * numbers > self.first_cells.total() and not self.first_cells.keys() <= {None}
+
+    def fits(self, row: Row) -> bool:
+        return len(row.cells) >= self.shortest and not "".join(row.cells[self.width :]).strip()
+
+    def is_comment(self, row: Row) -> bool:
+        """A line such as #tag,0,1 is a row with a name, but #1,0,1 may be one taken out."""
+        if not (row.is_marked and re.match(r"#[^\s#]", row.cells[0]) and self.fits(row)):
+            return row.is_marked
+        is_number = isinstance(meaning(row.cells[0][1:]), float)
+        return self.width == 1 or (is_number and self.starts_with_numbers)
+
+    def is_prose(self, row: Row) -> bool:
+        """Whether it could be a title, or a note below the table."""
+        first, words = next(filter(str.strip, row.cells), "").strip(), row.holding(str)
+        if not first.lstrip("*(©[ ")[:1].isalpha() or words[:1] != [meaning(first)]:
+            return False
+        if words[0] in self.first_cells or bit(words[0]) is not None or self.width == 1:
+            return False
+        is_sentence = ":" in first or first.count(" ") > 1 or self.starts_with_numbers
+        is_alone = len(words) == 1 and not row.holding(float)
+        if self.fits(row):
+            return is_sentence and is_alone and row.extent < self.width
+        return is_alone or (is_sentence and len(words) > len(row.holding(float)))
 
 
-def find_layout(sample: list[Line], comments: list[Line], request: Request) -> Layout:
-    """`comments` are the commented lines without their mark: numpy.savetxt heads a table so."""
-    header, notes = request.header, request.notes
-    rare = _rare_spellings(sample)
-    rows = [row for line in sample if (row := Row(line, request.gaps, rare)).cells]
-    plain = [row for row in rows if row.has_value and not COMMENT.match(row.text)]
-    typical = plain[len(plain) // 2 :][:1] or [row for row in rows if row.numbers][-1:]
-    has_names = bool(typical) and typical[0].kinds[0] == "w"
-    length = typical[0].length if typical else 0
-    rows = [row for row in rows if not row.is_comment(length, has_names)]
-    if not rows:
+def find_layout(sample: list[Row], request: Request) -> Layout:
+    rows, notes = [row for row in sample if row.extent], request.notes
+    plain = [row for row in rows if not row.is_marked]
+    plain = plain if 2 * len(plain) > len(rows) else [r for r in rows if r.cells[0][:2] != "# "]
+    if not plain:
         raise ValueError("the file holds no rows")
-    if not any(row.numbers for row in rows):
-        raise ValueError(
-            f"found no numbers in the {counted(len(rows), 'line')} from line {rows[0].line}; "
-            "if the table starts later or has an unusual delimiter, use --skip-lines or --delimiter"
-        )
-    width = _width(rows)
-    start = _first_data_row(rows, width, header, notes)
-    above, body = rows[:start], rows[start:]
-    if not body:
-        raise ValueError("the file has a header but no rows")
-    layout = Layout(width, body, rare, has_names)
-    commented = [Row(line, rare=rare) for line in comments if line[0] < body[0].line]
-    heading = _heading(above, body, width) or _heading(commented[-1:], body, width)
-    if heading and header is not False:
-        notes.append(f"line {heading.line} is the header")
-        names = [name.strip("'") for name in heading.cells]
-        if len(names) < width:
-            names = ["", *names] if _has_row_names(heading, body) else [*names, ""]
-        layout.heading, layout.names, layout.width = heading, names, len(names)
-    if titles := [row.line for row in above if row is not layout.heading]:
+    numeric = [row for row in plain if row.holding(float)]
+    lengths = Counter(len(r.cells) for r in (numeric if 3 * len(numeric) >= len(plain) else plain))
+    width = max(lengths, key=lambda length: (lengths[length], length))
+    usual = [row for row in plain if len(row.cells) == width]
+    firsts = Counter(row.meanings[0] for row in usual[1:-1] or usual[-1:])
+    is_ragged = len(lengths) > 2 and 3 * len(usual) < 2 * len(plain)
+    layout = Layout(width, max(row.extent for row in usual), firsts, is_ragged)
+    comments = [row for row in rows if layout.is_comment(row) and row.line < usual[0].line]
+    rows = [row for row in rows if not layout.is_comment(row)]
+    start, headings = _top(rows, layout, request)
+    if start == len(rows):
+        raise ValueError("the file has a header but no rows" + BASKETS * is_ragged)
+    layout.first_line = rows[start - 1].line + 1 if start else 0
+    if comments and not start and request.header is not False:  # as numpy.savetxt heads a table
+        line, (first, *rest) = comments[-1]
+        row = Row(line, [first.lstrip("# "), *rest][first == "#" and len(rest) == width :])
+        headings = [row] * (layout.fits(row) and width > 1 and not _votes(row, usual, request)[1])
+    if headings:
+        layout.heading = max(reversed(headings), key=lambda row: len({*row.cells}))
+        extents = [row.extent for row in [layout.heading, *rows[start:]] if layout.fits(row)]
+        layout.width = layout.shortest = max(extents)
+        layout.names = _names(layout.heading, headings, layout.width)
+        notes.append(f"line {layout.heading.line} is the header")
+    elif request.header is None and rows[start].cells in (["0"], ["0", "1"]):
+        notes.append(f"took line {rows[start].line} for data; if it names columns, use --header")
+    heading_line = layout.heading and layout.heading.line
+    if titles := [row.line for row in rows[:start] if row.line != heading_line]:
         notes.append(f"skipped {counted(len(titles), 'line')} of text from line {titles[0]}")
-    if body[0].length > layout.width and not layout.names:
-        notes.append(f"ignored the empty cells after column {layout.width}")
-    _sort_columns(layout, request.gaps)
     return layout
 
 
-def _rare_spellings(sample: list[Line]) -> set[str]:
-    rare = set[str]()
-    for spellings in TRUTH_LETTERS, TRUTH_WORDS:
-        rows = [{cell.strip().lower() for cell in line[2][:100]} - rare for line in sample[-100:]]
-        rows = [cells for cells in rows if "n" in kinds([*cells])]
-        if 2 * sum(not cells.isdisjoint(spellings) for cells in rows) <= len(rows):
-            rare.update(spellings)
-    return rare
-
-
-def _width(rows: list[Row]) -> int:
-    numeric = [row for row in rows if 2 * row.numbers > row.filled]
-    numeric = numeric or [row for row in rows if row.numbers]
-    if len(numeric) == 2 and numeric[0].counts_up:
-        usual = numeric[1].length
-    else:
-        usual = Counter(row.length for row in numeric).most_common(1)[0][0]
-    return max(row.width for row in numeric if row.length == usual)
-
-
-def _first_data_row(rows: list[Row], width: int, header: bool | None, notes: list[str]) -> int:
-    typical = [row for row in rows if row.numbers and row.width == width][-1]
-    start = next(i for i, row in enumerate(rows) if _could_be_data(row, typical))
-    if header is False:
-        return next((i for i in range(start) if rows[i].width == width), start)
-    heading = _heading(rows[:start], rows[start:], width)
-    if _is_numbered(rows[start], rows[start + 1 :]) or (header and not heading):
-        return start + 1
-    if header:
-        return start
-    if start and rows[start - 1].length == typical.length and rows[start - 1].has_value:
-        last = rows[start - 1]  # a header, or a row with more bad cells than good ones
-        return start if _is_numbered(last, rows[start:]) else start - 1
-    if not heading and rows[start].cells in (["0"], ["0", "1"]):
-        notes.append(f"took line {rows[start].line} for data; if it names columns, use --header")
-    return start
-
-
-def _could_be_data(row: Row, typical: Row) -> bool:
-    if row is typical:
-        return True
-    if not row.numbers:  # a row of NA is data, but dashes underline a header or stand for units
-        missing = not row.words and row.width > typical.width / 2
-        return missing and any(cell.strip("-") for cell in row.cells)
-    fits = row.width == typical.width
-    if not fits and row.kinds[0] == "w" and typical.kinds[0] != "w":
-        return False  # "Size, 28, 28"
-    if row.filled == 1 < typical.width - 1 and not row.has_value:
-        return False  # "2024"
-    return 2 * row.words < row.filled or (fits and row.words <= typical.words)
-
-
-def _is_numbered(row: Row, below: list[Row]) -> bool:
-    """Whether the row is a header of column numbers."""
-    if not below or not row.numbers or not row.counts_up:
-        return False
-    if number(row.numerals[-1]) >= 2:
-        return True
-    # "0,1" is also a valid row: it is a header only above an index or values spelled otherwise.
-    if row.numbers < below[0].width and len(below) > 2:
-        return row.kinds[0] != "n" and all(r.cells[0] == str(i) for i, r in enumerate(below))
-    return len(below) > 2 and not any(cell.isdigit() for other in below for cell in other.cells)
-
-
-def _heading(candidates: list[Row], body: list[Row], width: int) -> Row | None:
-    """The line that names the columns, as opposed to a title or a line of units."""
-
-    def fits(row: Row) -> bool:
-        if row.width == width - 1 > 0:
-            blank_last_name = row.length >= width > 2
-            return blank_last_name or width > LONGEST_TITLE or _has_row_names(row, body)
-        return width <= row.width <= body[0].length
-
-    fitting = [row for row in reversed(candidates) if fits(row)]
-    return max(fitting, key=lambda row: len(set(row.cells)), default=None)
-
-
-def _has_row_names(heading: Row, body: list[Row]) -> bool:
-    """Whether the first column is the one that a header lacks a name for, as in R's tables."""
-    names = [row.cells[0] for row in body]
-    if heading.length >= body[0].length or len(set(names)) < len(names):
-        return False
-    counts = [*map(number, names)] in ([*range(len(body))], [*range(1, len(body) + 1)])
-    if counts and (len(body) > 2 or heading.text[0].isspace()):
-        return True
-    return body[0].kinds[0] != "n" or body[0].text.startswith('"')
-
-
-def _sort_columns(layout: Layout, gaps: bool) -> None:
-    """Find the margins, the index under no name, the remarks and the other columns of text."""
-    rows = [row for row in layout.body if row.numbers]
-    in_margin = True
-    for column, name in enumerate(layout.names or [None] * layout.width):
-        cells = [row.cells[column] if column < row.width else "" for row in rows]
-        in_margin = in_margin and column < layout.width - 1
-        if in_margin and not name and not any(cells):
-            layout.empty_columns.append(column)
-        elif in_margin and name is not None and _PANDAS_INDEX.fullmatch(name):
-            # Values under a missing name are no index; the check of names asks about them.
-            in_margin = len(cells) <= 2 or not all(abs(number(cell)) <= 1 for cell in cells)
-            layout.row_names += [column] * in_margin
-        elif name and _REMARKS.fullmatch(name) and _holds_no_value(cells):
-            layout.remarks.append(column)
-            in_margin = False
+def _top(rows: list[Row], layout: Layout, request: Request) -> tuple[int, list[Row]]:
+    """The index of the first row of data, and the lines above it that could name the columns."""
+    headings, start = list[Row](), None  # a doubtful row starts the data, unless a header follows
+    for at, row in enumerate(rows[:_MOST_TITLES]):
+        below = [other for other in rows[at + 1 : at + 101] if layout.fits(other)]
+        if len(row.cells) == layout.shortest - 1 and not headings:
+            row = _with_a_name_more(row, below)
+        foreign, familiar = _votes(row, below, request)
+        filled = len(row.meanings) - row.meanings.count(None)
+        most = max((len(r.meanings) - r.meanings.count(None) for r in below), default=0)
+        is_full = 2 * filled > max(most, min(2, layout.width)) or row.extent == layout.width == 2
+        if headings and not "".join(row.cells).strip("-– "):
+            continue  # dashes underline a header, or stand for units
+        if not (is_full and layout.fits(row)):
+            is_odd = foreign or (filled == 1 and not layout.fits(row)) or layout.is_prose(row)
+            is_title = is_odd and not headings and (not familiar or layout.is_prose(row))
+            start = at if start is None and not is_title else start
+        elif headings and start is None and foreign > 1 and not familiar:
+            headings.append(row)  # a second header, or units
+        elif not headings and _is_header(row, below, foreign, familiar, request.header):
+            headings, start = [row], None
         else:
-            in_margin = False
-            if (word := text_in(cells, gaps)) is not None:
-                layout.text_columns[column] = word
+            return at if start is None else start, headings
+    return len(rows[:_MOST_TITLES]) if start is None else start, headings
 
 
-def _holds_no_value(cells: list[str]) -> bool:
-    return "n" not in kinds([cell for cell in cells if bare(cell) not in TRUTH_LETTERS])
+def _is_header(row: Row, below: list[Row], foreign: int, familiar: int, said: bool | None) -> bool:
+    if said is not None:
+        return said
+    numbers = [cell.strip() for cell in row.cells if isinstance(meaning(cell), float)]
+    counts = ([str(first + n) for n in range(len(numbers))] for first in (0, 1))
+    if numbers and below and numbers in counts:  # as programs head columns that have no names
+        if int(numbers[-1]) > 1 and (foreign or familiar < len(numbers) or not row.cells[0]):
+            return True
+        if int(numbers[-1]) < 2:  # "0,1" is also a row of bits
+            is_indexed = [other.meanings[0] for other in below] == [*range(len(below))]
+            return foreign > familiar or (is_indexed and len(below) > 2 and not row.cells[0])
+    elif not familiar:
+        return bool(foreign or (row.holding(str) and not numbers))
+    elif not numbers and foreign > 2 * familiar:
+        return True
+    elif foreign < familiar:
+        return False
+    raise ValueError(
+        f"line {row.line} could be a header or a row; use --header if it names the columns, "
+        "or --no-header if it is data"
+    )
+
+
+def _votes(row: Row, below: list[Row], request: Request) -> tuple[int, int]:
+    """How many of its cells would be foreign in their columns, and how many familiar."""
+    known, foreign, familiar = request.known, 0, 0
+    names = {*map(meaning, (*(known.names or ()), *known.ids))} - {None} if known else set()
+    levels = {meaning_of(level) for each in known.levels for level in each} if known else set()
+    others = [other.meanings for other in below if other.cells != row.cells]
+    for at, found in enumerate(row.meanings):
+        column = Counter(each[at] for each in others if at < len(each) and each[at] is not None)
+        words = [count for cell, count in column.items() if isinstance(cell, str)]
+        is_text = 2 * sum(words) > column.total()
+        if isinstance(found, float):
+            foreign += is_text and found not in column
+            familiar += found in column or (not is_text and abs(found) <= 1)
+        elif found is None or ERROR_VALUE.fullmatch(found):
+            continue
+        elif (column and not is_text) or found in names - levels:
+            foreign += 1
+        elif (
+            found in column or found in levels or all(bit(c) is not None for c in [found, *column])
+        ):
+            familiar += 1
+        else:  # a new word says little in a column whose words are often new
+            foreign += 10 * words.count(1) < column.total()
+    return foreign, familiar
+
+
+def _with_a_name_more(row: Row, below: list[Row]) -> Row:
+    """R writes no name above its row names. A long header may also lack its last."""
+    firsts = [other.meanings[0] for other in below]
+    is_index = len({*firsts}) == len(below) > 1 and (len(below) > 2 or firsts != [1, 0])
+    if len({*row.cells}) < len(row.cells) or (row.holding(float) and len(row.cells) < 3):
+        return row
+    if is_index and not any(isinstance(first, float) and first % 1 for first in firsts):
+        return Row(row.line, ["", *row.cells])
+    return Row(row.line, [*row.cells, ""]) if len(row.holding(str)) >= _LONGEST_TITLE else row
+
+
+def _names(heading: Row, headings: list[Row], width: int) -> list[str]:
+    """If the most varied line of the header repeats a name, all its lines make up the names."""
+    lines = [heading] if len({*heading.cells[: heading.extent]}) == heading.extent else headings
+    columns = zip(*((row.cells + [""] * width)[:width] for row in lines), strict=True)
+    names = [re.sub(r"^'(.*)'$", r"\1", " ".join(" ".join(cells).split())) for cells in columns]
+    return [re.sub(r"^#(?=\w)", "", names[0]), *names[1:]]

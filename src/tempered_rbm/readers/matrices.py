@@ -1,63 +1,58 @@
-"""Formats that SciPy or scikit-learn load whole: MATLAB 5, Matrix Market, sparse .npz, libsvm."""
+"""Formats that SciPy or scikit-learn load whole: MATLAB, Matrix Market, sparse .npz, libsvm."""
 
 import re
+import struct
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from .table import (
-    Request,
-    Shape,
-    Table,
-    array_table,
-    check_shape,
-    choose_array,
-    damage_reported,
-    optional_library,
-    quote,
-)
+from ..tables.wording import quote
+from .source import Request, Shape, array_frame, choose_array, damage_reported, optional_library
 
-LIBSVM_NAME = re.compile(r"\d+:")
 _LIBSVM_LINE = re.compile(rb"\s*([-+.\de]+(,\d+)*(\s+|$))?((qid|\d+):[-+.\deE]+(\s+|$))*+")
 
 
-def matrix_table(matrix: Any) -> Table:
+def matrix_frame(matrix: Any, request: Request) -> pd.DataFrame:
     if isinstance(matrix, np.ndarray):
-        return array_table(matrix.shape, matrix.dtype, matrix.__getitem__)
-    table = array_table(matrix.shape, matrix.dtype, lambda rows: by_rows[rows].toarray())
+        return array_frame(matrix.shape, matrix.dtype, matrix.__getitem__, request)
+    request.check_shape(matrix.shape)
     with damage_reported("sparse matrix"):
         if hasattr(matrix, "check_format"):  # SciPy's compiled code trusts the indices
             matrix.check_format()
         by_rows = matrix.tocsr()
-    return table
+    return array_frame(matrix.shape, matrix.dtype, lambda rows: by_rows[rows].toarray(), request)
 
 
-def matlab_table(request: Request) -> Table:
+def is_matlab(start: bytes) -> bool:
+    """Version 4 has no signature. It starts with a type, a shape, a flag and a name's length."""
+    heads = (struct.unpack(f"{order}5I", start[:20].ljust(20)) for order in "<>")
+    is_version_4 = any(
+        kind < 1053 and flag < 2 and 1 < name < 65 for kind, _, _, flag, name in heads
+    )
+    return is_version_4 or start.startswith(b"MATLAB 5.0")
+
+
+def matlab_frame(request: Request) -> pd.DataFrame:
     io = optional_library("scipy.io", "scipy")
-    with damage_reported("MATLAB file"):
-        variables = io.whosmat(request.path)
-    shapes = {name: shape for name, shape, kind in variables if kind not in ("struct", "char")}
-    structs = [name for name, _, kind in variables if kind == "struct"]
-
-    def load(names: list[str]) -> dict[str, Any]:
-        with damage_reported("MATLAB file"):
-            found = io.loadmat(request.path, variable_names=names, spmatrix=False)
-            return dict(field for name in names for field in _fields(name, found[name]))
-
-    fields = load(structs)
-    shapes |= {name: value.shape for name, value in fields.items()}
-    name = choose_array(shapes, request)
-    check_matlab_shape(name, shapes[name], request)
-    return matrix_table(fields[name] if name in fields else load([name])[name])
+    # It warns of objects, such as strings, tables and dates, which are passed over here.
+    with damage_reported("MATLAB file"), warnings.catch_warnings(action="ignore"):
+        variables = io.loadmat(request.path, appendmat=False, spmatrix=False)
+    named = (_matrices(name, value) for name, value in variables.items() if name[:2] != "__")
+    matrices = dict(pair for pairs in named for pair in pairs)
+    name = choose_array({name: value.shape for name, value in matrices.items()}, request)
+    check_matlab_shape(name, matrices[name].shape, request)
+    return matrix_frame(matrices[name], request)
 
 
-def _fields(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if value.dtype.names and value.size == 1:
-        for field, item in zip(value.dtype.names, value.item(), strict=True):
-            yield from _fields(f"{name}/{field}", item)
-    else:
+def _matrices(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if value.dtype.kind in "biufc":
         yield name, value
+    elif type(value) is np.ndarray and value.dtype.names and value.size == 1:
+        for field, item in zip(value.dtype.names, value.item(), strict=True):
+            yield from _matrices(f"{name}/{field}", item)
 
 
 def check_matlab_shape(name: str, shape: Shape, request: Request) -> None:
@@ -66,30 +61,29 @@ def check_matlab_shape(name: str, shape: Shape, request: Request) -> None:
             f"the examples of the MATLAB array {quote(name)} {shape} could lie along its first "
             "or last axis; reshape it to a matrix with one example a row"
         )
-    check_shape(shape)
     request.notes.append("read the matrix as MATLAB shows it, one example a row")
 
 
-def matrix_market_table(request: Request) -> Table:
+def matrix_market_frame(request: Request) -> pd.DataFrame:
     io = optional_library("scipy.io", "scipy")
     with damage_reported("Matrix Market file"):
         rows, columns, entries, *_ = io.mminfo(str(request.path))  # an open file can abort SciPy
-    check_shape((rows, columns))
+    request.check_shape((rows, columns))
     with damage_reported("Matrix Market file"):
         if entries > 2 * request.path.stat().st_size:
             raise ValueError(f"it claims {entries:,} values, more than the file holds")
         matrix = io.mmread(str(request.path), spmatrix=False)
-    return matrix_table(matrix)
+    return matrix_frame(matrix, request)
 
 
-def sparse_npz_table(request: Request) -> Table:
+def sparse_npz_frame(request: Request) -> pd.DataFrame:
     sparse = optional_library("scipy.sparse", "scipy")
     with damage_reported("sparse matrix"), np.load(request.path) as parts:
         shape = tuple(parts["shape"].tolist())
-    check_shape(shape)
+    request.check_shape(shape)
     with damage_reported("sparse matrix"):
         matrix = sparse.load_npz(request.path)  # unpickles nothing
-    return matrix_table(matrix)
+    return matrix_frame(matrix, request)
 
 
 def is_libsvm(start: bytes) -> bool:
@@ -99,13 +93,15 @@ def is_libsvm(start: bytes) -> bool:
     return spaced and all(map(_LIBSVM_LINE.fullmatch, lines))
 
 
-def libsvm_table(request: Request) -> Table:
+def libsvm_frame(request: Request) -> pd.DataFrame:
     datasets = optional_library("sklearn.datasets", "sklearn")
     with damage_reported("libsvm file"), request.path.open("rb") as file:
         matrix, _ = datasets.load_svmlight_file(file, zero_based=True, multilabel=True)
-    first = 0 if 0 in matrix.indices else 1
-    table = matrix_table(matrix[:, first:])
-    # Named as in the file, so that a second file's features are matched whichever it uses.
-    table.names = [f"{feature}:" for feature in range(first, matrix.shape[1])]
-    request.notes.append(f"read libsvm's features {first} to {matrix.shape[1] - 1}, not its labels")
-    return table
+    # Zeros are left out, so a later file may never mention the first or the last features.
+    known = [*filter(re.compile(r"\d+:").fullmatch, request.known and request.known.names or ())]
+    first = 0 if 0 in matrix.indices or "0:" in known else 1
+    stop = max(matrix.shape[1], int(known[-1][:-1]) + 1 if known else 0)
+    matrix.resize(matrix.shape[0], stop)
+    request.notes.append(f"read libsvm's features {first} to {stop - 1}, not its labels")
+    frame = matrix_frame(matrix[:, first:], request)
+    return frame.set_axis([f"{feature}:" for feature in range(first, stop)], axis=1)

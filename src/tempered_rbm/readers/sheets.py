@@ -7,25 +7,16 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from .cells import numbers, text_in
-from .layout import SAMPLE_LINES
-from .table import (
-    Block,
-    Request,
-    Table,
-    check_shape,
-    damage_reported,
-    listed,
-    optional_library,
-    quote,
-    rows_per_block,
-)
-from .text import text_table
+from ..tables.cells import meaning
+from ..tables.table import rows_per_block, side_by_side
+from ..tables.wording import listed, quote
+from .source import Request, damage_reported, optional_library, stacked
+from .text import text_frame
 
 
-def workbook_table(request: Request) -> Table:
+def workbook_frame(request: Request) -> pd.DataFrame:
     """A sheet has titles, margins and notes as text has, so it is read as the text it exports."""
     openpyxl = optional_library("openpyxl", "excel")
     file = request.stack.enter_context(request.path.open("rb"))
@@ -43,67 +34,76 @@ def workbook_table(request: Request) -> Table:
             raise ValueError(f"the workbook has the sheets {titles}; choose one with --key")
         if len(sheets) > 1:
             request.notes.append(f"took the sheet {quote(name)}")
-        ragged, export, width = request.temporary_path(), request.temporary_path(), 0
-        with ragged.open("w", encoding="utf-8", newline="") as text:
-            for cells in _rows(sheets[name]):
-                csv.writer(text, "excel-tab").writerow(cells)
-                width = max(width, len(cells))
-    with ragged.open(encoding="utf-8") as rows, export.open("w", encoding="utf-8-sig") as text:
-        for row in rows:  # a sheet does not store the empty cells that end a row
-            text.write(row[:-1] + "\t" * (width - 1 - row.count("\t")) * (row != "\n") + "\n")
-    return text_table(replace(request, path=export, delimiter="\t"))
+        blank = set[str]()
+        rows = ["\t".join(cells).rstrip("\t") for cells in _rows(sheets[name], blank)]
+        for row in _cells(openpyxl.load_workbook(file, read_only=True)[name]) if blank else ():
+            if unsaved := [
+                c.coordinate for c in row if c.data_type == "f" and c.coordinate in blank
+            ]:
+                raise ValueError(
+                    f"the formula in cell {unsaved[0]} has no saved value; open the workbook in a "
+                    "spreadsheet program and save it"
+                )
+    filled = [at for at, row in enumerate(rows) if row] or [0]
+    width, export = max((row.count("\t") + 1 for row in rows), default=0), request.temporary_path()
+    with export.open("w", encoding="utf-8", newline="") as text:
+        writer = csv.writer(text, "excel-tab")
+        for at, row in enumerate(rows[: filled[-1] + 1]):  # it stores no empty cells at a row's end
+            writer.writerow((row.split("\t") + [""] * width)[:width] if at >= filled[0] else [])
+    frame = text_frame(replace(request, path=export, delimiter="\t", encoding="utf-8"))
+    frame.attrs["kind"] = "workbook"
+    return frame
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # some programs write too small a size, which would cut the table
     with damage_reported("workbook"):
-        for row in sheet.iter_rows(values_only=True):
-            cells = ["" if value is None else " ".join(str(value).split()) for value in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            yield cells
+        yield from sheet.iter_rows()
+
+
+def _rows(sheet: Any, blank: set[str]) -> Iterator[list[str]]:
+    """Notes the cells that are stored with no value. A formula that gave "" has the type str."""
+    for row in _cells(sheet):
+        blank.update(
+            c.coordinate
+            for c in row
+            if c.value is None and c.data_type == "n" and hasattr(c, "coordinate")
+        )
+        yield ["" if cell.value is None else " ".join(str(cell.value).split()) for cell in row]
 
 
 def _has_rows(sheet: Any) -> bool:
     """Whether the sheet could be the data, unlike an empty one or a page of prose."""
-    return any((abs(numbers(row)) <= 255).any() for row in islice(_rows(sheet), SAMPLE_LINES))
+    rows = [[*map(meaning, filter(None, row))] for row in islice(_rows(sheet, set()), 1000)]
+    has_numbers = any(
+        isinstance(found, float) and abs(found) <= 255 for row in rows for found in row
+    )
+    cells = [found for row in rows if len(row) > 1 for found in row]
+    return has_numbers or len({*cells}) < len(cells)
 
 
-def parquet_table(request: Request) -> Table:
+def parquet_frame(request: Request) -> pd.DataFrame:
     parquet = optional_library("pyarrow.parquet", "parquet")
     with damage_reported("Parquet file"):
         file = request.stack.enter_context(parquet.ParquetFile(request.path, pre_buffer=False))
         names = file.schema_arrow.names
         index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
-    check_shape((file.metadata.num_rows, len(names)))
-
-    def batches(size: int) -> Iterator[Any]:
-        with damage_reported("Parquet file"):
-            yield from file.iter_batches(size, use_threads=False)
-
-    def blocks(columns: list[int]) -> Iterator[Block]:
-        for batch in batches(rows_per_block(len(names))):
-            yield np.array([_values(batch.column(column)) for column in columns]).T, None
-
-    head = next(batches(min(SAMPLE_LINES, rows_per_block(len(names)))))
-    words = {
-        at: text_in(_cells(column), request.gaps)
-        for at, column in enumerate(head.columns)
-        if not np.isfinite(_values(column)).all() or column.type == "string"
-    }
-    return Table(
-        (len(names),),
-        blocks,
-        names,
-        not_data=[column for column, name in enumerate(names) if name in index],
-        text_columns={column: word for column, word in words.items() if word is not None},
-    )
-
-
-def _values(column: Any) -> np.ndarray:
-    values = column.to_numpy(zero_copy_only=False)
-    return values if values.dtype.kind in "biuf" else numbers(_cells(column))
-
-
-def _cells(column: Any) -> list[str]:
-    return ["" if value is None else str(value) for value in column.to_pylist()]
+    request.check_shape((file.metadata.num_rows, len(names)))
+    with damage_reported("Parquet file"):
+        size = rows_per_block(len(names))
+        head = next(file.iter_batches(size)).to_pandas(ignore_metadata=True).select_dtypes("number")
+        small = [name for name in head if name not in index and not head[name].abs().max() > 255]
+        batches = file.iter_batches(size, columns=small, use_threads=False) if small else ()
+        values = stacked(batch.to_pandas(ignore_metadata=True).to_numpy() for batch in batches)
+        rest = file.read([name for name in names if name not in small]).to_pandas(
+            ignore_metadata=True
+        )
+    ids = [name for name in names if name in index]
+    place = {name: at for at, name in enumerate(dict.fromkeys(ids + names))}
+    numbers = pd.DataFrame(values.reshape(file.metadata.num_rows, len(small)), copy=False)
+    frame = side_by_side(
+        [([*map(place.get, part)], f) for part, f in ((small, numbers), (rest, rest))]
+    )  # type: ignore[list-item]
+    frame.columns = ["" if name.startswith("__index_level_") else name for name in place]
+    frame.attrs["ids"] = len(ids)
+    return frame

@@ -1,195 +1,235 @@
-"""CSV, TSV and whitespace-separated text: which lines are rows, and what is wrong with a cell."""
+"""CSV, TSV and whitespace-separated text.
 
+The csv module splits it, and not pandas, which would fill a row that is too short with gaps.
+"""
+
+import csv
+import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from tempfile import SpooledTemporaryFile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, count, groupby, islice
 
+import charset_normalizer
 import numpy as np
+import pandas as pd
 from fastnumbers import try_array
 
-from .cells import kinds, numbers
-from .layout import HASH_NAME, SAMPLE_LINES, Row, find_layout
-from .lines import (
-    COMMENT,
-    Line,
-    Passage,
-    encoding_of,
-    filled_lines,
-    guess_delimiter,
-    read_passages,
-    split,
-)
-from .table import MAX_CELLS, MAX_COLUMNS, Block, Request, Table, counted, quote, row_label
+from ..tables.cells import meaning
+from ..tables.table import rows_per_block
+from ..tables.wording import counted, row_label
+from .layout import BASKETS, Layout, Row, find_layout
+from .source import MAX_CELLS, Request, stacked
 
 MAX_TEXT_BYTES = 25 * MAX_CELLS  # numpy.savetxt spends 25 on a cell
-SAMPLE_CHARACTERS = 200_000
-
+MAX_LINE_CHARACTERS = 32_000_000
+BITS, WHITESPACE = "", " "  # as delimiters; with the first, each character is a cell, as in 0110
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_PLINK = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 _EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 
-Rows = tuple[np.ndarray, np.ndarray]  # values, and the line of each row
 
-
-def text_table(request: Request) -> Table:
+def text_frame(request: Request) -> pd.DataFrame:
     if (size := request.path.stat().st_size) > MAX_TEXT_BYTES:
         raise ValueError(f"{size:,} bytes of text are past the limit of {MAX_TEXT_BYTES:,}")
-    return _TextReader(request).table
+    lines, delimiter = line_reader(request), request.delimiter
+    top = _sample(filter(str.strip, lines()), len)
+    if top and (declared := _EXCEL_DELIMITER.fullmatch(top[0])):
+        delimiter = delimiter or declared[1]
+    delimiter = delimiter or _delimiter([line for line in top if not re.match(r"#\s|```", line)])
+
+    def rows() -> Iterator[Row]:
+        texts = ("\n" if _EXCEL_DELIMITER.fullmatch(line) else line for line in lines())
+        return split(texts, delimiter)
+
+    layout = find_layout(_sample(rows(), lambda row: 2 * len(row.cells)), request)
+    skipped = Counter[str]()
+    frame = frame_of(lambda: _body(rows(), layout, request, skipped), layout.width, request)
+    request.notes += [f"skipped {counted(number, what)}" for what, number in skipped.items()]
+    frame = frame.set_axis(layout.names, axis=1) if layout.names else frame
+    frame.attrs = {"kind": "text", "may_lack_header": not layout.names and request.header is None}
+    if (layout.names or [])[:6] == _PLINK:
+        frame.attrs = {"kind": "genotypes", "ids": 6}
+    return frame
 
 
-def _sample(lines: Iterable) -> list:
-    """The first lines, without the comments that cannot be a header or a row."""
-    sample: list = []
-    count = characters = 0
-    for line in lines:
-        if not _is_plain_comment(line[1]):
-            count, characters = count + 1, characters + len(line[1])
-        elif count >= 5:
-            continue
-        elif sample and _is_plain_comment(sample[-1][1]):
-            sample.pop()
-        sample.append(line)
-        enough = SAMPLE_CHARACTERS if count >= 5 else 2 * MAX_COLUMNS
-        if count >= SAMPLE_LINES or characters > enough:
+def line_reader(request: Request) -> Callable[[], Iterator[str]]:
+    """Gives the lines anew at each call. Those to be skipped are blank, so that all keep count."""
+    with request.path.open("rb") as file:
+        start = file.read(1 << 20).decode("latin-1")
+    if len(start) == 1 << 20:  # so as not to end within a character
+        start = re.match(r"(?s)(?:.{4})*(?<![\x80-\xff])", start)[0]  # type: ignore[index]
+    guess = charset_normalizer.from_bytes(start.encode("latin-1"), cp_isolation=_ENCODINGS).best()
+    encoding = request.encoding or (guess.encoding if guess else "cp1252")
+    if "\0" in start.encode("latin-1")[:8192].decode(encoding, "replace"):
+        raise ValueError(
+            "the file is in an unknown binary format; save it as CSV, .xlsx or .npy, or give the --encoding of its text"
+        )
+    if encoding.startswith("cp") and not request.encoding:
+        request.notes.append(f"read the text as {encoding}; if it is garbled, give --encoding")
+
+    def lines() -> Iterator[str]:
+        with request.path.open(encoding=encoding, errors="backslashreplace") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+                if len(line) == MAX_LINE_CHARACTERS:
+                    raise ValueError(f"line {number} is past the limit of {len(line):,} characters")
+                # Joined files have marks inside, and DOS ends on ^Z.
+                yield line.strip("\ufeff\x1a") if number > request.skip_lines else "\n"
+
+    return lines
+
+
+def split(lines: Iterable[str], delimiter: str, **dialect: str) -> Iterator[Row]:
+    """A quoted cell may run over several lines; its row has the number of the first."""
+    if delimiter == BITS:
+        for number, line in enumerate(map(str.strip, lines), 1):
+            yield from [Row(number, list(line) if line[0] in "01" else [line])] if line else ()
+        return
+    if delimiter == WHITESPACE:
+        lines = (" ".join(line.split()) for line in lines)
+    lines = (line.replace('"', "") if line[:2] == "# " else line for line in lines)
+    reader = csv.reader(chain(lines, ["\0"]), delimiter=delimiter, skipinitialspace=True, **dialect)  # type: ignore[arg-type]
+    number = 1
+    try:
+        for cells in reader:
+            if cells == ["\0"]:  # our own last line, which an open quote would have swallowed
+                return
+            if reader.line_num > number and cells[-1].endswith("\0"):
+                raise csv.Error
+            if len(cells) > 1 or "".join(cells).strip():
+                yield Row(number, cells)
+            number = reader.line_num + 1
+    except csv.Error:
+        raise ValueError(
+            f"line {number} opens a quote that never closes, or has too long a cell"
+        ) from None
+
+
+def _sample(items: Iterable, size: Callable) -> list:
+    sample, total = [], 0
+    for item in islice(items, 1000):
+        sample.append(item)
+        if (total := total + size(item)) > (200_000 if len(sample) > 20 else 4_000_000):
             break
     return sample
 
 
-def _is_plain_comment(text: str) -> bool:
-    return bool(COMMENT.match(text)) and not HASH_NAME.match(text)
+def _delimiter(lines: list[str]) -> str:
+    """The one that gives most lines the same length, or turns them into numbers."""
+    lines = [line[:2000] for line in lines[-50:]]
+    if 2 * sum(bool(re.fullmatch(r"\s*[01]{2,}\s*", line)) for line in lines) > len(lines):
+        return BITS
+
+    def score(delimiter: str) -> float:
+        spaced = (" ".join(line.split()) if delimiter == WHITESPACE else line for line in lines)
+        rows = [next(csv.reader([s], delimiter=delimiter, skipinitialspace=True)) for s in spaced]
+        lengths = Counter(min(len(row), 10) for row in rows)  # a long line was cut
+        length = max(lengths, key=lambda length: (lengths[length], length), default=1)
+        last = next((row for row in rows[::-1] if min(len(row), 10) == length), [])
+        are_numbers = sum(isinstance(meaning(cell), str) for cell in last) <= len(last) / 10
+        share = lengths[length] / max(1, len(rows))
+        if delimiter == WHITESPACE:  # which is also in names and levels
+            share = share - 0.3 if are_numbers or share > 0.7 else 0
+        return max(share + are_numbers, 0) if length > 1 else 0
+
+    best = max("\t;,| ", key=score)  # the first wins a tie
+    joined = [re.fullmatch(r"\s*[01]([^\w\s.,;|])[01](\1[01])*\s*", line) for line in lines]
+    if 2 * sum(map(bool, joined)) > len(lines):
+        raise ValueError("its cells have an unusual separator; give it with --delimiter")
+    return best if score(best) or not any("," in line for line in lines) else ","
 
 
-class _TextReader:
-    def __init__(self, request: Request) -> None:
-        self.request, self.encoding = request, encoding_of(request.path)
-        first, delimiter = request.skip_lines + 1, request.delimiter
-        top = _sample(filled_lines(self._passages(first), request.gaps))
-        top = [line for line in top if not _is_plain_comment(line[1])]
-        if top and (declared := _EXCEL_DELIMITER.fullmatch(top[0][1])):
-            delimiter, first = delimiter or declared[1], top[0][0] + 1
-        self.delimiter = delimiter or guess_delimiter([text for _, text in top[-50:]])
-        lines = filled_lines(self._passages(first), request.gaps)
-        sample = _sample(split(lines, self.delimiter))
-        comments = [(at, text.lstrip("# ")) for at, text, _ in sample if COMMENT.match(text)]
-        unquoted = ((at, text.replace('"', "")) for at, text in comments)
-        self.layout = layout = find_layout(sample, [*split(unquoted, self.delimiter)], request)
-        self.table = Table(
-            (layout.width,),
-            self.blocks,
-            layout.names,
-            not_data=layout.empty_columns + layout.row_names + layout.remarks,
-            text_columns=layout.text_columns,
-            first_row_may_be_header=layout.names is None and request.header is None,
-        )
-        self.store = request.stack.enter_context(SpooledTemporaryFile(1 << 23))  # noqa: SIM115
-        self.stored_columns: list[int] = []
-        self.stored_blocks: list[tuple[np.dtype, int]] = []
-
-    def _passages(self, first: int) -> Iterator[Passage]:
-        return read_passages(self.request.path, self.encoding, first)
-
-    def blocks(self, columns: list[int]) -> Iterator[Block]:
-        """Parsing is the slow part, so later passes read what the first one stored."""
-        store = self.store
-        store.seek(0)
-        if stored := self.stored_columns:
-            wanted = slice(None) if columns == stored else np.searchsorted(stored, columns)
-            for dtype, rows in self.stored_blocks:
-                values = np.frombuffer(store.read(rows * len(stored) * dtype.itemsize), dtype)
-                yield values.reshape(rows, -1)[:, wanted], np.frombuffer(store.read(8 * rows), "i8")
-            return
-        self.stored_blocks, self.skipped, self.rows, self.marked = [], Counter[str](), 0, 0
-        self.footer: ValueError | None = None
-        kept = slice(None) if len(columns) == self.layout.width else np.array(columns)
-        for passage in self._passages(self.layout.body[0].line):
-            values, lines = self._at_once(passage, kept) or self._line_by_line(passage, columns)
-            if len(lines):
-                with np.errstate(all="ignore"):
-                    values = values.astype(np.float32)
-                    values = small if ((small := values.astype("u1")) == values).all() else values
-                store.writelines([values.tobytes(), lines.astype("i8").tobytes()])
-                self.stored_blocks.append((values.dtype, len(lines)))
-                self.rows += len(lines)
-                yield values, lines
-        self.stored_columns = columns
-        self.request.notes += [f"skipped {counted(n, what)}" for what, n in self.skipped.items()]
-        if self.marked:
-            self.request.notes.append(f"read {counted(self.marked, 'line')} with a # as data")
-
-    def _at_once(self, passage: Passage, kept: slice | np.ndarray) -> Rows | None:
-        """The hot loop, for a passage in which each line is a full row of plain numbers."""
-        (lines, text), delimiter, width = passage, self.delimiter, self.layout.width
-        has_header = self.layout.heading and self.layout.heading.text in text
-        if not delimiter or "#" in text or has_header or self.footer or self.layout.empty_columns:
-            return None
-        text = text if delimiter == "," else text.replace(",", ".")
-        rows = len(lines)  # each ends in a mark, by which their lengths are checked
-        cells = text.replace("\n", f"{delimiter}\0{delimiter}").split(delimiter.strip(" ") or None)
-        if len(cells) != rows * (width + 1) - 1 or cells[width :: width + 1] != ["\0"] * (rows - 1):
-            return None
-        del cells[width :: width + 1]
-        values = try_array(cells, on_fail=np.nan).reshape(rows, width)[:, kept]
-        return (values, np.arange(rows) + lines.start) if np.isfinite(values).all() else None
-
-    def _line_by_line(self, passage: Passage, columns: list[int]) -> Rows:
-        lines, cells = list[int](), list[str]()
-        for line in split(filled_lines([passage], self.request.gaps), self.delimiter):
-            if self._is_row(line, self.rows + len(lines)):
-                lines.append(line[0])
-                cells += map(line[2].__getitem__, columns)
-        values = numbers(cells)
-        if (bad := np.isinf(values) if self.request.gaps else ~np.isfinite(values)).any():
-            row, column = divmod(at := int(bad.argmax()), len(columns))
-            raise self._bad_cell(self.rows + row, lines[row], columns[column], cells[at])
-        return values.reshape(-1, len(columns)), np.array(lines)
-
-    def _is_row(self, line: Line, count: int) -> bool:
-        """`count` rows came before it. Text is a footer only if no row comes after it."""
-        (number, text, cells), layout, width = line, self.layout, self.layout.width
-        fits = len(cells) >= width and not "".join(cells[width:]).strip()
-        skipped = "repeated header" if layout.heading and text == layout.heading.text else None
-        if not skipped and not (fits and cells[width - 1].strip() and not COMMENT.match(text)):
-            row = Row(line, rare=layout.rare)
-            if row.is_comment(layout.body[0].length, layout.has_names):
-                skipped = "comment line"
-            elif not row.cells and not (fits and self.request.gaps):
-                skipped = "empty row"
-            elif count and self._is_prose(row):
-                skipped, self.footer = "closing line", self.footer or self._wrong_length(count, row)
-            elif not fits:
-                raise self.footer or self._wrong_length(count, row)
-        if skipped:
-            self.skipped[skipped] += 1
-        elif self.footer:
-            raise self.footer
-        elif filled := [column for column in layout.empty_columns if cells[column].strip()]:
-            place = row_label(count, number)
-            raise ValueError(f"row 1, column {filled[0] + 1} is missing, though {place} has it")
-        elif COMMENT.match(text):
-            self.marked += 1
-        return not skipped
-
-    def _is_prose(self, row: Row) -> bool:
-        first = next(filter(None, row.cells), "")
-        is_row_name = bool(self.layout.row_names) and row.filled == 1 and " " not in first
-        starts_a_sentence = first.lstrip("*(©[ ")[:1].isalpha() and not is_row_name
-        return row.width != self.layout.width and starts_a_sentence and 2 * row.words > row.filled
-
-    def _wrong_length(self, count: int, row: Row) -> ValueError:
-        width = self.layout.width
-        found = row.length if row.length < width else row.width
-        return ValueError(
-            f"{row_label(count, row.line)} has {counted(found, 'cell')} "
-            f"where the table has {width:,}"
-            + (f": {self.table.column_label(found)} is missing" if found < width else "")
-            + ("" if count else f"; if it is not data, use --skip-lines {row.line}")
-        )
-
-    def _bad_cell(self, row: int, line: int, column: int, cell: str) -> ValueError:
-        place, cell = f"{row_label(row, line)}, {self.table.column_label(column)}", cell.strip()
-        if kinds([cell]) != ["w"] and "inf" not in cell.lower() and not self.request.gaps:
-            message = f"{place} is missing" + (f" ({quote(cell)})" if cell else "")
+def _body(
+    rows: Iterable[Row], layout: Layout, request: Request, skipped: Counter[str]
+) -> Iterator[Row]:
+    """The rows of data. Text is a closing note only if no row comes after it."""
+    skipped.clear()
+    width, held, number = layout.width, list[Row](), 0
+    heading = layout.heading.cells if layout.heading else None
+    for row in rows:
+        cells = row.cells
+        if row.line < layout.first_line:
+            continue
+        is_full = len(cells) == width and cells[-1].strip() and cells[0][:1] not in "#`"
+        if is_full and not held and cells != heading:  # the usual case, quickly
+            number += 1
+            yield row
+        elif cells == heading:
+            skipped["repeated header"] += 1
+        elif layout.is_comment(row):
+            skipped["comment line"] += 1
+        elif not row.extent and not (request.empty_rows and layout.fits(row)):
+            skipped["empty row"] += 1
+        elif number and row.extent and layout.is_prose(row):
+            held.append(row)
         else:
-            message = f"{place} is not a number: {quote(cell)}"
-        if row == 0 and self.table.first_row_may_be_header:
-            message += "; if the line names the columns, use --header"
-        return ValueError(message)
+            for each in [*held, row]:
+                if not layout.fits(each):
+                    found = len(each.cells) if len(each.cells) < width else each.extent
+                    advice = "" if number else f"; if it is not data, use --skip-lines {each.line}"
+                    raise ValueError(
+                        f"{row_label(number, each.line)} has {counted(found, 'cell')} where the "
+                        f"table has {width:,}{BASKETS if layout.is_ragged else advice}"
+                    )
+                number += 1
+                yield Row(each.line, (each.cells + [""] * width)[:width])
+            held = []
+    skipped.update({"closing line": len(held)} if held else {})
+
+
+def frame_of(
+    rows: Callable[[], Iterator[Row]], width: int, request: Request, words: Iterable[int] = ()
+) -> pd.DataFrame:
+    """Small numbers share one compact array. A second pass keeps other columns as their text.
+
+    Those are the columns of `words`, and any with a word or with what may be an id.
+    """
+    is_text, lines = np.isin(np.arange(width), [*words]), list[np.ndarray]()
+
+    def blocks() -> Iterator[list[Row]]:
+        source = rows()
+        return iter(lambda: [*islice(source, rows_per_block(16 * width))], [])
+
+    def numbers() -> Iterator[np.ndarray]:
+        done = 0
+        for block in blocks():
+            request.check_shape((done := done + len(block), width))
+            cells = [*chain.from_iterable(row.cells for row in block)]
+            values = try_array(cells, on_fail=_number, nan=_number).reshape(-1, width)
+            if not lines:  # such as 007
+                is_text[:] |= [bool(re.fullmatch(r"0\d+", cell)) for cell in block[0].cells]
+            largest = np.fmax.reduce(abs(values))
+            large = (largest > 255) | ((largest > 1) & (np.floor(values) < values).any(axis=0))
+            is_text[:] |= large if large.sum() <= max(8, width / 4) else largest > 2**24
+            lines.append(np.array([row.line for row in block], np.min_scalar_type(block[-1].line)))
+            yield np.where(is_text, 0, values)
+
+    values = stacked(numbers()).reshape(-1, width)
+    if not lines:
+        raise ValueError("the file holds no rows")
+    spellings = {at: defaultdict(count().__next__) for at in np.flatnonzero(is_text).tolist()}
+    codes: dict[int, list[np.ndarray]] = {at: [] for at in spellings}
+    for block in blocks() if spellings else ():
+        for at, known in spellings.items():
+            found = [known[row.cells[at]] for row in block]
+            codes[at].append(np.array(found, np.min_scalar_type(-len(known))))
+    parts = []
+    for as_text, run in groupby(range(width), is_text.__getitem__):
+        ats = [*run]
+        texts = {
+            at: pd.Categorical.from_codes(np.concatenate(codes.pop(at)), [*spellings[at]])
+            for at in ats
+            if as_text
+        }
+        parts.append(pd.DataFrame(texts or values[:, ats[0] : ats[-1] + 1], copy=False))
+    frame = pd.concat(parts, axis=1, ignore_index=True)
+    first, last = int(lines[0][0]), int(lines[-1][-1])
+    index = range(first, last + 1) if last - first + 1 == len(frame) else np.concatenate(lines)
+    frame.index = pd.Index(index, name="line")
+    return frame
+
+
+def _number(cell: str) -> float:
+    """NaN for a gap, and infinity for a word."""
+    found = meaning(cell)
+    return math.nan if found is None else math.inf if isinstance(found, str) else found

@@ -1,8 +1,8 @@
-"""What every file format is turned into, and the limits that hold for all of them."""
+"""The file that is being read, the limits on every format, and arrays as DataFrames."""
 
 import importlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,14 +10,17 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 
 import numpy as np
+import pandas as pd
+
+from ..tables.columns import Columns
+from ..tables.table import row_blocks
+from ..tables.wording import listed, quote
 
 MAX_ROWS = 1_000_000_000
 MAX_COLUMNS = 1_000_000
 MAX_CELLS = 20_000_000_000
-BLOCK_CELLS = 1 << 20
 
 Shape = tuple[int, ...]
-Block = tuple[np.ndarray, np.ndarray | None]  # consecutive rows and, in text, their line numbers
 
 
 @dataclass
@@ -30,55 +33,57 @@ class Request:
     delimiter: str | None = None
     header: bool | None = None
     skip_lines: int = 0
-    gaps: bool = False
+    encoding: str | None = None
+    transpose: bool = False
+    empty_rows: bool = False  # whether a row with no cell filled is kept
+    known: Columns | None = None  # of the training table
     notes: list[str] = field(default_factory=list)
 
     def temporary_path(self) -> Path:
         return Path(self.stack.enter_context(TemporaryDirectory())) / "data"
 
-
-@dataclass
-class Table:
-    """Rows that can be read block by block, and more than once.
-
-    ``blocks(columns)`` yields just those columns, so that a dropped one may hold anything.
-    """
-
-    row_shape: Shape
-    blocks: Callable[[list[int]], Iterator[Block]]
-    names: list[str] | None = None
-    not_data: list[int] = field(default_factory=list)  # row names, empty margins and remarks
-    text_columns: dict[int, str] = field(default_factory=dict)  # each with one of its cells
-    first_row_may_be_header: bool = False
-    kind: str = "array"  # or "text" or "workbook": what is said of one file may hold for its kind
-
-    @property
-    def width(self) -> int:
-        return math.prod(self.row_shape)
-
-    def column_label(self, column: int) -> str:
-        name = self.names[column] if self.names else ""
-        return f"column {column + 1}" + (f" ({quote(name)})" if name else "")
+    def check_shape(self, shape: Shape) -> None:
+        if min(shape) <= 0:
+            raise ValueError(f"the array of shape {shape} holds no data")
+        rows, columns = (shape[0], math.prod(shape[1:]))[:: -1 if self.transpose else 1]
+        for size, limit, unit in (
+            (rows, MAX_ROWS, "rows"),
+            (columns, MAX_COLUMNS, "columns"),
+            (rows * columns, MAX_CELLS, "cells"),
+        ):
+            if size > limit:
+                raise ValueError(f"{size:,} {unit} are past the limit of {limit:,}")
 
 
-def array_table(shape: Shape, dtype: np.dtype, read_rows: Callable[[slice], np.ndarray]) -> Table:
+def array_frame(
+    shape: Shape, dtype: np.dtype, read_rows: Callable[[slice], np.ndarray], request: Request
+) -> pd.DataFrame:
     if dtype.kind not in "biuf":
-        raise ValueError(f"the array's type is {quote(str(dtype))}; save it as plain real numbers")
+        raise ValueError(f"the array's type is {quote(dtype)}; save it as plain real numbers")
     if len(shape) < 2:
         raise ValueError(
             f"the array has shape {shape}, like a list of labels; the data needs two or more "
             "dimensions, with one example a row"
         )
-    check_shape(shape)
+    request.check_shape(shape)
     width = math.prod(shape[1:])
+    blocks = map(read_rows, row_blocks(shape[0], width))
+    frame = pd.DataFrame(stacked(blocks).reshape(-1, width), copy=False)
+    frame.attrs["row_shape"] = shape[1:]
+    return frame
 
-    def blocks(columns: list[int]) -> Iterator[Block]:
-        step = rows_per_block(width)
-        for start in range(0, shape[0], step):
-            values = read_rows(slice(start, min(start + step, shape[0]))).reshape(-1, width)
-            yield values if len(columns) == width else values[:, columns], None
 
-    return Table(shape[1:], blocks)
+def stacked(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """All their values in a row: a byte each if that holds them, and else rounded to float32."""
+    store, dtype, fitting = bytearray(), "u1", ["u1", "i1"]
+    for block in blocks:
+        with np.errstate(all="ignore"):
+            fitting = [small for small in fitting if (block.astype(small) == block).all()]
+            if not fitting and dtype != "f4":
+                store = bytearray(np.frombuffer(store, dtype).astype("f4"))
+            dtype = [*fitting, "f4"][0]
+            store += block.astype(dtype).tobytes()
+    return np.frombuffer(store, dtype)
 
 
 def choose_array(shapes: dict[str, Shape], request: Request, sparse: bool = False) -> str:
@@ -108,22 +113,6 @@ def choose_array(shapes: dict[str, Shape], request: Request, sparse: bool = Fals
     return matrices[0]
 
 
-def check_shape(shape: Shape) -> None:
-    if min(shape) <= 0:
-        raise ValueError(f"the array of shape {shape} holds no data")
-    for size, limit, unit in (
-        (shape[0], MAX_ROWS, "rows"),
-        (math.prod(shape[1:]), MAX_COLUMNS, "columns"),
-        (math.prod(shape), MAX_CELLS, "cells"),
-    ):
-        if size > limit:
-            raise ValueError(f"{size:,} {unit} are past the limit of {limit:,}")
-
-
-def rows_per_block(width: int) -> int:
-    return max(1, BLOCK_CELLS // max(1, width))
-
-
 def optional_library(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
@@ -144,20 +133,3 @@ def damage_reported(kind: str) -> Iterator[None]:
     except Exception as error:
         cause = " ".join(str(error).split())[:200]
         raise ValueError(f"the {kind} is cut short or damaged ({cause})") from None
-
-
-def row_label(row: int, line: int | None) -> str:
-    return f"row {row + 1}" + ("" if line in (None, row + 1) else f" (line {line})")
-
-
-def quote(text: str) -> str:
-    """Text from a file, made short and free of control characters for a message."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
-
-
-def listed(items: Sequence[str]) -> str:
-    return ", ".join(items[:8]) + (f" and {len(items) - 8:,} more" if len(items) > 8 else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -1,0 +1,1 @@
+"""Tables in the user's terms: what their columns are, and their coding as visible units."""

@@ -1,0 +1,146 @@
+"""From a DataFrame to a model's visible units."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ..data import Dataset
+from .cells import ERROR_VALUE, Meaning, bit, meaning_of
+from .columns import Columns, Level
+from .matching import match_columns
+from .roles import find_columns
+from .table import Table
+from .values import unit_values
+from .wording import as_option, counted, listed, quote
+
+Names = Sequence[str | int] | str | int
+GAP, UNSEEN = -1, -2  # in place of a level's number
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A table as units, and what was decided on the way."""
+
+    values: np.ndarray  # uint8, or float32 with probabilities or with NaN for gaps
+    columns: Columns
+    table: Table
+    positions: list[int]  # in the table, of the model's columns
+    ids: list[int]
+    weights: np.ndarray | None  # from the table's own column
+    full_scale: float  # the value in the table that stands for "on"
+    by_identity: bool  # whether the rows are sequences, to be weighted by their likeness
+
+    @property
+    def notes(self) -> list[str]:
+        return self.table.notes
+
+    def dataset(self, name: str = "data", weights: Any = None) -> Dataset:
+        """To train or validate on."""
+        weights = self.weights if weights is None else weights
+        if weights is None and self.by_identity:
+            from .identity import identity_weights
+
+            weights = identity_weights(self.table, self.positions)
+        return Dataset(self.values, name, widths=self.columns.widths, weights=weights)
+
+
+def encode(
+    frame: pd.DataFrame,
+    columns: Columns | None = None,
+    *,
+    categorical: Names = (),
+    weights: str | int | Literal[False] | None = None,
+    drop_columns: Names = (),
+    keep_columns: Names = (),
+    binarize: str | None = None,
+    full_scale: float | None = None,
+    seed: int = 0,
+) -> Coded:
+    """Code the table as a run's `columns` say or, without them, as its own cells suggest."""
+    table = Table(frame)
+    dropped = table.find(drop_columns, "--drop-columns")
+    if dropped:
+        table.notes.append(f"dropped column{'s' * (len(dropped) > 1)} {as_option(dropped)}")
+    is_named = weights is not None and weights is not False
+    weighing = table.find(weights, "weights") if is_named else set()  # type: ignore[arg-type]
+    if len(weighing) > 1:
+        raise ValueError(f"weights must be one column, not {len(weighing)}")
+    if columns is None:
+        kept = table.find(keep_columns, "--keep-columns")
+        if both := dropped & kept:
+            raise ValueError(f"{table.label(min(both))} is both dropped and kept")
+        asked, grey = table.find(categorical, "categorical"), (bool(binarize), bool(full_scale))
+        columns, positions, ids = find_columns(table, dropped, kept, asked, weighing, *grey)
+    else:
+        positions, ids, found = match_columns(table, columns, dropped | weighing)
+        weighing = weighing or (set() if found is None or weights is False else {found})
+    plain = [at for at, levels in zip(positions, columns.levels, strict=True) if not levels]
+    values, scale = np.empty((table.rows, 0), np.uint8), 1.0
+    if plain:
+        values, scale = unit_values(table, plain, binarize, full_scale, seed)
+    if len(plain) < len(positions):
+        values = _with_levels(table, columns, positions, values)
+    row_weights = _weights(table, weighing.pop()) if weighing else None
+    by_identity = table.kind == "alignment" and weights is None
+    return Coded(values, columns, table, positions, ids, row_weights, scale, by_identity)
+
+
+def level_numbers(levels: Sequence[Level], meanings: Sequence[Meaning]) -> list[int]:
+    """Where two levels spell false and true, so does any other spelling of those."""
+    known: dict[Meaning, int] = {meaning_of(level): at for at, level in enumerate(levels)}
+    spell_bits = [*map(bit, known)] == [0, 1] or [*known] == [-1, 1]
+
+    def number(found: Meaning) -> int:
+        is_letter = isinstance(found, str) and len(found) == 1 and found.swapcase() not in known
+        other = bit(found) if spell_bits and not is_letter else None
+        return known.get(found, UNSEEN if other is None else int(other))
+
+    return [GAP if found is None else number(found) for found in meanings]
+
+
+def _with_levels(
+    table: Table, columns: Columns, positions: list[int], plain: np.ndarray
+) -> np.ndarray:
+    sizes = columns.sizes
+    starts = np.cumsum([0, *sizes])
+    units = np.empty((table.rows, starts[-1]), plain.dtype)
+    units[:, starts[:-1][[not levels for levels in columns.levels]]] = plain
+    unseen, cells = list[str](), 0
+    for at, levels, start, size in zip(positions, columns.levels, starts, sizes, strict=False):
+        if not levels:
+            continue
+        tally = table.tally(at)
+        errors = [isinstance(f, str) and bool(ERROR_VALUE.fullmatch(f)) for f in tally.meanings]
+        if any(errors):
+            raise ValueError(f"{table.cell(at, tally.mapped(errors, '?'))}; correct or empty it")
+        numbers = level_numbers(levels, tally.meanings)
+        new = [value for value, n in zip(tally.values, numbers, strict=True) if n == UNSEEN]
+        unseen += [f"{quote(value)} in {table.label(at)}" for value in new]
+        codes = tally.mapped(numbers, "i2")
+        cells += int((codes == UNSEEN).sum())
+        units[:, start : start + size] = codes[:, None] == np.arange(
+            len(levels) - size, len(levels)
+        )
+        if size and codes.min() < 0:
+            units = units.astype(np.float32, copy=False)
+            units[codes < 0, start : start + size] = np.nan
+    if unseen:
+        warnings.warn(
+            f"a level that training never saw counts as a gap, in {counted(cells, 'cell')}: "
+            + listed(unseen),
+            stacklevel=5,
+        )
+    return units
+
+
+def _weights(table: Table, at: int) -> np.ndarray:
+    tally = table.tally(at)
+    weights = tally.mapped([n if isinstance(n, float) else np.nan for n in tally.meanings])
+    if not (weights >= 0).all():
+        raise ValueError(f"{table.cell(at, ~(weights >= 0))}; a weight is a number of 0 or more")
+    table.notes.append(f"weighted the rows by {table.label(at)}")
+    return weights
