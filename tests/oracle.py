@@ -100,6 +100,33 @@ def log_likelihood(model, v):
     return -free_energy(model, v) - log_z(model)
 
 
+# Categorical columns and gaps
+
+
+def column_states(widths):
+    """Every row that columns of these widths can hold: 1 is a bit, and more are one-hot."""
+    levels = [[[0], [1]] if width == 1 else np.eye(width) for width in widths]
+    return np.array([np.concatenate(row) for row in itertools.product(*levels)], float)
+
+
+def column_distribution(model, widths, row=None):
+    """p(v) over `column_states`, with 0 where v differs from a cell of `row` that is not NaN."""
+    states = column_states(widths)
+    logs = -free_energy(model, states)
+    fits = True if row is None else ((states == row) | np.isnan(row)).all(axis=1)
+    return np.exp(logs - log_sum_exp(logs)) * fits
+
+
+def column_gradient(model, widths, rows, weights):
+    """Of the weighted mean log-likelihood of the rows' known cells."""
+    states = column_states(widths)
+    given = np.array([column_distribution(model, widths, row) for row in rows])
+    excess = np.average(given / given.sum(axis=1, keepdims=True), axis=0, weights=weights)
+    excess -= column_distribution(model, widths)
+    hidden = hidden_probabilities(model, states)
+    return Model((states.T * excess) @ hidden, excess @ states, excess @ hidden)
+
+
 # Sampling
 
 

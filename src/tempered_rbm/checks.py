@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .visible import firsts
+
 MAX_SEED = 2**64 - 1
 MAX_THREADS = 256
 MAX_WORKING_CELLS = 2**31  # of weights, of snapshots, or of all chains' units: 8 GB of float32
@@ -54,6 +56,32 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def widths(values: Any, units: int) -> tuple[int, ...]:
+    """The units of each column. None means that all are bits."""
+    if values is None:
+        return (1,) * units
+    array = np.asarray(values)
+    if array.ndim != 1 or array.dtype.kind not in "iu" or (array < 1).any():
+        raise ValueError(f"widths must be a list of whole numbers from 1 up, not {values!r}")
+    if array.sum() != units:
+        raise ValueError(f"widths add up to {array.sum()}, but there are {units} visible units")
+    return tuple(array.tolist())
+
+
+def row_weights(values: Any, rows: int) -> NDArray[np.float64]:
+    try:
+        array = np.array(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"weights must be numbers: {error}") from None
+    if array.shape != (rows,):
+        raise ValueError(f"weights must have shape ({rows},), one for each row, not {array.shape}")
+    if len(wrong := np.flatnonzero(~(np.isfinite(array) & (array >= 0)))):
+        raise ValueError(f"weights[{wrong[0]}] is {array[wrong[0]]}; it must be finite, from 0 up")
+    if not array.any():
+        raise ValueError("weights are all 0, which leaves no row")
+    return array
+
+
 def fits_in_memory(what: str, cells: int) -> None:
     if cells > MAX_WORKING_CELLS:
         raise ValueError(f"{what} would take {cells:,} numbers; the limit is {MAX_WORKING_CELLS:,}")
@@ -82,29 +110,58 @@ def dense(rows: Any) -> NDArray[Any]:
     return rows.toarray() if hasattr(rows, "toarray") else rows
 
 
-def unit_blocks(name: str, array: Any, width: int = 0) -> Iterator[tuple[slice, NDArray[Any]]]:
-    """A `matrix` a few rows at a time, each block checked to lie in [0, 1].
+def row_blocks(array: Any, width: int = 0) -> Iterator[tuple[slice, NDArray[Any]]]:
+    """A `matrix` a few rows at a time.
 
     `width` is that of what the caller makes from a row, if more than the row's own.
     """
     size = max(1, _CELLS_AT_ONCE // max(array.shape[1], width))
     for start in range(0, array.shape[0], size):
         block = dense(array[start : start + size])
-        if not (block.min() >= 0 and block.max() <= 1):  # NaN fails both
-            row, column = np.argwhere(~((block >= 0) & (block <= 1)))[0]
-            value = block[row, column]
-            cause = "NaN" if np.isnan(value) else f"{value}, outside [0, 1]"
-            raise ValueError(
-                f"{name}[{start + row}, {column}] is {cause}; values must be 0, 1 or probabilities"
-            )
         yield slice(start, start + len(block)), block
 
 
-def binary_blocks(name: str, array: Any) -> Iterator[tuple[slice, NDArray[Any]]]:
+def unit_blocks(
+    name: str, array: Any, width: int = 0, widths: tuple[int, ...] = (), gaps: bool = False
+) -> Iterator[tuple[slice, NDArray[Any]]]:
+    """`row_blocks` that lie in [0, 1], are NaN only if `gaps` may be, and fit the `widths`."""
+    for rows, block in row_blocks(array, width):
+        if not (block.min() >= 0 and block.max() <= 1):  # NaN fails both
+            wrong = (block < 0) | (block > 1) | (np.isnan(block) & (not gaps))
+            for row, column in np.argwhere(wrong)[:1]:
+                value = block[row, column]
+                cause = "NaN" if np.isnan(value) else f"{value}, outside [0, 1]"
+                raise ValueError(
+                    f"{name}[{rows.start + row}, {column}] is {cause}; values must be 0, 1 or "
+                    "probabilities"
+                )
+        if 0 < len(widths) < array.shape[1]:
+            whole_groups(name, block, widths, rows.start)
+        yield rows, block
+
+
+def whole_groups(name: str, block: NDArray[Any], widths: tuple[int, ...], start: int = 0) -> None:
+    """Each group must have one unit on, or probabilities that sum to 1, or be a gap throughout."""
+    sums = np.add.reduceat(block, firsts(widths), axis=1, dtype=np.float32)
+    broken = np.abs(sums - 1) > 1e-3
+    if np.isnan(sums).any():
+        broken |= np.isnan(sums) & ~np.logical_and.reduceat(np.isnan(block), firsts(widths), axis=1)
+    for row, column in np.argwhere(broken & np.greater(widths, 1))[:1]:
+        first, on = firsts(widths)[column], sums[row, column]
+        found = "a gap in only some" if np.isnan(on) else f"{on:g} on"
+        raise ValueError(
+            f"{name}[{start + row}] has {found} of the units {first} to "
+            f"{first + widths[column] - 1}, which are one categorical column: exactly one is on, "
+            "or all are gaps. If auto grouped these bits and should not have, train with "
+            "one_hot=False (--no-one-hot)"
+        )
+
+
+def binary_blocks(name: str, array: Any, **rules: Any) -> Iterator[tuple[slice, NDArray[Any]]]:
     """As `unit_blocks`, for where only 0 and 1 have a meaning."""
-    for rows, block in unit_blocks(name, array):
+    for rows, block in unit_blocks(name, array, **rules):
         if not is_binary(block):
-            row, column = np.argwhere((block != 0) & (block != 1))[0]
+            row, column = np.argwhere((block > 0) & (block < 1))[0]
             raise ValueError(
                 f"{name}[{rows.start + row}, {column}] is {block[row, column]}, but only rows of "
                 "0 and 1 have a likelihood; draw them with tempered_rbm.data.binarize"
@@ -113,4 +170,4 @@ def binary_blocks(name: str, array: Any) -> Iterator[tuple[slice, NDArray[Any]]]
 
 
 def is_binary(unit_block: NDArray[Any]) -> bool:
-    return unit_block.dtype.kind != "f" or bool(((unit_block == 0) | (unit_block == 1)).all())
+    return unit_block.dtype.kind != "f" or not ((unit_block > 0) & (unit_block < 1)).any()

@@ -1,4 +1,4 @@
-"""The data's clusters: a Bernoulli mixture, fitted with the same bits on every machine."""
+"""The data's clusters: a mixture of independent columns, with the same bits on every machine."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from .kernels import portable, visible
 from .kernels.layout import Floats, Integers, pack
 from .kernels.randomness import Stream, stream_key, uniform_rows
+from .visible import Widths, in_group
 
 FEWEST_ROWS = 10  # of a cluster: the mean of fewer would give its rows away
 _SEEDS = 512  # merging undoes a split, but nothing finds an unseeded cluster
@@ -16,16 +17,21 @@ _ROUNDS = 4  # of expectation and maximisation, before merging and after
 
 
 class Clusters(NamedTuple):
-    """Within a cluster the units are independent. The largest comes first."""
+    """Within a cluster the columns are independent. The largest comes first."""
 
     shares: Floats  # (cluster,)
     means: Floats  # (cluster, unit), strictly between 0 and 1
+    widths: tuple[int, ...] | None = None  # None if all are bits
 
     def log_joint(self, rows: NDArray[np.generic]) -> Floats:
-        """log p(row, cluster), as (row, cluster)."""
-        odds = visible.fields_of(self.means)
-        offsets = portable.log(self.shares) - portable.sums(visible.log_normalisers(odds))
-        return portable.matmul(np.asarray(rows, np.float32), odds.T) + offsets.astype(np.float32)
+        """log p(row, cluster), as (row, cluster). Gaps, which are NaN, are left out."""
+        values, widths = np.asarray(rows, np.float32), self.widths or (1,) * rows.shape[1]
+        odds = visible.fields_of(self.means, widths)
+        normalisers = visible.log_normalisers(odds, widths)
+        offsets = (portable.log(self.shares) - portable.sums(normalisers)).astype(np.float32)
+        if (gaps := np.isnan(values)).any():
+            values, offsets = np.nan_to_num(values), offsets + portable.matmul(gaps, normalisers.T)
+        return portable.matmul(values, odds.T) + offsets
 
     def log_likelihoods(self, rows: NDArray[np.generic]) -> NDArray[np.float64]:
         return np.logaddexp.reduce(self.log_joint(rows).astype(np.float64), axis=1)
@@ -36,19 +42,22 @@ def rows_to_fit(rows: int, units: int) -> int:
     return min(rows, 5000, max(500, 2**22 // units))
 
 
-def fit_clusters(rows: NDArray[np.uint8]) -> Clusters:
+def fit_clusters(rows: NDArray[np.generic], widths: tuple[int, ...]) -> Clusters:
     """Seed many clusters, and merge those that the data cannot tell apart, or that are tiny."""
     values = rows.astype(np.float32)
-    _, nearest = spread_out(rows, min(_SEEDS, -(-len(rows) // 5)))
+    _, nearest = spread_out(values == 1, min(_SEEDS, -(-len(rows) // 5)))
     members = (nearest[:, None] == np.unique(nearest)).astype(np.float32)
-    sizes, counts = _merged(*_refined(values, *_totals(values, members)))
-    sizes, counts = _merged(*_refined(values, sizes, counts))
+    # Counts take in the gaps, and so overstate the evidence for a difference.
+    parameters = sum(max(1, width - 1) for width in widths) / max(0.1, (values >= 0).mean())
+    sizes, counts = _totals(values, members)
+    for _ in range(2):
+        sizes, counts = _merged(*_refined(values, sizes, counts, widths), widths, parameters)
     order = np.argsort(-sizes, kind="stable")
     sizes, counts = sizes[order], counts[order]
-    return _clusters(sizes, counts)._replace(means=_shrunk(sizes, counts))
+    return _clusters(sizes, counts, widths)._replace(means=_shrunk(sizes, counts, widths))
 
 
-def spread_out(rows: NDArray[np.uint8], count: int) -> tuple[Integers, Integers]:
+def spread_out(rows: NDArray[np.generic], count: int) -> tuple[Integers, Integers]:
     """Up to `count` seeds of k-means++ (Arthur & Vassilvitskii 2007), and each row's nearest.
 
     A row is picked by the fourth power of its distance, not the second, so that rare groups get a
@@ -71,20 +80,30 @@ def spread_out(rows: NDArray[np.uint8], count: int) -> tuple[Integers, Integers]
 
 
 def _totals(values: Floats, members: Floats) -> tuple[Floats, Floats]:
-    """Each cluster's rows, and how many of them have each unit on. Empty clusters are dropped."""
+    """Each cluster's rows, and how many of them have each unit on. Empty clusters are dropped.
+
+    A gap counts as its cluster's mean.
+    """
     sizes = portable.sums(members.T).astype(np.float32)
     kept = sizes > 0.5
-    return sizes[kept], portable.matmul(members.T[kept], values)
+    counts = portable.matmul(members.T[kept], np.nan_to_num(values))
+    if (gaps := np.isnan(values)).any():
+        overall = ((values == 1).sum(axis=0) + 0.5) / ((~gaps).sum(axis=0) + 1)
+        unseen = portable.matmul(members.T[kept], gaps)
+        counts += unseen * (counts + overall) / (sizes[kept, None] - unseen + 1)
+    return sizes[kept], counts
 
 
-def _clusters(sizes: Floats, counts: Floats) -> Clusters:
+def _clusters(sizes: Floats, counts: Floats, widths: tuple[int, ...]) -> Clusters:
     means = np.divide(
         np.minimum(counts, sizes[:, None]) + 0.5, sizes[:, None] + 1, dtype=np.float32
     )
-    return Clusters(sizes / np.float32(portable.sums(sizes)), means)
+    return Clusters(
+        sizes / np.float32(portable.sums(sizes)), visible.normalised(means, widths), widths
+    )
 
 
-def _shrunk(sizes: Floats, counts: Floats) -> Floats:
+def _shrunk(sizes: Floats, counts: Floats, widths: tuple[int, ...]) -> Floats:
     """The posterior means under a prior on a grid, which is fitted to all clusters and columns."""
     grid = portable.sigmoid(np.arange(-16, 17) / 2)
     logs = portable.log(np.array([grid, 1 - grid]))
@@ -97,45 +116,52 @@ def _shrunk(sizes: Floats, counts: Floats) -> Floats:
     near = np.array([portable.sums(each * grid) for each in posteriors], np.float32)
     # The grid is coarse for a large cluster, whose own frequencies need no help.
     trust = sizes[:, None] / (sizes[:, None] + _LARGE)
-    return trust * _clusters(sizes, counts).means + (1 - trust) * near
+    return trust * _clusters(sizes, counts, widths).means + (1 - trust) * visible.normalised(
+        near, widths
+    )
 
 
-def _refined(values: Floats, sizes: Floats, counts: Floats) -> tuple[Floats, Floats]:
+def _refined(
+    values: Floats, sizes: Floats, counts: Floats, widths: tuple[int, ...]
+) -> tuple[Floats, Floats]:
     for _ in range(_ROUNDS):
         sizes, counts = _totals(
-            values, portable.softmax(_clusters(sizes, counts).log_joint(values))
+            values, portable.softmax(_clusters(sizes, counts, widths).log_joint(values))
         )
     return sizes, counts
 
 
-def _merged(sizes: Floats, counts: Floats) -> tuple[Floats, Floats]:
+def _merged(
+    sizes: Floats, counts: Floats, widths: Widths, parameters: float
+) -> tuple[Floats, Floats]:
     """Merge pairs while that costs less likelihood than a cluster has parameters (Akaike)."""
+    bits = ~in_group(widths)
 
     def losses_with(one: int, others: Integers) -> NDArray[np.float64]:
-        joined = _fit(sizes[one] + sizes[others], counts[one] + counts[others])
+        joined = _fit(sizes[one] + sizes[others], counts[one] + counts[others], bits)
         return fits[one] + fits[others] - joined
 
-    fits, alive = _fit(sizes, counts), np.ones(len(sizes), bool)
+    fits, alive = _fit(sizes, counts, bits), np.ones(len(sizes), bool)
     losses = np.full((len(sizes), len(sizes)), np.inf)
     for one in range(1, len(sizes)):
         losses[one, :one] = losses[:one, one] = losses_with(one, np.arange(one))
     while alive.sum() > 1:
         one, other = divmod(int(losses.argmin()), len(sizes))
-        if losses[one, other] > counts.shape[1]:
+        if losses[one, other] > parameters:
             one = int(np.where(alive, sizes, np.inf).argmin())
             if sizes[one] >= FEWEST_ROWS:
                 break
             other = int(losses[one].argmin())
         sizes[one], counts[one] = sizes[one] + sizes[other], counts[one] + counts[other]
-        fits[one], alive[other] = _fit(sizes[[one]], counts[[one]])[0], False
+        fits[one], alive[other] = _fit(sizes[[one]], counts[[one]], bits)[0], False
         losses[other] = losses[:, other] = np.inf
         if len(others := np.setdiff1d(np.flatnonzero(alive), [one])):
             losses[one, others] = losses[others, one] = losses_with(one, others)
     return sizes[alive], counts[alive]
 
 
-def _fit(sizes: Floats, counts: Floats) -> NDArray[np.float64]:
+def _fit(sizes: Floats, counts: Floats, bits: NDArray[np.bool_]) -> NDArray[np.float64]:
     """The log-likelihood of each cluster's rows and of their labels, up to a constant."""
     on = (counts / sizes[:, None]).clip(1e-6, 1 - 1e-6)
-    per_row = portable.sums(on * portable.log(on) + (1 - on) * portable.log(1 - on))
+    per_row = portable.sums(on * portable.log(on) + bits * (1 - on) * portable.log(1 - on))
     return sizes * (per_row + portable.log(sizes))

@@ -51,7 +51,7 @@ def _some(rows: Rows, count: int) -> Rows:
 
 def _reach(probes: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
     """The summed distances to the nearest other rows. They are whole numbers, and so exact."""
-    probes, others = probes.round(), others.round()
+    probes, others = np.nan_to_num(probes).round(), np.nan_to_num(others).round()
     distances = probes.sum(axis=1)[:, None] + others.sum(axis=1) - 2 * probes @ others.T
     distances[distances == 0] = probes.shape[1]
     return np.partition(distances, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS].sum(axis=1)

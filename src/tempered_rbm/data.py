@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ from .kernels.randomness import Key, Stream, fill_shuffled, stream_key, uniform_
 
 _MOST_SPREAD = 1536
 _FIXED_POINT = 2**24  # integer sums do not depend on the order of addition
+_MOST_COPIED = 2**25  # cells
 
 
 def binarize(probabilities: ArrayLike, seed: int = 0, first_row: int = 0) -> NDArray[np.uint8]:
@@ -45,15 +46,19 @@ def shuffled(key: Key, rows: int, start: int, count: int) -> NDArray[np.int64]:
     return out
 
 
-def draw_rows(probabilities: NDArray[Any], key: Key, first_row: int) -> NDArray[np.bool_]:
+def draw_rows(
+    probabilities: NDArray[Any], key: Key, first_row: int, widths: visible.Widths | None = None
+) -> NDArray[np.bool_]:
     uniforms = uniform_rows(key, first_row, *probabilities.shape)
-    return visible.draw(probabilities.astype(np.float32, copy=False), uniforms)
+    means = probabilities.astype(np.float32, copy=False)
+    return uniforms < means if widths is None else visible.draw(means, uniforms, widths)
 
 
 class Summary:
     """What samplers and estimates need to know of a model's data, and what a run keeps of it."""
 
     modes: layout.Floats | None = None  # hidden means: a model's own modes, found from the rows
+    gap_steps = 0  # of Gibbs sampling, with which an update redraws the gaps of its batch
 
     def __init__(
         self,
@@ -61,8 +66,16 @@ class Summary:
         means: NDArray[np.float64],
         clusters: Clusters | None,
         modes: layout.Floats | None = None,
+        widths: tuple[int, ...] | None = None,
     ) -> None:
         self.rows, self.means, self.clusters, self.modes = rows, means, clusters, modes
+        if widths:
+            self.widths = widths
+
+    @cached_property
+    def widths(self) -> tuple[int, ...]:
+        """The units of each column."""
+        return (1,) * len(self.means)
 
     @property
     def spread_rows(self) -> NDArray[Any]:
@@ -75,46 +88,66 @@ class Summary:
         return self.modes is not None or isinstance(self, Dataset)
 
     def independent_scores(self, rows: NDArray[Any]) -> NDArray[np.float64]:
-        """The log-likelihood of each row under independent units."""
+        """The log-likelihood of each row's known cells under independent columns."""
         odds = self.base_rates.astype(np.float64)
-        return rows @ odds - visible.log_normalisers(odds).sum()
+        normalisers = visible.log_normalisers(odds, self.widths)
+        return np.nan_to_num(rows) @ odds - normalisers.sum() + np.isnan(rows) @ normalisers
 
     @property
     def base_rates(self) -> NDArray[np.float32]:
         """Each unit's log-odds of being on, by Laplace's rule so that all are finite."""
         counts = self.means * self.rows
-        return portable.log((counts + 1) / (self.rows - counts + 1))
+        off = np.where(visible.in_group(self.widths), self.rows, self.rows - counts)
+        return portable.log((counts + 1) / (off + 1))
 
 
 class Dataset(Summary):
-    """Rows of 0/1, kept as bits, or of probabilities, left where they are."""
+    """Rows of 0/1, kept as bits, or of probabilities, left where they are. NaN is a gap.
 
-    def __init__(self, data: ArrayLike, name: str = "data", units: int | None = None) -> None:
-        self._array = checks.matrix(name, data, units)
-        self.rows, self.units = self._array.shape
-        blocks = checks.unit_blocks(name, self._array)
-        first = next(blocks)  # of a small batch the only one, which is then checked just once
-        binary = checks.is_binary(first[1]) and all(checks.is_binary(block) for _, block in blocks)
+    Whole `weights` count copies of rows. Of any others only the ratios matter, and a row enters
+    batches in proportion to its weight.
+    """
+
+    def __init__(
+        self,
+        data: ArrayLike,
+        name: str = "data",
+        units: int | None = None,
+        widths: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+    ) -> None:
+        array = checks.matrix(name, data, units)
+        self._name, self.units = name, array.shape[1]
+        self.widths = checks.widths(widths, self.units)
+        binary, has_gaps = True, False
+        for _, block in checks.unit_blocks(name, array, widths=self.widths, gaps=True):
+            binary = binary and checks.is_binary(block)
+            has_gaps = has_gaps or bool(np.isnan(block.min()))
+        self._array, self._weights = _weighted(array, weights)
+        self.rows = self._array.shape[0]
         shape = self.rows, layout.paired_tiles(self.units)
         self._bits = np.empty(shape, np.uint16) if binary else None
+        self._gaps = np.empty(shape, np.uint16) if has_gaps else None
         kind = "bits" if binary else "probabilities"
         digest = hashlib.sha256(f"{self.rows} {self.units} {kind}\n".encode())
-        sums = np.zeros(self.units, np.int64)
-        is_small = len(first[1]) == self.rows
-        for rows, block in [first] if is_small else checks.unit_blocks(name, self._array):
+        for rows, block in checks.row_blocks(self._array):
+            if self._gaps is not None:
+                self._gaps[rows] = layout.pack(np.isnan(block))
             if self._bits is None:
-                block = np.abs(block).astype("<f4")  # -0.0 is 0.0
-                sums += (block * _FIXED_POINT).astype(np.int64).sum(axis=0)
-                digest.update(block.tobytes())
+                digest.update(_known(block).tobytes())
             else:
-                on = block != 0
-                self._bits[rows] = layout.pack(on)
-                sums += on.sum(axis=0) * _FIXED_POINT
+                self._bits[rows] = layout.pack(on := block == 1)
                 digest.update(np.packbits(on, axis=1).tobytes())
-        self.digest = digest.hexdigest()
-        self.means = sums / _FIXED_POINT / self.rows
-        self._sums = sums
+        groups = np.array(self.widths) if len(self.widths) < self.units else None
+        for label, part in ("widths", groups), ("gaps", self._gaps), ("weights", self._weights):
+            if part is not None:
+                digest.update(label.encode() + part.astype(part.dtype.newbyteorder("<")).tobytes())
         self._kept: NDArray[np.int64] | None = None  # the rows in use, if not all
+        self.digest, self.means = digest.hexdigest(), self._means()
+        if self._gaps is not None:
+            # The more a row lacks, the longer its gaps remember their first filling.
+            counts = np.bitwise_count(self._gaps).sum(axis=1, dtype=np.int64)
+            self.gap_steps = 2 + int(10 * counts.sum() // (np.count_nonzero(counts) * self.units))
 
     def split(self, count: int, copies_together: bool = False) -> tuple["Dataset", "Dataset"]:
         """All but `count` rows, uncopied and under the whole's digest, and those rows.
@@ -128,20 +161,44 @@ class Dataset(Summary):
             originals = order[self.copies[order] == order]
             sizes = np.bincount(self.copies)[originals]
             is_held = np.isin(self.copies, originals[: np.searchsorted(sizes.cumsum(), count) + 1])
-        held_out = Dataset(checks.dense(self._array[np.flatnonzero(is_held)]))
-        rest = copy.copy(self)
-        for found in "clusters", "spread_rows":
-            vars(rest).pop(found, None)
-        rest._kept, rest.rows = np.flatnonzero(~is_held), self.rows - held_out.rows
-        rest.means = (self._sums - held_out._sums) / _FIXED_POINT / rest.rows
+        held = np.flatnonzero(is_held)
+        weights = None if self._weights is None else self._weights[held]
+        held_out = Dataset(checks.dense(self._array[held]), widths=self.widths, weights=weights)
+        rest = self._copy()
+        rest._kept, rest.rows = np.flatnonzero(~is_held), self.rows - len(held)
+        rest.means = rest._means()
         return rest, held_out
+
+    def grouped_as(self, widths: tuple[int, ...]) -> "Dataset":
+        """The same rows under the same digest, with some of their bits taken as groups."""
+        if widths == self.widths:
+            return self
+        for _ in checks.unit_blocks(self._name, self._array, widths=widths, gaps=True):
+            pass
+        other = self._copy()
+        vars(other).pop("copies", None)
+        other.widths = widths
+        other.means = other._means()
+        return other
+
+    def is_one_hot(self, units: range) -> bool:
+        """Whether exactly one of these is on in every row, unless all are gaps."""
+        for rows in slice(64), slice(None):  # most fail at once
+            cells = checks.dense(self._array[rows, units.start : units.stop])
+            if not (((cells == 1).sum(axis=1) == 1) & (cells.sum(axis=1) == 1))[
+                ~np.isnan(cells).all(axis=1)
+            ].all():
+                return False
+        return True
 
     @cached_property
     def copies(self) -> NDArray[np.intp] | None:
         """For each given row, the first that it is a copy of. None if there are hardly any."""
         hashes = np.empty(self._array.shape[0], np.uint64)
-        for rows, block in checks.unit_blocks("data", self._array):
-            cells = np.abs(block).astype("<f4") if self._bits is None else self._bits[rows]
+        for rows, block in checks.row_blocks(self._array):
+            cells = self._bits[rows] if self._bits is not None else _known(block)
+            if self._gaps is not None:
+                cells = np.hstack([cells, self._gaps[rows]])
             digests = (hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in cells)
             hashes[rows] = np.frombuffer(b"".join(digests), "<u8")
 
@@ -153,8 +210,16 @@ class Dataset(Summary):
     @cached_property
     def clusters(self) -> Clusters:  # type: ignore[override]
         """Copies count once, or a cluster could be one row and give it away."""
-        rows = self.some_rows()
-        return fit_clusters(rows if self.copies is None else np.unique(rows, axis=0))
+        rows = self.some_rows(gaps=True)
+        if self.copies is None and self._weights is None:
+            return fit_clusters(rows, self.widths)
+        _, distinct = np.unique(np.nan_to_num(rows, nan=2), return_index=True, axis=0)
+        found = fit_clusters(rows[distinct], self.widths)
+        if self._weights is None:
+            return found
+        shares = portable.sums(portable.softmax(found.log_joint(rows)).T) / len(rows)
+        order = np.argsort(-shares, kind="stable")
+        return Clusters(shares[order].astype(np.float32), found.means[order], self.widths)
 
     @cached_property
     def spread_rows(self) -> NDArray[np.uint8]:
@@ -163,35 +228,132 @@ class Dataset(Summary):
 
     def summary(self, modes: layout.Floats | None = None) -> Summary:
         """Without the rows, and with the clusters only if anything has had them fitted."""
-        return Summary(self.rows, self.means, vars(self).get("clusters"), modes)
+        return Summary(self.rows, self.means, vars(self).get("clusters"), modes, self.widths)
 
-    def binary_blocks(self) -> Iterator[NDArray[np.uint8]]:
-        """Every row that was given, once, as 0/1. Probabilities get the same draw each time."""
-        for rows, block in checks.unit_blocks("data", self._array):
-            yield binarize(block, first_row=rows.start)
+    def scores(self, of_rows: Callable[[NDArray[Any]], NDArray[np.float64]]) -> NDArray[np.float64]:
+        """A function of every row that was given, as 0/1 with gaps, times its relative weight.
 
-    def some_rows(self) -> NDArray[np.uint8]:
-        """All the rows as 0/1 or, if there are very many, a fixed random choice of them."""
-        count = rows_to_fit(self._rows_at_hand(), self.units)
-        return layout.unpack(self.batches(0, 0, 1, count)[0], self.units)
+        So their mean is the weighted one. Probabilities get the same draw each time.
+        """
+        key, parts = stream_key(0, Stream.BINARIZE), []
+        for rows, block in checks.row_blocks(self._array):
+            drawn = draw_rows(_known(block), key, rows.start, self.widths).astype(np.uint8)
+            parts.append(of_rows(self._with_gaps(drawn, rows)))
+        weights = self._weights_or_ones()
+        return np.concatenate(parts) * (weights * len(weights) / weights.cumsum()[-1])
+
+    def some_rows(self, gaps: bool = False) -> NDArray[Any]:
+        """All the rows as 0/1 or, if there are very many or they have weights, a fixed choice.
+
+        Gaps have their first filling or, with `gaps`, are NaN.
+        """
+        chosen = self._chosen(0, 0, rows_to_fit(self._rows_at_hand(), self.units))
+        rows = layout.unpack(self._drawn(chosen, 0, 0, filled=not gaps).T, self.units)
+        return self._with_gaps(rows, chosen) if gaps else rows
 
     def batches(self, seed: int, first: int, count: int, size: int) -> layout.States:
-        """Batches `first` onwards, as (batch, tile, row).
+        """Batches `first` onwards, as (batch, tile, row), with the first filling in any gaps.
 
         They are cut from an endless stream of shuffled epochs. So none is short, and every row
-        has the same weight whether or not the size divides the number of rows.
+        has its own weight whether or not the size divides the number of rows.
         """
-        key = stream_key(seed, Stream.ORDER)
-        chosen = shuffled(key, self._rows_at_hand(), first * size, count * size)
-        if self._kept is not None:
-            chosen = self._kept[chosen]
+        chosen = self._chosen(seed, first * size, count * size)
+        return _in_batches(self._drawn(chosen, seed, first * size, filled=True), size)
+
+    def gaps_of_batches(self, seed: int, first: int, count: int, size: int) -> layout.States:
+        assert self._gaps is not None
+        return _in_batches(self._gaps[self._chosen(seed, first * size, count * size)], size)
+
+    def _chosen(self, seed: int, start: int, count: int) -> NDArray[np.int64]:
+        """With weights, an epoch cuts their sum into equal parts, and draws a row from each."""
+        chosen = shuffled(stream_key(seed, Stream.ORDER), self._rows_at_hand(), start, count)
+        if self._weights is not None:
+            edges = self._edges
+            within = uniform_rows(stream_key(seed, Stream.ROW_WEIGHTS), start, count, 1)[:, 0]
+            chosen = np.searchsorted(edges[:-1], (chosen + within) * (edges[-1] / len(edges)))
+        return chosen if self._kept is None else self._kept[chosen]
+
+    @cached_property
+    def _edges(self) -> NDArray[np.float64]:
+        return self._weights_or_ones()[slice(None) if self._kept is None else self._kept].cumsum()
+
+    def _drawn(
+        self, chosen: NDArray[np.int64], seed: int, start: int, filled: bool
+    ) -> layout.States:
         if self._bits is None:
-            key = stream_key(seed, Stream.DATA)
-            bits = layout.pack(draw_rows(checks.dense(self._array[chosen]), key, first * size))
+            rows, key = _known(checks.dense(self._array[chosen])), stream_key(seed, Stream.DATA)
+            bits = layout.pack(draw_rows(rows, key, start, self.widths))
         else:
             bits = self._bits.take(chosen, axis=0)
-        return np.ascontiguousarray(bits.reshape(count, size, -1).transpose(0, 2, 1))
+        return bits | self._first_filling[chosen] if filled and self._gaps is not None else bits
+
+    @cached_property
+    def _first_filling(self) -> layout.States:
+        """One draw of the gaps from the clusters. It follows from the data, so no file holds it."""
+        assert self._gaps is not None
+        out, key = self._gaps.copy(), stream_key(0, Stream.GAPS)
+        for rows, block in checks.row_blocks(self._array):
+            chances = portable.softmax(self.clusters.log_joint(block)).cumsum(axis=1)
+            draws = uniform_rows(key, len(out) + rows.start, len(block), 1)
+            means = self.clusters.means[(chances[:, :-1] <= draws).sum(axis=1)]
+            out[rows] &= layout.pack(draw_rows(means, key, rows.start, self.widths))
+        return out
+
+    def _with_gaps(self, rows: NDArray[np.uint8], which: slice | NDArray[np.int64]) -> NDArray[Any]:
+        if self._gaps is None:
+            return rows
+        return np.where(layout.unpack(self._gaps[which].T, self.units), np.float32("nan"), rows)
+
+    def _means(self) -> NDArray[np.float64]:
+        """Over the known cells. A column with none has even chances."""
+        weights = self._weights_or_ones()
+        if self._kept is not None:
+            weights = weights * np.isin(np.arange(len(weights)), self._kept)
+        weights = (weights / weights.max() * _FIXED_POINT).astype(np.int64)
+        on, known = np.zeros(self.units, np.int64), np.full(self.units, weights.sum())
+        for rows, block in checks.row_blocks(self._array):
+            if self._bits is None:
+                on += (_known(block) * weights[rows, None]).astype(np.int64).sum(axis=0)
+            else:
+                on += np.einsum("r,ru->u", weights[rows], block == 1)
+            if self._gaps is not None:
+                known -= np.einsum("r,ru->u", weights[rows], np.isnan(block))
+        if (seen := known > 0).all():
+            return on / known
+        even = 1 / np.maximum(self.widths, 2).repeat(self.widths)
+        return np.where(seen, on / np.where(seen, known, 1), even)
+
+    def _weights_or_ones(self) -> NDArray[np.float64]:
+        return np.ones(self._array.shape[0]) if self._weights is None else self._weights
+
+    def _copy(self) -> "Dataset":
+        other = copy.copy(self)
+        for found in "clusters", "spread_rows", "_first_filling", "_edges":
+            vars(other).pop(found, None)
+        return other
 
     def _rows_at_hand(self) -> int:
         """Online learning counts earlier batches in `rows` too."""
         return self._array.shape[0] if self._kept is None else len(self._kept)
+
+
+def _weighted(array: Any, weights: ArrayLike | None) -> tuple[Any, NDArray[np.float64] | None]:
+    """Rows, and their weights if they still have any. Those are then positive and at most 1."""
+    if weights is None:
+        return array, None
+    values = checks.row_weights(weights, array.shape[0])
+    most = max(_MOST_COPIED / array.shape[1], len(values))
+    if (values == values.round()).all() and values.max() <= most and values.sum() <= most:
+        return array[np.arange(len(values)).repeat(values.astype(np.int64))], None
+    if not values.all():
+        array, values = array[np.flatnonzero(values)], values[values > 0]
+    return array, values / values.max()
+
+
+def _known(block: NDArray[Any]) -> NDArray[np.float32]:
+    """With 0 for a gap, and for -0.0."""
+    return np.where(block > 0, block, 0).astype("<f4", copy=False)
+
+
+def _in_batches(bits: layout.States, size: int) -> layout.States:
+    return np.ascontiguousarray(bits.reshape(-1, size, bits.shape[1]).transpose(0, 2, 1))

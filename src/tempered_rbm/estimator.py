@@ -330,6 +330,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         options |= {"hidden": self.n_components, "weight_decay": weight_decay}
         if self._is_auto:
             options = {k: value for k, value in options.items() if value != _DEFAULTS.get(k)}
+        options["one_hot"] = False  # its attributes and methods are those of a model of bits
         sampler = PCD(1) if self.sampler is None else self.sampler
         return Request(sampler=sampler, options=options, snapshots=0, validation=False)
 

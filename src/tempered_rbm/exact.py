@@ -1,18 +1,20 @@
 """Exact evaluation."""
 
+import math
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks
-from .kernels.enumeration import MAX_EXPONENT, add_softplus_sums
+from . import checks, visible
+from .gaps import free_energies
+from .kernels.enumeration import MAX_EXPONENT, add_log_normalisers
 from .model import RBM, Doubles, log_sum_exp
 
 MAX_TERMS = 2**38  # a few minutes
 _QUICK_TERMS = 2**32  # a few seconds
 _STATE_COST = 64  # a state's own overhead, in terms
-_INNER_UNITS = 8
+_INNER_STATES = 256
 _CELLS_AT_ONCE = 2**17
 
 
@@ -38,26 +40,33 @@ def exact_log_z(model: RBM | HasModel) -> float:
     """
     model = _rbm(model)
     if _terms(model) > MAX_TERMS:
+        states = min(2**model.hidden, visible.state_count(model.widths))
         raise ValueError(
             f"a {model.visible} × {model.hidden} model is too large to enumerate: it has "
-            f"2^{min(model.weights.shape)} states in its smaller layer; estimate log Z with ais"
+            f"2^{math.log2(states):.0f} states in its smaller layer; estimate log Z with ais"
         )
     parameters = model.weights, model.visible_bias, model.hidden_bias
-    if model.hidden < model.visible:
+    widths, other_widths = np.array(model.widths), np.ones(model.hidden, np.int64)
+    if 2**model.hidden < visible.state_count(widths):
         parameters = model.weights.T, model.hidden_bias, model.visible_bias
+        widths, other_widths = other_widths, widths
     weights, bias, other_bias = (np.array(part, np.float64, order="C") for part in parameters)
-    # A state is a few inner units, whose effect on the other layer is tabulated, and the rest.
-    reach = np.abs(weights[:_INNER_UNITS]).cumsum(axis=0)
-    split = int((reach.max(axis=1) < MAX_EXPONENT).sum())
-    inner = binary_states(0, 2**split, split)
-    growth, reach = np.exp(weights[:split].T @ inner.T), np.abs(weights[:split]).sum(axis=0)
-    log_z, count = -np.inf, 2 ** (len(bias) - split)
+    # A state is a few inner columns, whose effect on the other layer is tabulated, and the rest.
+    reaches = np.maximum.reduceat(np.abs(weights), visible.firsts(widths)).cumsum(axis=0)
+    fits = np.maximum(widths, 2).cumprod(dtype=float) <= _INNER_STATES
+    columns = int((fits & (reaches.max(axis=1) < MAX_EXPONENT)).sum())
+    inner = visible.states(0, visible.state_count(widths[:columns]), widths[:columns])
+    split = inner.shape[1]
+    effects = weights[:split].T @ inner.T
+    reach = np.maximum.reduceat(np.abs(effects).max(axis=1), visible.firsts(other_widths))
+    growth, room = np.exp(effects), np.empty((2, len(inner)))
+    log_z, count = -np.inf, visible.state_count(widths[columns:])
     block = max(1, _CELLS_AT_ONCE // max(len(other_bias), len(inner)))
     for start in range(0, count, block):
-        outer = binary_states(start, min(count, start + block), len(bias) - split)
+        outer = visible.states(start, min(count, start + block), widths[columns:])
         terms = np.add.outer(outer @ bias[split:], inner @ bias[:split])
         fields = other_bias + outer @ weights[split:]
-        add_softplus_sums(fields, growth, reach, np.empty(len(inner)), terms)
+        add_log_normalisers(fields, growth, reach, other_widths, room, terms)
         log_z = np.logaddexp(log_z, log_sum_exp(terms))
     return float(log_z)
 
@@ -68,10 +77,15 @@ def is_enumerable(model: RBM | HasModel, terms: int = _QUICK_TERMS) -> bool:
 
 
 def log_likelihood(model: RBM | HasModel, data: ArrayLike, log_z: float) -> Doubles:
-    """log p(v) (equation 4) of each 0/1 row, in nats, given log Z from `exact_log_z` or `ais`."""
+    """log p(v) (equation 4) of each 0/1 row, in nats, given log Z from `exact_log_z` or `ais`.
+
+    A row with gaps, which are NaN, is scored on its known cells. That is exact for few gaps or few
+    hidden units, and is otherwise annealed to a standard error of about 0.02, or with a warning.
+    """
     model, log_z = _rbm(model), checks.finite("log_z", log_z)
-    blocks = checks.binary_blocks("data", checks.matrix("data", data, model.visible))
-    return np.concatenate([-model.free_energy(block) - log_z for _, block in blocks])
+    rows = checks.matrix("data", data, model.visible)
+    blocks = checks.binary_blocks("data", rows, widths=model.widths, gaps=True)
+    return np.concatenate([-free_energies(model, block, log_z) - log_z for _, block in blocks])
 
 
 def _rbm(model: RBM | HasModel) -> RBM:
@@ -81,10 +95,7 @@ def _rbm(model: RBM | HasModel) -> RBM:
 
 
 def _terms(model: RBM) -> int:
-    smaller, larger = sorted(model.weights.shape)
-    return 2**smaller * (larger + _STATE_COST)
-
-
-def binary_states(start: int, stop: int, units: int) -> Doubles:
-    """The binary digits of range(start, stop), a row each."""
-    return (np.arange(start, stop)[:, None] >> np.arange(units) & 1).astype(np.float64)
+    states, units = min(
+        (2**model.hidden, model.visible), (visible.state_count(model.widths), model.hidden)
+    )
+    return states * (units + _STATE_COST)

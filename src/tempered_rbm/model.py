@@ -1,8 +1,9 @@
-"""The binary restricted Boltzmann machine, in plain NumPy."""
+"""The restricted Boltzmann machine, in plain NumPy."""
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from . import checks, visible
 from .visible import sigmoid, softplus
 
 Doubles = NDArray[np.float64]
+
+_MEAN_FIELD_ROUNDS = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -26,6 +29,8 @@ class RBM:
     weights : (visible, hidden) array, W
     visible_bias : (visible,) array, c
     hidden_bias : (hidden,) array, b
+    widths : the visible units of each column. 1 is a bit, and more are a categorical column, of
+        which exactly one unit is on. By default all are bits.
 
     Examples
     --------
@@ -37,7 +42,13 @@ class RBM:
     visible_bias: NDArray[np.floating]
     hidden_bias: NDArray[np.floating]
 
-    def __init__(self, weights: ArrayLike, visible_bias: ArrayLike, hidden_bias: ArrayLike) -> None:
+    def __init__(
+        self,
+        weights: ArrayLike,
+        visible_bias: ArrayLike,
+        hidden_bias: ArrayLike,
+        widths: ArrayLike | None = None,
+    ) -> None:
         given = {"weights": weights, "visible_bias": visible_bias, "hidden_bias": hidden_bias}
         for name, values in given.items():
             object.__setattr__(self, name, _parameter(name, values))
@@ -50,9 +61,22 @@ class RBM:
                 f"hidden_bias of shape {shape[1:]}, not {self.visible_bias.shape} and "
                 f"{self.hidden_bias.shape}"
             )
+        if widths is not None:
+            object.__setattr__(self, "widths", checks.widths(widths, self.visible))
 
     def __repr__(self) -> str:
-        return f"<RBM, {self.visible} visible × {self.hidden} hidden units>"
+        columns = f", {len(self.widths)} columns" if self.has_groups else ""
+        return f"<RBM, {self.visible} visible × {self.hidden} hidden units{columns}>"
+
+    @cached_property
+    def widths(self) -> tuple[int, ...]:
+        """The visible units of each column."""
+        return (1,) * self.visible
+
+    @property
+    def has_groups(self) -> bool:
+        """Whether any column is categorical."""
+        return len(self.widths) < self.visible
 
     @property
     def visible(self) -> int:
@@ -66,8 +90,9 @@ class RBM:
 
     @property
     def digest(self) -> str:
-        """SHA-256 of W (row by row), c and b, as little-endian floats."""
-        parts = self.weights, self.visible_bias, self.hidden_bias
+        """SHA-256 of W (row by row), c and b, as little-endian floats, and of any `widths`."""
+        widths = np.array(self.widths if self.has_groups else (), np.int64)
+        parts = self.weights, self.visible_bias, self.hidden_bias, widths
         return hashlib.sha256(
             b"".join(part.astype(part.dtype.newbyteorder("<")).tobytes() for part in parts)
         ).hexdigest()
@@ -88,24 +113,35 @@ class RBM:
         return self._by_rows("v", v, self.visible, of_block)
 
     def hidden_probabilities(self, v: ArrayLike) -> Doubles:
-        """p(h = 1 | v), equation 6."""
-        return self._by_rows("v", v, self.visible, lambda v: sigmoid(self._hidden_fields(v)))
+        """p(h = 1 | v), equation 6. Gaps, which are NaN, take their means under mean field."""
+
+        def of_block(v: Doubles) -> Doubles:
+            some = np.isnan(v).any(axis=1)
+            rows, means = v[some], visible.mean(np.zeros(self.visible), self.widths)
+            for _ in range(_MEAN_FIELD_ROUNDS if len(rows) else 0):
+                v[some] = np.where(np.isnan(rows), means, rows)
+                means = self._visible_means(sigmoid(self._hidden_fields(v[some])))
+            return sigmoid(self._hidden_fields(v))
+
+        return self._by_rows("v", v, self.visible, of_block, gaps=True)
 
     def visible_probabilities(self, h: ArrayLike) -> Doubles:
         """p(v = 1 | h), equation 7."""
-        return self._by_rows(
-            "h", h, self.hidden, lambda h: visible.mean(h @ self.weights.T + self.visible_bias)
-        )
+        return self._by_rows("h", h, self.hidden, self._visible_means)
+
+    def _visible_means(self, h: Doubles) -> Doubles:
+        return visible.mean(h @ self.weights.T + self.visible_bias, self.widths)
 
     def _hidden_fields(self, v: Doubles) -> Doubles:
         return v @ self.weights + self.hidden_bias
 
-    def _by_rows(self, name: str, states: Any, units: int, of_block: Callable[..., Any]) -> Any:
+    def _by_rows(
+        self, name: str, states: Any, units: int, of_block: Callable[..., Any], gaps: bool = False
+    ) -> Any:
         if np.ndim(states) == 1:
-            return self._by_rows(name, np.asarray(states)[None], units, of_block)[0]
-        blocks = checks.unit_blocks(
-            name, checks.matrix(name, states, units), max(self.weights.shape)
-        )
+            return self._by_rows(name, np.asarray(states)[None], units, of_block, gaps)[0]
+        array, widths = checks.matrix(name, states, units), self.widths if name == "v" else ()
+        blocks = checks.unit_blocks(name, array, max(self.weights.shape), widths, gaps)
         return np.concatenate([of_block(block.astype(np.float64)) for _, block in blocks])
 
 

@@ -14,6 +14,7 @@ from .data import Summary
 from .kernels import portable, visible
 from .kernels.layout import Floats, Layer, Network, untiled
 from .kernels.randomness import Key, uniform_rows
+from .visible import in_group
 
 MOST_MODES = 768
 _ROUNDS = 10  # of mean field from a new start
@@ -57,7 +58,7 @@ def survey(network: Network, data: Summary | None, key: Key) -> Survey:
     for turn in range(1, _SEARCHES + 1):
         before = portable.log_sum_exp(found.log_masses)
         crosses = _crosses(found, key, turn * count, count // 2)
-        found = _distinct(found, _followed(network, crosses, False, _ROUNDS))
+        found = _distinct(network, found, _followed(network, crosses, False, _ROUNDS))
         added = 1 - float(
             portable.exp(np.array([before - portable.log_sum_exp(found.log_masses)]))[0]
         )
@@ -92,7 +93,7 @@ def random_starts(network: Network, key: Key, first: int, count: int) -> Floats:
 def find_modes(network: Network, of_data: Floats, others: Floats, rounds: int = _ROUNDS) -> Modes:
     """The distinct ends of mean field from two sets of hidden means, heaviest first."""
     marks = np.arange(len(of_data) + len(others)) < len(of_data)
-    return _distinct(_followed(network, np.concatenate([of_data, others]), marks, rounds))
+    return _distinct(network, _followed(network, np.concatenate([of_data, others]), marks, rounds))
 
 
 def mixture_of(modes: Modes, log_masses: NDArray[np.floating], even: float) -> Components:
@@ -105,21 +106,21 @@ def _followed(
     network: Network, means: Floats, of_data: bool | NDArray[np.bool_], rounds: int
 ) -> Modes:
     """For any independent q(h) with means m, log Z ≥ H(q) + b·m + Σ log-normalisers(c + Wm)."""
-    of_visible = portable.mean_fields(network.visible, means)
+    widths, of_visible = network.visible.widths, portable.mean_fields(network.visible, means)
     for _ in range(rounds):
-        of_hidden = portable.mean_fields(network.hidden, visible.mean(of_visible))
+        of_hidden = portable.mean_fields(network.hidden, visible.mean(of_visible, widths))
         means = portable.sigmoid(of_hidden)
         of_visible = portable.mean_fields(network.visible, means)
     bias = untiled(network.hidden.bias, network.hidden.units)
     masses = portable.sums(portable.softplus(of_hidden) + means * (bias - of_hidden))
-    masses += portable.sums(visible.log_normalisers(of_visible))
+    masses += portable.sums(visible.log_normalisers(of_visible, widths))
     # No unit is certain: about one draw in twenty has a hidden unit out of place.
     limit = portable.log(np.array([20.0 * network.hidden.units]))
     return Modes(
         masses,
         means,
         _widened(network.visible, of_visible, means).clip(-16, 16),
-        _widened(network.hidden, of_hidden, visible.mean(of_visible)).clip(-limit, limit),
+        _widened(network.hidden, of_hidden, visible.mean(of_visible, widths)).clip(-limit, limit),
         np.broadcast_to(of_data, len(means)),
     )
 
@@ -128,17 +129,23 @@ def _widened(layer: Layer, fields: Floats, other_means: Floats) -> Floats:
     """Mean field is too sure. Over a normal field, σ averages σ(mean / √(1 + π variance / 8))."""
     squares = layer._replace(weights=layer.weights**2, bias=np.zeros_like(layer.bias))
     variance = portable.mean_fields(squares, other_means * (1 - other_means))
+    if layer.grouped.any():  # a level's field counts only against those of the likely levels
+        of_likely = visible.column_sums(variance * visible.mean(fields, layer.widths), layer.widths)
+        variance = variance + of_likely * in_group(layer.widths)
+        fields = visible.below_top(fields, layer.widths)
     return np.divide(fields, np.sqrt(1 + 0.3927 * variance), dtype=np.float32)
 
 
-def _distinct(*sets: Modes) -> Modes:
+def _distinct(network: Network, *sets: Modes) -> Modes:
     """The heaviest of each group of like modes."""
     modes = Modes(*map(np.concatenate, zip(*sets, strict=True)))
     heavy = modes.log_masses > modes.log_masses.max() - _NEGLIGIBLE
     order = np.argsort(-modes.log_masses, kind="stable")
     modes = modes.only(order[(heavy | modes.of_data)[order]])
     odds = np.hstack([modes.visible, modes.hidden])
-    means = np.hstack([visible.mean(modes.visible), portable.sigmoid(modes.hidden)])
+    means = np.hstack(
+        [visible.mean(modes.visible, network.visible.widths), portable.sigmoid(modes.hidden)]
+    )
     overlaps = portable.matmul(odds - odds[0], (means - means[0]).T)
     own = overlaps.diagonal()
     left, kept = np.ones(len(own), bool), []

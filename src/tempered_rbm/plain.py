@@ -32,8 +32,9 @@ def gibbs_step(
     model: RBM, h: ndarray, rng: Generator, beta: float | ndarray = 1.0
 ) -> tuple[ndarray, ndarray]:
     """v given h, then h given v, at inverse temperature β."""
-    means = visible.mean(beta * (h @ model.weights.T + model.visible_bias))  # equation 7
-    v = visible.draw(means, rng.random(means.shape)).astype(np.float64)
+    fields = beta * (h @ model.weights.T + model.visible_bias)
+    means = visible.mean(fields, model.widths)  # equation 7
+    v = visible.draw(means, rng.random(means.shape), model.widths).astype(np.float64)
     h = draw(sigmoid(beta * (v @ model.weights + model.hidden_bias)), rng)  # equation 6
     return v, h
 

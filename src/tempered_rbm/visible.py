@@ -1,27 +1,82 @@
 """The visible layer given its fields, in plain NumPy. kernels/visible.py is its compiled twin.
 
-These three are all that the library needs to know of what kind of unit is visible.
+The units form columns of some `widths`. A column of width 1 is a bit. A wider one is a group, a
+categorical column of which exactly one unit is on. Its mean, its log-normaliser and its draw are
+all that the library needs to know of a column's kind.
 """
+
+import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Doubles = NDArray[np.float64]
+Widths = tuple[int, ...] | NDArray[np.int64]
 
 
-def mean(fields: Doubles) -> Doubles:
+def mean(fields: Doubles, widths: Widths) -> Doubles:
     """Each unit's chance of being on, equation 7."""
-    return sigmoid(fields)
+    if len(widths) == fields.shape[-1]:
+        return sigmoid(fields)
+    return np.exp(fields - _of_columns(fields, widths).repeat(widths, axis=-1))
 
 
-def log_normalisers(fields: Doubles) -> Doubles:
-    """log Σ exp(fields · v) over the values of each column."""
-    return softplus(fields)
+def log_normalisers(fields: Doubles, widths: Widths) -> Doubles:
+    """log Σ exp(fields · v) over the values of each column, at its first unit. The rest are 0."""
+    if len(widths) == fields.shape[-1]:
+        return softplus(fields)
+    out = np.zeros(fields.shape)
+    out[..., firsts(widths)] = _of_columns(fields, widths)
+    return out
 
 
-def draw(means: NDArray[np.floating], uniforms: NDArray[np.floating]) -> NDArray[np.bool_]:
-    """States with these means, from a uniform number for each unit."""
-    return uniforms < means
+def draw(means: NDArray[Any], uniforms: NDArray[Any], widths: Widths) -> NDArray[np.bool_]:
+    """States with these means, from a uniform number for each unit. A group uses its first."""
+    if len(widths) == means.shape[-1]:
+        return uniforms < means
+    edges = np.insert(means.cumsum(axis=-1, dtype=np.float64), 0, 0, axis=-1)
+    low, high = edges[..., firsts(widths)], edges[..., np.cumsum(widths)]
+    points = (low + (high - low) * uniforms[..., firsts(widths)]).repeat(widths, axis=-1)
+    chosen = (edges[..., :-1] <= points) & (points < edges[..., 1:])
+    return np.where(in_group(widths), chosen, uniforms < means)
+
+
+def states(start: int, stop: int, widths: Widths) -> Doubles:
+    """Numbers `start` to `stop` of all that these columns can hold. The first changes fastest."""
+    out, numbers = np.zeros((stop - start, sum(widths))), np.arange(start, stop)
+    for first, width in zip(firsts(widths), widths, strict=True):
+        numbers, level = np.divmod(numbers, max(2, width))
+        out[:, first : first + width] = level[:, None] == (np.arange(width) if width > 1 else 1)
+    return out
+
+
+def state_count(widths: Widths) -> int:
+    sizes, counts = np.unique(np.maximum(widths, 2), return_counts=True)
+    return math.prod(int(size) ** int(count) for size, count in zip(sizes, counts, strict=True))
+
+
+def firsts(widths: Widths) -> NDArray[np.int64]:
+    """Each column's first unit."""
+    return np.cumsum(widths, dtype=np.int64) - np.asarray(widths, np.int64)
+
+
+def in_group(widths: Widths) -> NDArray[np.bool_]:
+    """For each unit."""
+    return np.repeat(np.greater(widths, 1), widths)
+
+
+def among(widths: Widths, units: NDArray[np.bool_]) -> tuple[int, ...]:
+    """The widths of the columns whose units are marked."""
+    return tuple(np.asarray(widths)[units[firsts(widths)]].tolist())
+
+
+def _of_columns(fields: Doubles, widths: Widths) -> Doubles:
+    """The log-normalisers. A bit is a column with one more level, whose field is 0."""
+    off = np.where(np.equal(widths, 1), 0.0, -np.inf)
+    top = np.maximum(np.maximum.reduceat(fields, firsts(widths), axis=-1), off)
+    terms = np.exp(fields - top.repeat(widths, axis=-1))
+    return top + np.log(np.add.reduceat(terms, firsts(widths), axis=-1) + np.exp(off - top))
 
 
 def softplus(x: Doubles) -> Doubles:

@@ -8,7 +8,8 @@ import numpy as np
 import scipy  # which imports its parts on first use; planning imports this module
 
 from tempered_rbm import RBM
-from tempered_rbm.kernels.enumeration import MAX_EXPONENT, add_softplus_sums
+from tempered_rbm.kernels.enumeration import MAX_EXPONENT, add_log_normalisers
+from tempered_rbm.visible import firsts
 
 MOST_HIDDEN = 20
 DRAWS = 10_000  # a share among them has a standard error of at most 0.005
@@ -27,11 +28,12 @@ class Enumerated:
         split = int((np.abs(weights[:_TABULATED]).cumsum(axis=0).max(axis=1) < MAX_EXPONENT).sum())
         low, high = (_bits(np.arange(2**units), units) for units in (split, model.hidden - split))
         log_masses = np.add.outer(high @ bias[split:], low @ bias[:split])
-        add_softplus_sums(
+        add_log_normalisers(
             model.visible_bias + high @ weights[split:],
             np.exp(weights[:split].T @ low.T),
-            np.abs(weights[:split]).sum(axis=0),
-            np.empty(len(low)),
+            np.maximum.reduceat(np.abs(weights[:split]).sum(axis=0), firsts(model.widths)),
+            np.array(model.widths),
+            np.empty((2, len(low))),
             log_masses,
         )
         self.log_z = float(scipy.special.logsumexp(log_masses))

@@ -111,7 +111,7 @@ def reverse_ais(
     """
     path, how = _checked(reference, steps, schedule, runs, seed, threads, progress)
     rbm, summary = model_and_summary(model, base)
-    starts = Dataset(data, units=rbm.visible)
+    starts = Dataset(data, units=rbm.visible, widths=rbm.widths)
     summary = starts if rbm is model and base is None else summary
     start: Units | Components = base_rates(rbm, summary)
     if reference == "mixture":

@@ -77,7 +77,7 @@ def anneal(
             layer.reference[:] = layout.tiled(odds)
         move = partial(team.run, anneal_from_units)
         of_visible, of_hidden = (odds.astype(np.float32).astype(np.float64) for odds in reference)
-        offset = log_normalisers(of_visible).sum() + softplus(of_hidden).sum()
+        offset = log_normalisers(of_visible, model.widths).sum() + softplus(of_hidden).sum()
     else:
         path = new_path(network, runs, len(reference.shares))
         set_components(path, reference, chains)

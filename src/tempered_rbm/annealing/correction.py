@@ -28,7 +28,8 @@ def corrected(
     layer = new_network(model).hidden
     of_rows = portable.sigmoid(portable.mean_fields(layer, rows))
     centres = _column_means(rows), _column_means(of_rows)
-    v, h = visible.mean(modes.visible) - centres[0], portable.sigmoid(modes.hidden) - centres[1]
+    v = visible.mean(modes.visible, model.widths) - centres[0]
+    h = portable.sigmoid(modes.hidden) - centres[1]
 
     def overlaps(other_v: NDArray[np.generic], other_h: Floats) -> Floats:
         """What a step along each mode's direction adds to the log-probability of these states."""
@@ -46,6 +47,7 @@ def corrected(
         model.weights + change,
         model.visible_bias + (portable.matmul(steps, v) - _times(centres[1], change.T))[0],
         model.hidden_bias + (portable.matmul(steps, h) - _times(centres[0], change))[0],
+        model.widths,
     )
 
 

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
 from ..data import Summary
-from ..exact import binary_states
 from ..kernels import layout
 from ..kernels.randomness import Stream, stream_key, uniform_rows
 from ..model import RBM, Doubles
@@ -16,7 +15,7 @@ from ..modes import Components
 from ..progress import progress_bar
 from ..runs.run import Run, model_and_summary
 from ..samplers.tempering.mixture_path import new_path, set_components
-from ..visible import sigmoid, softplus
+from ..visible import log_normalisers, mean, states
 from .annealer import slowing_schedule
 from .conditional_steps import Known, anneal_given
 from .reference import fit_reference
@@ -82,13 +81,17 @@ def _by_enumeration(model: RBM, rows: Doubles) -> Doubles:
     )
     size = max(256, _CELLS_AT_ONCE // max(rows.shape))
     for start in range(0, 2**model.hidden, size):
-        h = binary_states(start, min(start + size, 2**model.hidden), model.hidden)
+        h = states(start, min(start + size, 2**model.hidden), (1,) * model.hidden)
         fields = h @ model.weights.T + model.visible_bias
-        logs = h @ model.hidden_bias + known @ fields.T + gaps @ softplus(fields).T
+        logs = (
+            h @ model.hidden_bias
+            + known @ fields.T
+            + gaps @ log_normalisers(fields, model.widths).T
+        )
         before, top = top, np.maximum(top, logs.max(axis=1, keepdims=True))
         kept, weights = np.exp(before - top), np.exp((logs - top).clip(-300))
         mass = mass * kept + weights.sum(axis=1, keepdims=True)
-        sums = sums * kept + weights @ sigmoid(fields)
+        sums = sums * kept + weights @ mean(fields, model.widths)
     return sums / mass
 
 
@@ -136,7 +139,7 @@ def _runs(
 ) -> tuple[Doubles, NDArray[np.uint8]]:
     """The log weights, as (row, run), and the last hidden states of one round of runs."""
     values, gaps, count = np.nan_to_num(rows), np.isnan(rows), len(rows) * _RUNS
-    normalisers = ~gaps @ softplus(mixture.visible.astype(np.float64)).T
+    normalisers = ~gaps @ log_normalisers(mixture.visible.astype(np.float64), model.widths).T
     fits = np.log(mixture.shares) + values @ mixture.visible.T - normalisers
     shares = np.exp(fits - fits.max(axis=1, keepdims=True))
     shares = (1 - _EVEN) * shares / shares.sum(axis=1, keepdims=True) + _EVEN / len(mixture.shares)

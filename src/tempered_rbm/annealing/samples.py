@@ -15,6 +15,7 @@ from ..model import RBM
 from ..runs.run import Run, model_and_summary
 from ..samplers import PT, Sampler
 from ..samplers.identity import checked
+from ..visible import among
 from .imputation import with_gaps
 from .reference import fit_reference
 
@@ -102,11 +103,14 @@ def _conditional(
 ) -> tuple[RBM, Summary | None]:
     """Given some visible units, the rest are an RBM with other hidden biases."""
     bias = model.hidden_bias + portable.matmul(row[None].astype(np.float32), model.weights)[0]
+    widths = among(model.widths, free)
     if summary:
         clusters = summary.clusters
-        clusters = clusters._replace(means=clusters.means[:, free]) if clusters else None
-        summary = Summary(summary.rows, summary.means[free], clusters)
-    return RBM(model.weights[free], model.visible_bias[free], bias), summary
+        clusters = (
+            clusters._replace(means=clusters.means[:, free], widths=widths) if clusters else None
+        )
+        summary = Summary(summary.rows, summary.means[free], clusters, widths=widths)
+    return RBM(model.weights[free], model.visible_bias[free], bias, widths), summary
 
 
 def sample_from_modes(

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data import Dataset
 from ..exact import exact_log_z, is_enumerable
+from ..gaps import QUICK, free_energies
 from ..model import RBM, Doubles
 from .annealer import anneal, base_rate_schedule, seconds_a_step, slowing_schedule
 from .correction import corrected
@@ -81,5 +82,5 @@ def cautious_score(found: Measured, rows: np.ndarray) -> float:
 
 
 def row_scores(found: Measured, rows: Dataset) -> Doubles:
-    energies = [found.model.free_energy(block) for block in rows.binary_blocks()]
-    return -np.concatenate(energies) - found.log_z.log_z
+    log_z = found.log_z.log_z
+    return rows.scores(lambda block: -free_energies(found.model, block, log_z, QUICK) - log_z)

@@ -7,6 +7,7 @@ from .. import checks
 from ..data import Dataset, Summary
 from ..kernels import layout
 from ..kernels.compiler import entry_for
+from ..kernels.gaps import Gaps
 from ..kernels.randomness import Stream, stream_key
 from ..kernels.threads import Threads
 from ..model import RBM
@@ -23,7 +24,8 @@ DIVERGED = 1e4  # no useful parameter is this large, and float32 soon ignores it
 _ADDITIONS_AT_ONCE = 5e8  # about a tenth of a second, after which Python sees signals again
 _CELLS_AT_ONCE = 2**21
 _COUNTS = {*Tally._fields, "last_end", "adapted_rejection", "moments"}
-_NO_LEARNING = np.zeros((0, 0, 0), np.uint16), np.zeros(0, np.float32)  # batches and rates
+_NO_BATCHES = np.zeros((0, 0, 0), np.uint16)
+_NO_LEARNING = _NO_BATCHES, np.zeros(0, np.float32)  # batches and rates
 
 
 class Loop:
@@ -57,6 +59,7 @@ class Loop:
         negatives = self.sampler.negatives.rows.size
         self._gradient = new_gradient(self.network, batch_size, negatives, means)
         self._hidden_means = layout.untiled(self._gradient.hidden_means, model.hidden)
+        self._no_gaps = Gaps(_NO_BATCHES, 0, layout.new_chains(self.network, batch_size))
         self._optimiser = new_optimiser(self.network, method or Method())
         self._compiled = entry_for(run_updates, (*self.sampler.kinds(), type(self._optimiser)))
 
@@ -92,9 +95,12 @@ class Loop:
 
     def learn(self, data: Dataset, rates: NDArray[np.floating]) -> None:
         """Make one update for each learning rate."""
-        batches = data.batches(self._seed, self.updates, len(rates), self._batch_size)
+        which = self._seed, self.updates, len(rates), self._batch_size
+        batches, gaps = data.batches(*which), None
+        if data.gap_steps:
+            gaps = self._no_gaps._replace(units=data.gaps_of_batches(*which), steps=data.gap_steps)
         self.sampler.before(self.updates, batches[0])
-        self._run(self.updates + len(rates), batches, rates.astype(np.float32))
+        self._run(self.updates + len(rates), batches, rates.astype(np.float32), gaps)
         visible, hidden = self.network
         widest = max(DIVERGED, 20 * visible.units)  # a hidden bias offsets all its unit's weights
         for values, limit in (
@@ -137,7 +143,10 @@ class Loop:
         own = self.saved()
         self.restore(saved | {name: own[name] for name in own.keys() & _COUNTS}, 0)
 
-    def _run(self, stop: int, batches: layout.States, rates: layout.Floats) -> None:
+    def _run(
+        self, stop: int, batches: layout.States, rates: layout.Floats, gaps: Gaps | None = None
+    ) -> None:
         arrays = self.network, self.sampler.arrays, self._gradient, self._optimiser
-        self._team.run(self._compiled, *arrays, batches, rates, (self.updates, stop), self._key)
+        stretch = batches, gaps or self._no_gaps, rates, (self.updates, stop)
+        self._team.run(self._compiled, *arrays, *stretch, self._key)
         self.updates = stop

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..kernels.bits import fields
 from ..kernels.compiler import inlined
+from ..kernels.gaps import Gaps, redraw_gaps
 from ..kernels.layout import Floats, Network, States
 from ..kernels.randomness import Key, branch
 from ..kernels.team import Worker, share
@@ -11,6 +12,8 @@ from ..samplers.state import sampler_step
 from . import gradient as slopes
 from .gradient import Gradient
 from .optimisers import optimise
+
+_GAPS_KEY = 2**40  # beyond those of a sampler's steps
 
 
 def run_updates(
@@ -20,6 +23,7 @@ def run_updates(
     gradient: Gradient,
     optimiser: Any,
     batches: States,
+    gaps: Gaps,
     rates: Floats,
     updates: tuple[int, int],
     key: Key,
@@ -28,6 +32,10 @@ def run_updates(
     learning = len(batches) > 0
     data_fields = gradient.terms[: len(gradient.terms) if learning else 0]
     for i, update in enumerate(range(*updates)):
+        if gaps.steps:
+            redraw_gaps(
+                worker, network, batches[i], gaps, i, branch(branch(key, update), _GAPS_KEY)
+            )
         if learning:
             _positive_phase(worker, network, batches[i], data_fields)
         sampler_step(sampler, worker, network, data_fields, update, branch(key, update))

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import bits
 from .compiler import inlined
+from .elementary import exp, log, minus_abs, positive_part
 from .layout import Chains, Network
 from .randomness import Key, branch
 from .team import Worker, share, synchronise
@@ -51,3 +52,27 @@ def energy(network: Network, chains: Chains, row: int) -> float:
         term = load(hidden.reference, tile) - load(chains.fields[tile], row)
         terms = where(chains.hidden[tile, row], terms + term, terms)
     return total(terms)
+
+
+@inlined
+def log_ratio(
+    network: Network, chains: Chains, references: Any, row: int, old: float, new: float
+) -> float:
+    """log p*_new(v) - log p*_old(v), with h summed out, on the path from the layers' `references`.
+
+    softplus(x) = max(x, 0) + log(1 + exp(-|x|)), and up to 64 factors share one log.
+    """
+    visible, hidden = network
+    linear, ratios, logs = splat(0.0), splat(1.0), splat(0.0)
+    for tile in range(len(visible.bias)):
+        term = load(visible.bias, tile) - bits.odds_at_zero(references[0], tile, row)
+        linear = where(chains.visible[tile, row], linear + term, linear)
+    for tile in range(len(hidden.bias)):
+        reference = bits.odds_at_zero(references[1], tile, row)
+        slope = load(chains.fields[tile], row) - reference
+        after, before = reference + slope * new, reference + slope * old
+        logs += positive_part(after) - positive_part(before)
+        ratios *= (1.0 + exp(minus_abs(after))) / (1.0 + exp(minus_abs(before)))
+        if tile % 64 == 63:
+            logs, ratios = logs + log(ratios), splat(1.0)
+    return (new - old) * total(linear) + total(logs + log(ratios))

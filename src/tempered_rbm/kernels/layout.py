@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model import RBM
+from ..visible import Widths, in_group
 from .compiler import inlined
 from .team import Worker
 from .vectors import LANES, transpose
@@ -31,6 +32,8 @@ class Layer(NamedTuple):
     weights: Floats  # (tile, unit of the other layer, lane)
     bias: Floats  # (tile, lane)
     reference: Floats  # (tile, lane): the units' log-odds at β = 0
+    widths: Integers  # (column,)
+    grouped: States  # (tile,): the units that are in a group
 
 
 class Network(NamedTuple):
@@ -47,6 +50,7 @@ class Chains(NamedTuple):
     hidden: States
     fields: Floats  # (tile, row, lane): b + vW
     betas: Floats  # (row,)
+    by_unit: Floats  # (tile of rows, visible unit, lane): room to draw groups, if there are any
 
 
 class Negatives(NamedTuple):
@@ -102,12 +106,18 @@ def untiled(values: Floats, units: int) -> Floats:
     return values.reshape(-1)[:units]
 
 
-def new_layer(weights: NDArray[np.floating], bias: NDArray[np.floating]) -> Layer:
+def new_layer(
+    weights: NDArray[np.floating], bias: NDArray[np.floating], widths: Widths | None = None
+) -> Layer:
     """A layer from its incoming weights, (other layer, this layer), with a uniform reference."""
     inputs, units = weights.shape
     layout = floats(tiles(units), paired_tiles(inputs) * LANES, LANES)
     fill_tiles(layout, weights)
-    return Layer(units, layout, tiled(bias), floats(tiles(units), LANES))
+    columns = np.ones(units, np.int64) if widths is None else np.array(widths, np.int64)
+    grouped = np.zeros(tiles(units), np.uint16)
+    if len(columns) < units:
+        grouped[:] = pack(in_group(columns)[None])[0, : len(grouped)]
+    return Layer(units, layout, tiled(bias), floats(tiles(units), LANES), columns, grouped)
 
 
 def fill_tiles(out: Floats, values: NDArray[np.floating]) -> None:
@@ -119,25 +129,29 @@ def fill_tiles(out: Floats, values: NDArray[np.floating]) -> None:
 
 
 def new_network(model: RBM) -> Network:
-    visible = new_layer(model.weights.T, model.visible_bias)
+    visible = new_layer(model.weights.T, model.visible_bias, model.widths)
     return Network(visible, new_layer(model.weights, model.hidden_bias))
 
 
 def model_of(network: Network) -> RBM:
     rows = network.hidden.weights.transpose(1, 0, 2)[: network.visible.units]
     weights = rows.reshape(len(rows), -1)[:, : network.hidden.units]
-    return RBM(weights, *(untiled(layer.bias, layer.units) for layer in network))
+    visible_bias, hidden_bias = (untiled(layer.bias, layer.units) for layer in network)
+    return RBM(weights, visible_bias, hidden_bias, network.visible.widths)
 
 
 def new_chains(network: Network, rows: int) -> Chains:
     visible, hidden = network.visible.units, network.hidden.units
     fields = floats(tiles(hidden), rows, LANES)
-    return Chains(states(visible, rows), states(hidden, rows), fields, np.ones(rows, np.float32))
+    by_unit = floats(tiles(rows) * network.visible.grouped.any(), network.visible.bias.size, LANES)
+    betas = np.ones(rows, np.float32)
+    return Chains(states(visible, rows), states(hidden, rows), fields, betas, by_unit)
 
 
 def new_worker(rows: int) -> Worker:
     """A team of one, with room for products of up to `rows` rows."""
-    return Worker(0, 1, np.zeros(1, np.int64), floats(TABLE_SIZE, LANES), floats(rows, LANES))
+    sums = floats(tiles(rows) * LANES, LANES)
+    return Worker(0, 1, np.zeros(1, np.int64), floats(TABLE_SIZE, LANES), sums)
 
 
 def pack(rows: NDArray[np.generic]) -> States:

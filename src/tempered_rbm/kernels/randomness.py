@@ -31,6 +31,8 @@ class Stream(IntEnum):
     MODES = 10
     IMPUTE = 11
     ROUNDS = 12
+    GAPS = 20
+    ROW_WEIGHTS = 21
 
 
 @inlined

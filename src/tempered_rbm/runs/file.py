@@ -65,6 +65,8 @@ def _write(file: h5py.File, run: Run) -> None:
     }
     if run.rounds:
         as_json |= {"rounds": [_stored(r, schema.ROUND) for r in run.rounds], "fixed": run._fixed}
+    if run.grouped:
+        as_json["grouped"] = [[units.start, units.stop] for units in run.grouped]
     if run._check:
         as_json["check"] = _stored(run._check, schema.CHECK)
     file.attrs.update(_stored(run, schema.ATTRIBUTES), format_version=FORMAT_VERSION)
@@ -97,13 +99,16 @@ def _write(file: h5py.File, run: Run) -> None:
         for name, array in zip(arrays, map(np.asarray, arrays.values()), strict=True):
             checked = array.size > 0 and array.ndim > 0  # HDF5 has none for the others
             file.create_dataset(f"{group}/{name}", data=array, fletcher32=checked)
+    if run.model.has_groups:
+        file.create_dataset(schema.WIDTHS, data=np.array(run.model.widths), fletcher32=True)
     file.attrs["checksum"] = checksum(file)
 
 
 def _read(file: h5py.File) -> Run:
     if file.attrs["format_version"] >= 3 and file.attrs["checksum"] != checksum(file):
         raise ValueError("its settings and notes do not match their checksum")
-    model, state = _model(_arrays(file["model"])), _arrays(file["state"])
+    widths = file[schema.WIDTHS][...] if schema.WIDTHS in file else None
+    model, state = _model(_arrays(file["model"]), widths), _arrays(file["state"])
     if model.digest != file.attrs["digest"]:
         raise ValueError("its parameters do not match their digest")
     if missing := set(schema.STATE) - state.keys():
@@ -117,13 +122,14 @@ def _read(file: h5py.File) -> Run:
         model=model,
         sampler=_loaded_sampler(json.loads(file.attrs["sampler"])),
         settings=Settings(**_loaded(settings, {name: schema.SETTINGS[name] for name in settings})),
-        snapshots=tuple(map(_snapshot, _rows(file["snapshots"]))),
+        snapshots=tuple(_snapshot(each, widths) for each in _rows(file["snapshots"])),
         validation=tuple(Score(**_loaded(score, schema.VALIDATION)) for score in scores),
-        _latest=_model(_arrays(file["latest"])) if "latest" in file else None,
+        _latest=_model(_arrays(file["latest"]), widths) if "latest" in file else None,
         rounds=tuple(Round(**_loaded(each, schema.ROUND)) for each in rounds),
         _fixed=tuple(json.loads(file.attrs.get("fixed", "[]"))),
+        grouped=tuple(range(*ends) for ends in json.loads(file.attrs.get("grouped", "[]"))),
         _state=state,
-        _data=_summary(file),
+        _data=_summary(file, model.widths),
         _sources=_sources(file, as_json["metadata"], settings),
         _check=FitCheck(**_loaded(check, schema.CHECK)) if check else None,
         **_loaded(file.attrs, schema.ATTRIBUTES),
@@ -142,14 +148,16 @@ def _sources(file: h5py.File, metadata: dict[str, Any], settings: dict[str, Any]
     return Sources((), digests)
 
 
-def _summary(file: h5py.File) -> Summary | None:
+def _summary(file: h5py.File, widths: tuple[int, ...]) -> Summary | None:
     if "data" not in file:
         return None
     clusters = None
     if "clusters" in file:
-        clusters = Clusters(**_loaded(_arrays(file["clusters"]), schema.CLUSTERS))
+        clusters = Clusters(**_loaded(_arrays(file["clusters"]), schema.CLUSTERS), widths=widths)
     modes = file["modes/hidden"][...] if "modes" in file else None
-    return Summary(**_loaded(_arrays(file["data"]), schema.DATA), clusters=clusters, modes=modes)
+    return Summary(
+        **_loaded(_arrays(file["data"]), schema.DATA), clusters=clusters, modes=modes, widths=widths
+    )
 
 
 def _stored(source: object, names: Mapping[str, str]) -> dict[str, Any]:
@@ -214,12 +222,12 @@ def _rows(group: h5py.Group) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def _model(stored: dict[str, Any]) -> RBM:
-    return RBM(**_loaded(stored, schema.MODEL))
+def _model(stored: dict[str, Any], widths: np.ndarray | None) -> RBM:
+    return RBM(**_loaded(stored, schema.MODEL), widths=widths)
 
 
-def _snapshot(stored: dict[str, Any]) -> Snapshot:
+def _snapshot(stored: dict[str, Any], widths: np.ndarray | None) -> Snapshot:
     for size, names in schema.SIZES.items():
         for name, fewer in names.items() if size in stored else ():
             stored[name] = stored[name][..., : stored[size] - fewer]
-    return Snapshot(model=_model(stored), **_loaded(stored, schema.SNAPSHOTS))
+    return Snapshot(model=_model(stored, widths), **_loaded(stored, schema.SNAPSHOTS))

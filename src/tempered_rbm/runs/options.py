@@ -97,6 +97,13 @@ class Settings:
     effort: float = _option(
         "effort", float, 1.0, "multiplies the work that auto may spend", lowest=0.001, highest=1000
     )
+    one_hot: bool = _option(
+        "one_hot",
+        bool,
+        True,
+        "let auto take adjacent bits, of which exactly one is on in every row, as one column",
+        carried=True,
+    )
     preset: str | None = _option(
         "preset",
         str,

@@ -107,6 +107,7 @@ class Run:
     _latest: RBM | None = field(repr=False, default=None)  # to resume from, if it is not the best
     rounds: tuple[Round, ...] = field(repr=False, default=())  # of the preset "auto"
     _fixed: tuple[str, ...] = field(repr=False, default=())  # what those were not to choose
+    grouped: tuple[range, ...] = field(repr=False, default=())  # bits that it took as one column
 
     @property
     def best_update(self) -> int:
@@ -193,4 +194,4 @@ def model_and_summary(
         raise ValueError(f"model must be an RBM or a run, not {type(model).__name__}")
     if base is None or isinstance(base, Summary):
         return rbm, base or kept
-    return rbm, Dataset(base, "base", rbm.visible)
+    return rbm, Dataset(base, "base", rbm.visible, rbm.widths)

@@ -88,6 +88,7 @@ VALIDATION = {"update": "update", "log_likelihood": "log_likelihood", "low": "lo
 
 # The datasets of `model/`, of `latest/` if the two can differ, and of `snapshots/`, a row each.
 MODEL = {"weights": "weights", "visible_bias": "visible_bias", "hidden_bias": "hidden_bias"}
+WIDTHS = "model/widths"  # of all those models, if any column is categorical
 SNAPSHOTS = {
     "update": "update",
     "seconds": "seconds",

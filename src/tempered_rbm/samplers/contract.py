@@ -49,7 +49,8 @@ class Sampler:
     ) -> tuple[State, ArrayLike]:
         """The next state, and the negative samples: (count, visible) values of 0 or 1.
 
-        `batch` is this update's training rows. Outside training it is the last samples.
+        `batch` is this update's training rows. Outside training it is the last samples. In each
+        categorical column of `model.widths` one unit must be on, as `plain.gibbs_step` leaves it.
         """
         raise NotImplementedError("it has no step(model, state, batch, rng) of its own")
 

@@ -27,6 +27,7 @@ class Marginal(NamedTuple):
     fields: Floats  # (block, lane)
     probabilities: Floats  # (block, lane), unnormalised
     factors: Floats  # (block, lane)
+    group: Floats  # (block, lane): the log-normaliser of a group's units so far
     cumulative: Doubles  # (block,)
 
 
@@ -49,8 +50,8 @@ class Exact(Compiled):
         count = layout.tiles(2**hidden)
         blocks = layout.states(1, count)
         blocks[0] = np.arange(count) * LANES
-        fields, probabilities, factors = (layout.floats(count, LANES) for _ in range(3))
-        marginal = Marginal(blocks, fields, probabilities, factors, np.zeros(count))
+        fields, probabilities, factors, group = (layout.floats(count, LANES) for _ in range(4))
+        marginal = Marginal(blocks, fields, probabilities, factors, group, np.zeros(count))
         state = SamplerState(setup, self.steps)
         state.arrays = Enumerated(state.chains, state.negatives, marginal)
         state.products += 8 * count
@@ -78,9 +79,10 @@ def _subset_sums_in_lanes(values: Floats, lane: int) -> Vector:
 
 @kernel
 def _log_marginal(network: Network, marginal: Marginal, table: Floats) -> None:
-    """b·h + Σ softplus(c + Wh), with one log for each tile's factors."""
+    """b·h + Σ log-normalisers(c + Wh), with one log for the bits of each tile."""
     visible, hidden = network
-    blocks, fields, logs, factors, _ = marginal
+    blocks, fields, logs, factors, group, _ = marginal
+    column = level = 0
     low_bias = _subset_sums_in_lanes(hidden.bias.T, 0)
     for block in range(len(logs)):
         store(logs, block, low_bias + total(where(blocks[0, block], load(hidden.bias, 0), 0.0)))
@@ -92,10 +94,20 @@ def _log_marginal(network: Network, marginal: Marginal, table: Floats) -> None:
             store(factors, block, splat(1.0))
         for lane in range(min(LANES, visible.units - LANES * tile)):
             low = _subset_sums_in_lanes(visible.weights[tile], lane)
-            for block in range(len(logs)):
+            width = visible.widths[column]
+            for block in range(len(logs) if width == 1 else 0):
                 linear, factor = log_normaliser_parts(low + fields[block, lane])
                 store(logs, block, load(logs, block) + linear)
                 store(factors, block, load(factors, block) * factor)
+            for block in range(len(logs) if width > 1 else 0):
+                so_far = low + fields[block, lane]
+                if level:
+                    linear, factor = log_normaliser_parts(load(group, block) - so_far)
+                    so_far += linear + log(factor)
+                store(group, block, so_far)
+                if level == width - 1:
+                    store(logs, block, load(logs, block) + so_far)
+            column, level = (column + 1, 0) if level == width - 1 else (column, level + 1)
         for block in range(len(logs)):
             store(logs, block, load(logs, block) + log(load(factors, block)))
 

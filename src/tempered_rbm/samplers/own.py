@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import checks, visible
 from ..kernels import layout
 from ..kernels.compiler import implements
 from ..kernels.gibbs import draw_hidden
@@ -52,7 +53,9 @@ class OwnState(SamplerState):
         rng = np.random.default_rng([setup.seed, Stream.START])
         with self._blamed("start", 0):
             self._state = _checked(sampler.start(layout.model_of(self.network), setup.count, rng))
-        self.chains.visible[:] = layout.pack(rng.random(self._shape) < 0.5).T
+        self._widths = tuple(self.network.visible.widths.tolist())
+        first = visible.draw(np.full(self._shape, 0.5), rng.random(self._shape), self._widths)
+        self.chains.visible[:] = layout.pack(first).T
 
     def before(self, update: int, batch: layout.States | None) -> None:
         rows = self.samples() if batch is None else layout.unpack(batch, self._shape[1])
@@ -82,6 +85,8 @@ class OwnState(SamplerState):
             )
         if len(others := rows[(rows != 0) & (rows != 1)]):
             raise ValueError(f"its negative rows must hold only 0 and 1, not {others[0]}")
+        if len(self._widths) < rows.shape[1]:
+            checks.whole_groups("its negative rows", rows, self._widths)
         return rows
 
     @contextmanager

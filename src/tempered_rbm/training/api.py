@@ -35,6 +35,7 @@ def train(
     l1: float | None = None,
     preset: str | None = None,
     effort: float | None = None,
+    one_hot: bool | None = None,
     validation: ArrayLike | Literal[False] | None = None,
     init: RBM | Run | None = None,
     snapshots: int | Iterable[int] | None = None,
@@ -79,6 +80,8 @@ def train(
         fallen to a fiftieth. The run ends on the mean of that stretch's models, which weighs
         separate modes right.
     preset : "auto" takes that preset's settings for a sampler of your choice.
+    one_hot : False keeps "auto" from taking adjacent bits, of which exactly one is on in every row,
+        as one categorical column. The run's `grouped` lists those that it took.
     check : at the end, compare the model with the data's clusters, and warn of what is wrong. The
         findings are in the run's `advice`. It never changes the model.
     validation : held-out rows. They are scored after each tenth of the updates, and the run's

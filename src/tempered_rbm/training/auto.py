@@ -120,6 +120,7 @@ class Planner:
             steps += sampler.chains // 2
         modes = planned.modes if getattr(sampler, "reference", "") == "mixture" else 0
         a_row = (steps + 1.5) * seconds_a_step(*units, modes)
+        a_row += self.data.gap_steps * seconds_a_step(*units)
         return planned.updates * (self.settings.batch_size * a_row + 20 * seconds_a_step(*units))
 
     def _moved(self, base: Round, move: str, lead: Round) -> Round | None:

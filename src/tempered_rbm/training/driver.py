@@ -16,6 +16,7 @@ from ..atomic import InUseError, PathLike, refuse_read_only, sole_writer
 from ..data import Dataset
 from ..interrupts import deferred_signals
 from ..model import RBM
+from ..one_hot import groups
 from ..progress import progress_bar
 from ..runs.advice import fit_advice
 from ..runs.file import load_run, save_run
@@ -60,9 +61,9 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
             chosen = plan.in_rounds and "sampler" not in plan.fixed
             run = saved if chosen else replace(saved, sampler=plan.sampler)
         else:
-            run = _followed(plan, request, saved, conduct)
+            run = _followed(plan, request, saved, conduct, data.widths)
         if conduct.check and run.finished and not run._check:
-            rows = plan.data if run.settings.held_out else data
+            rows = plan.data if run.settings.held_out else data.grouped_as(run.model.widths)
             steps = run.updates * run.settings.batch_size * (run.sampler.gibbs_steps + 1)
             found, modes = check_fit(run.model, rows, steps, conduct.threads)
             is_of_version_1 = run._data is None  # and was finished, so it is left as it is
@@ -86,7 +87,9 @@ def _sources(plan: Plan, request: Request, saved: Run | None) -> Sources:
     return sources
 
 
-def _followed(plan: Plan, request: Request, saved: Run | None, conduct: Conduct) -> Run:
+def _followed(
+    plan: Plan, request: Request, saved: Run | None, conduct: Conduct, given_widths: tuple[int, ...]
+) -> Run:
     """The run at its end, or where `stop_after` stops it."""
     data, settings, threads, path = plan.data, plan.settings, conduct.threads, conduct.path
     cells = (2 + len(settings.snapshots)) * data.units * settings.hidden
@@ -97,9 +100,13 @@ def _followed(plan: Plan, request: Request, saved: Run | None, conduct: Conduct)
     else:
         work = Schedule(data, plan.sampler, settings, threads, saved, request.init, plan.held_out)
 
+    grouped = tuple(sorted(set(groups(data.widths)) - set(groups(given_widths)), key=min))
+
     def so_far() -> Run:
         metadata = saved.metadata if saved else request.metadata
-        return replace(work.run(), metadata=metadata, _sources=_sources(plan, request, saved))
+        return replace(
+            work.run(), metadata=metadata, grouped=grouped, _sources=_sources(plan, request, saved)
+        )
 
     if path is not None and saved:
         refuse_read_only(path)

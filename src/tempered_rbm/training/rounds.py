@@ -10,6 +10,7 @@ import numpy as np
 from ..annealing.interval import student_975
 from ..annealing.validation import Measured, cautious_score, measured, reweighed, row_scores
 from ..data import Dataset
+from ..gaps import QUICK, free_energies
 from ..kernels import portable
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM
@@ -23,6 +24,7 @@ from .settings import Plan
 
 _MEASURING = 0.15, 0.004  # of the round's training and of the budget, for one annealing
 _NO_LOSS = 0.1  # nats a row that the round on all rows may lose to noise
+_ROWS_WITH_GAPS = 2000  # are enough to see overfitting, and each takes an annealing
 _CURRENT = "round/"  # in a run's state, for the round that is under way
 
 
@@ -175,7 +177,7 @@ class Rounds:
             measured=True,
             score=float(scores.mean()),
             error=found.log_z.standard_error,
-            gap=self._gain(found.model, data) - self._gain(found.model, judges),
+            gap=self._gain(found, data) - self._gain(found, judges),
             separate=found.reference.separate,
             corrected=float((scores - row_scores(raw, judges)).mean()),
             modes=int(found.reference.modes.of_data.sum()),
@@ -287,10 +289,11 @@ class Rounds:
         rows = len(np.unique(gains.round(6))) if self._plan.data.copies is not None else len(gains)
         return rows > 1 and gains.mean() > student_975(rows - 1) * gains.std() / math.sqrt(rows - 1)
 
-    def _gain(self, model: RBM, data: Dataset) -> float:
+    def _gain(self, found: Measured, data: Dataset) -> float:
         """Over independent units, but for log Z."""
-        rows = data.some_rows()
-        return -float((model.free_energy(rows) + self._plan.data.independent_scores(rows)).mean())
+        rows = data.some_rows(gaps=True)[: _ROWS_WITH_GAPS if data.gap_steps else None]
+        energies = free_energies(found.model, rows, found.log_z.log_z, QUICK)
+        return -float((energies + self._plan.data.independent_scores(rows)).mean())
 
     def _is_no_worse(self, found: Measured, data: Dataset, seconds: float) -> bool:
         rows, before = data.some_rows(), measured(self._run.model, data, seconds, self._threads)
@@ -299,13 +302,12 @@ class Rounds:
 
     @cached_property
     def _independent(self) -> np.ndarray:
-        blocks = (self._plan.held_out or self._plan.data).binary_blocks()
-        return np.concatenate([self._plan.data.independent_scores(block) for block in blocks])
+        return (self._plan.held_out or self._plan.data).scores(self._plan.data.independent_scores)
 
     @cached_property
     def _mixture_score(self) -> float:
         assert self._plan.held_out
-        rows = self._plan.held_out.some_rows()
+        rows = self._plan.held_out.some_rows(gaps=True)
         return float(self._plan.data.clusters.log_likelihoods(rows).mean())
 
 

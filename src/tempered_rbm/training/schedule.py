@@ -51,7 +51,7 @@ class Schedule:
         self.data, self.sampler, self.settings = data, sampler, settings
         self._held_out, self._threads = held_out, threads
         size, seed = settings.batch_size, settings.seed
-        if saved and saved._data and saved._data.clusters:
+        if saved and saved._data and saved._data.clusters and saved._data.rows == data.rows:
             data.clusters = saved._data.clusters
         if saved:
             model = saved._latest or saved.model

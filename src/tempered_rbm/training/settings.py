@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from .. import checks
 from ..data import Dataset
+from ..one_hot import groups, with_one_hot_groups
 from ..runs.options import OPTIONS, Settings
 from ..runs.run import Run
 from ..samplers import SAMPLERS, Sampler, describe
@@ -57,6 +58,9 @@ def resolved(
     # Release 2 made its runs of "auto" in one stretch, and they end so.
     in_rounds = rounds and given.get("preset") == "auto" and (not saved or bool(saved.rounds))
     fixed = frozenset(saved._fixed) if saved else request.fixed
+    whole = whole.grouped_as(
+        _widths(whole, request, saved, in_rounds and given.get("one_hot", True))
+    )
     data, held_out, all_rows = _divided(whole, request, saved, in_rounds, "all_rows" in fixed)
     if given.get("optimizer") == "adam":
         given.setdefault("learning_rate", ADAM_RATE)
@@ -139,6 +143,19 @@ def _size_of_first_model(request: Request, data: Dataset) -> dict[str, int]:
     return {"hidden": model.hidden}
 
 
+def _widths(data: Dataset, request: Request, saved: Run | None, looks: bool) -> tuple[int, ...]:
+    """Those of the model that the run goes on from, or the data's with any groups that it finds."""
+    if saved and saved.data_digest == data.digest:
+        return saved.model.widths
+    if not (model := request.first_model):
+        return with_one_hot_groups(data) if looks else data.widths
+    if not set(groups(data.widths)) <= set(groups(model.widths)):
+        raise ValueError("init has other categorical columns than the data")
+    if model.widths != data.widths and request.options.get("one_hot") is False:
+        raise ValueError("init takes some of these bits as one column, so one_hot cannot be False")
+    return model.widths
+
+
 def _carried_over(run: Run, given: dict[str, Any]) -> dict[str, Any]:
     carried = {name: getattr(run.settings, name) for name in OPTIONS if OPTIONS[name].carried}
     if given.get("optimizer", run.settings.optimizer) != run.settings.optimizer:
@@ -153,7 +170,7 @@ def _divided(
 ) -> tuple[Dataset, Dataset | None, Dataset | None]:
     """The rows to train on, those to validate on, and all of them if the run is to end on all."""
     if request.validation:
-        return data, request.validation, None
+        return data, request.validation.grouped_as(data.widths), None
     if in_rounds and not (request.init or (saved and saved.settings.init)):
         count, is_small = auto.rows_to_hold_out(data)
         rest, held_out = data.split(count, copies_together=True) if count else (data, data)

@@ -49,7 +49,9 @@ class MeanModel:
         if loop.updates == self._due[-1]:
             mean, self._sum = (self._sum / len(self._due)).astype(np.float32), None
             weights, visible, hidden = np.split(mean, [model.weights.size, -model.hidden])
-            loop.go_back_to(RBM(weights.reshape(model.weights.shape), visible, hidden))
+            loop.go_back_to(
+                RBM(weights.reshape(model.weights.shape), visible, hidden, model.widths)
+            )
 
     def saved(self) -> State:
         return {} if self._sum is None else {"settling_sum": self._sum}

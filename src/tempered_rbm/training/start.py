@@ -14,7 +14,7 @@ _OVER_BACKGROUND = 5.0  # nats by which the clusters outweigh the state with no 
 
 
 def first_model(data: Dataset, hidden: int, weight_scale: float, seed: int, start: str) -> RBM:
-    noise = random_model(data.units, hidden, weight_scale, seed)
+    noise = random_model(data.units, hidden, weight_scale, seed, data.widths)
     if start == "random":
         return noise
     if 1 < len(data.clusters.shares) <= 1 << hidden.bit_length() - 1:
@@ -22,10 +22,12 @@ def first_model(data: Dataset, hidden: int, weight_scale: float, seed: int, star
     return independent(data, hidden, seed, weight_scale)
 
 
-def random_model(visible: int, hidden: int, weight_scale: float, seed: int) -> RBM:
+def random_model(
+    visible: int, hidden: int, weight_scale: float, seed: int, widths: tuple[int, ...] | None = None
+) -> RBM:
     weights = normals(stream_key(seed, Stream.WEIGHTS), visible * hidden) * np.float32(weight_scale)
     biases = np.zeros(visible, np.float32), np.zeros(hidden, np.float32)
-    return RBM(weights.reshape(visible, hidden), *biases)
+    return RBM(weights.reshape(visible, hidden), *biases, widths)
 
 
 def independent(data: Summary, hidden: int, seed: int, weight_scale: float = _FAINT) -> RBM:
@@ -45,9 +47,11 @@ def unit_a_cluster(data: Dataset, hidden: int, weight_scale: float, seed: int) -
 
     Each hidden unit multiplies independent units by 1 + C p(v, cluster) / p_independent(v).
     """
-    (shares, means), base = data.clusters, data.base_rates
-    odds = visible.fields_of(means)
-    normalisers = portable.sums(visible.log_normalisers(odds) - visible.log_normalisers(base))
+    shares, base, widths = data.clusters.shares, data.base_rates, data.widths
+    odds = visible.fields_of(data.clusters.means, widths)
+    normalisers = portable.sums(
+        visible.log_normalisers(odds, widths) - visible.log_normalisers(base, widths)
+    )
     bias = (portable.log(shares) + _OVER_BACKGROUND - normalisers).astype(np.float32)
     return _with_more_units((odds - base).T, base, bias, data, hidden, weight_scale, seed)
 
@@ -63,12 +67,13 @@ def _with_more_units(
 ) -> RBM:
     """The new units are on half of the time, and the biases take out their mean effect."""
     if hidden == len(hidden_bias):
-        return RBM(weights, visible_bias, hidden_bias)
+        return RBM(weights, visible_bias, hidden_bias, data.widths)
     new = random_model(len(weights), hidden - len(hidden_bias), weight_scale, seed).weights
     return RBM(
         np.hstack([weights, new]),
         visible_bias - (portable.sums(new) / 2).astype(np.float32),
         np.append(hidden_bias, -portable.matmul(data.means[None], new)[0]),
+        data.widths,
     )
 
 
@@ -82,7 +87,7 @@ def _with_codes(noise: RBM, clusters: Clusters) -> RBM:
     wanted = max(_CODE_UNITS, 1 << (len(clusters.shares) - 1).bit_length())
     size = min(wanted, 1 << noise.hidden.bit_length() - 1)
     means = clusters.means[:size]
-    odds, count = visible.fields_of(means), len(means)
+    odds, count = visible.fields_of(means, noise.widths), len(means)
     middle = portable.sums(odds.T) / count
     # Rows of Sylvester's Hadamard matrix; the constant one comes last.
     shared_bits = np.bitwise_count(np.arange(1, count + 1)[:, None] & np.arange(size))
@@ -91,4 +96,4 @@ def _with_codes(noise: RBM, clusters: Clusters) -> RBM:
     weights[:, :size] += portable.matmul((odds - middle).T, codes) * np.float32(2 / size)
     visible_bias = middle - portable.sums(weights) / 2
     hidden_bias = -portable.matmul(portable.sums(means.T)[None] / count, weights)[0]
-    return RBM(weights, visible_bias.astype(np.float32), hidden_bias)
+    return RBM(weights, visible_bias.astype(np.float32), hidden_bias, noise.widths)

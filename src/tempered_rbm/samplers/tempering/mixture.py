@@ -4,7 +4,7 @@ import numpy as np
 
 from ... import modes
 from ...data import draw_rows
-from ...kernels import layout, portable, visible
+from ...kernels import layout, visible
 from ...kernels.layout import Chains, Floats
 from ...kernels.randomness import Stream, stream_key, uniform_rows
 from ...modes import Components
@@ -93,6 +93,7 @@ class Mixture:
         key, rows = stream_key(seed, Stream.START), len(self._chains.betas)
         draws = uniform_rows(key, rows, rows, 1)[:, 0]
         chosen = np.searchsorted(np.cumsum(components.shares)[:-1], draws)
-        means = visible.mean(components.visible), portable.sigmoid(components.hidden)
         for turn, bits in enumerate([self._chains.visible, self._chains.hidden]):
-            bits[:] = layout.pack(draw_rows(means[turn][chosen], key, (2 + turn) * rows)).T
+            odds, widths = components[1 + turn], self._network[turn].widths
+            means = visible.mean(odds, widths)[chosen]
+            bits[:] = layout.pack(draw_rows(means, key, (2 + turn) * rows, widths)).T

@@ -28,6 +28,7 @@ class MixturePath(NamedTuple):
     shares: Floats  # (tile of components, lane)
     visible: Floats  # (tile, component, lane): log-odds
     hidden: Floats
+    widths: Integers  # of the visible columns
     of_visible: Layer  # log q, a component a unit, as the sum of these two layers' fields
     of_hidden: Layer
     log_q: Floats  # (tile of components, row, lane), less the row's top
@@ -43,6 +44,7 @@ def new_path(network: Network, rows: int, room: int) -> MixturePath:
         shares=layout.floats(tiles, LANES),
         visible=layout.floats(len(visible.bias), room, LANES),
         hidden=layout.floats(len(hidden.bias), room, LANES),
+        widths=visible.widths,
         of_visible=layout.new_layer(np.zeros((visible.units, room)), np.zeros(room)),
         of_hidden=layout.new_layer(np.zeros((hidden.units, room)), np.zeros(room)),
         log_q=layout.floats(tiles, rows, LANES),
@@ -56,7 +58,8 @@ def set_components(path: MixturePath, components: Components, chains: Chains) ->
     shares, visible, hidden = components
     path.size[0] = len(shares)
     layout.untiled(path.shares, len(shares))[:] = shares
-    normalisers = portable.sums(np.hstack([log_normalisers(visible), portable.softplus(hidden)]))
+    of_units = log_normalisers(visible, path.widths), portable.softplus(hidden)
+    normalisers = portable.sums(np.hstack(of_units))
     layout.untiled(path.of_visible.bias, len(shares))[:] = portable.log(shares) - normalisers
     for odds, by_tile, layer in (
         (visible, path.visible, path.of_visible),
