@@ -206,7 +206,8 @@ def test_a_resumed_run_with_gaps_has_the_same_bits_and_its_file_no_row(sampler, 
 
 
 def test_auto_learns_from_rows_of_which_most_have_gaps():
-    source = mixed_model(3, 2)
+    weights = mixed_model(3, 3).weights
+    source = RBM(weights, -weights.sum(axis=1) / 2, np.zeros(3), WIDTHS)
     exact = oracle.column_distribution(source, WIDTHS)
     rows = rows_of(source, 3000, missing=0.35)
     model = trained(Dataset(rows, widths=WIDTHS), "auto", hidden=8, updates=3000).model

@@ -143,7 +143,8 @@ def model_of(network: Network) -> RBM:
 def new_chains(network: Network, rows: int) -> Chains:
     visible, hidden = network.visible.units, network.hidden.units
     fields = floats(tiles(hidden), rows, LANES)
-    by_unit = floats(tiles(rows) * network.visible.grouped.any(), network.visible.bias.size, LANES)
+    blocks = tiles(rows) if network.visible.grouped.any() else 0
+    by_unit = floats(blocks, network.visible.bias.size, LANES)
     betas = np.ones(rows, np.float32)
     return Chains(states(visible, rows), states(hidden, rows), fields, betas, by_unit)
 

@@ -25,7 +25,8 @@ def mean(fields: Reals, widths: Widths) -> Floats:
         return portable.sigmoid(fields)
     relative, grouped = below_top(fields, widths), in_group(widths)
     terms = portable.exp(np.where(grouped, relative, -relative))
-    return np.where(grouped, terms, 1) / (column_sums(terms, widths) + ~grouped)
+    totals = column_sums(terms, widths) + ~grouped  # a bit has one more level, whose term is 1
+    return np.divide(np.where(grouped, terms, 1), totals, dtype=np.float32)
 
 
 def fields_of(means: Reals, widths: Widths) -> Floats:
@@ -51,7 +52,8 @@ def normalised(means: Floats, widths: Widths) -> Floats:
     """Each unit's own estimate of its mean, scaled so that a group's sum to 1."""
     if len(widths) == means.shape[-1]:
         return means
-    return means / np.where(in_group(widths), column_sums(means, widths), 1)
+    totals = np.where(in_group(widths), column_sums(means, widths), 1)
+    return np.divide(means, totals, dtype=np.float32)
 
 
 def below_top(fields: Reals, widths: Widths) -> Floats:

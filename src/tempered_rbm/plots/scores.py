@@ -40,7 +40,9 @@ def rivals(run: Run, data: Dataset, rows: NDArray[np.uint8]) -> tuple[Rival, Riv
     means = (source.means * source.rows + 1) / (source.rows + 2)  # Laplace's rule
     return (
         Rival("Independent units", _mixture_score(np.ones(1), means[None], rows), bool(kept)),
-        Rival("Bernoulli mixture", _mixture_score(*clusters, rows), bool(kept and kept.clusters)),
+        Rival(
+            "Bernoulli mixture", _mixture_score(*clusters[:2], rows), bool(kept and kept.clusters)
+        ),
     )
 
 

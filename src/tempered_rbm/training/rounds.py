@@ -191,7 +191,7 @@ class Rounds:
             )
         if planned.move == "grow":  # a larger model makes all that follows slower
             kept = kept and auto.paid([*done, result], len(done))
-        rounds = (*done, replace(result, work=work, kept=kept))
+        rounds = (*done, replace(result, work=work, kept=bool(kept)))
         run = replace(run, seconds=run.seconds + time.process_time() - started)
         self._run = replace(self._with_history_of(run), rounds=rounds)
         if self._plan.held_out and planned.move != "all_rows":
