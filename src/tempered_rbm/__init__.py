@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from .annealing.imputation import impute
     from .annealing.samples import sample
     from .exact import exact_log_z, log_likelihood
+    from .features import transform
     from .model import RBM
+    from .readers import read_table
     from .runs.file import load_run
     from .samplers import CD, PCD, PT, PTEE, Sampler
     from .training.api import train
@@ -29,9 +31,11 @@ __all__ = [
     "impute",
     "load_run",
     "log_likelihood",
+    "read_table",
     "reverse_ais",
     "sample",
     "train",
+    "transform",
 ]
 
 # Names load on first use, so that `tempered-rbm --help` does not wait for Numba.
@@ -43,6 +47,8 @@ _MODULES = {
     "annealing.samples": ("sample",),
     "runs.file": ("load_run",),
     "model": ("RBM",),
+    "features": ("transform",),
+    "readers": ("read_table",),
     "samplers": ("CD", "PCD", "PT", "PTEE", "Sampler"),
     "training.api": ("train",),
 }

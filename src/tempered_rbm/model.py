@@ -22,7 +22,7 @@ class RBM:
     """p(v, h) ∝ exp(-E(v, h)), with E(v, h) = -vWh - b·h - c·v.
 
     The parameters are read-only copies: float32 if given so, and otherwise float64. Methods take
-    one state or rows of states, and compute in float64.
+    one state or rows of states, and compute in float64. A run's model matches a DataFrame by name.
 
     Parameters
     ----------
@@ -41,6 +41,7 @@ class RBM:
     weights: NDArray[np.floating]
     visible_bias: NDArray[np.floating]
     hidden_bias: NDArray[np.floating]
+    columns: Any = None  # a run gives its model the names and levels of its table
 
     def __init__(
         self,
@@ -140,6 +141,8 @@ class RBM:
     ) -> Any:
         if np.ndim(states) == 1:
             return self._by_rows(name, np.asarray(states)[None], units, of_block, gaps)[0]
+        if name == "v" and self.columns and hasattr(states, "columns"):
+            states = self.columns.coded(states).values
         array, widths = checks.matrix(name, states, units), self.widths if name == "v" else ()
         blocks = checks.unit_blocks(name, array, max(self.weights.shape), widths, gaps)
         return np.concatenate([of_block(block.astype(np.float64)) for _, block in blocks])

@@ -2,7 +2,7 @@
 
 import re
 
-_FORMULA = re.compile(r"[\t\r]|\s*[-=+@＝＋－＠]")
+_FORMULA = re.compile(r"[\t\r]|(?![-+]\Z)\s*[-=+@＝＋－＠]")  # a sign alone is text
 _NUMBER = re.compile(r"\s*[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 
 

@@ -14,6 +14,7 @@ from ..data import Summary
 from ..model import RBM
 from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
+from ..tables import Columns
 from . import schema
 from .advice import FitCheck
 from .damage import check_text_heaps, checksum
@@ -67,6 +68,8 @@ def _write(file: h5py.File, run: Run) -> None:
         as_json |= {"rounds": [_stored(r, schema.ROUND) for r in run.rounds], "fixed": run._fixed}
     if run.grouped:
         as_json["grouped"] = [[units.start, units.stop] for units in run.grouped]
+    if run.columns:
+        as_json["columns"] = _stored(run.columns, schema.COLUMNS)
     if run._check:
         as_json["check"] = _stored(run._check, schema.CHECK)
     file.attrs.update(_stored(run, schema.ATTRIBUTES), format_version=FORMAT_VERSION)
@@ -128,6 +131,7 @@ def _read(file: h5py.File) -> Run:
         rounds=tuple(Round(**_loaded(each, schema.ROUND)) for each in rounds),
         _fixed=tuple(json.loads(file.attrs.get("fixed", "[]"))),
         grouped=tuple(range(*ends) for ends in json.loads(file.attrs.get("grouped", "[]"))),
+        columns=_table_columns(file, as_json["metadata"], model.visible),
         _state=state,
         _data=_summary(file, model.widths),
         _sources=_sources(file, as_json["metadata"], settings),
@@ -146,6 +150,16 @@ def _sources(file: h5py.File, metadata: dict[str, Any], settings: dict[str, Any]
         case {"command_line": {"file": {"name": str(name)}}}:
             return Sources((name,), digests)
     return Sources((), digests)
+
+
+def _table_columns(file: h5py.File, metadata: dict[str, Any], units: int) -> Columns | None:
+    if "columns" in file.attrs:
+        stored = _loaded(json.loads(file.attrs["columns"]), schema.COLUMNS)
+        return Columns(**stored | {"levels": tuple(map(tuple, stored["levels"]))})
+    match metadata:  # earlier versions had only bits, and names only from the command line
+        case {"command_line": {"columns": list(names)}} if len(names) == units:
+            return Columns(tuple(" ".join(str(name).split()) for name in names), ((),) * units)
+    return None
 
 
 def _summary(file: h5py.File, widths: tuple[int, ...]) -> Summary | None:

@@ -1,5 +1,6 @@
 """What a training run is given and what it records."""
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..data import Dataset, Summary
 from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
+from ..tables import Columns, as_units
 from .advice import FitCheck, fit_advice, ladder_advice
 from .options import Settings
 from .rounds import Round, end_of, last_kept
@@ -108,6 +110,12 @@ class Run:
     rounds: tuple[Round, ...] = field(repr=False, default=())  # of the preset "auto"
     _fixed: tuple[str, ...] = field(repr=False, default=())  # what those were not to choose
     grouped: tuple[range, ...] = field(repr=False, default=())  # bits that it took as one column
+    columns: Columns | None = field(repr=False, default=None)  # if it was trained on a table
+
+    def __post_init__(self) -> None:
+        # So that `run.model` matches a DataFrame by name, as the run does.
+        object.__setattr__(self, "model", copy.copy(self.model))
+        object.__setattr__(self.model, "columns", self.columns)
 
     @property
     def best_update(self) -> int:
@@ -194,4 +202,4 @@ def model_and_summary(
         raise ValueError(f"model must be an RBM or a run, not {type(model).__name__}")
     if base is None or isinstance(base, Summary):
         return rbm, base or kept
-    return rbm, Dataset(base, "base", rbm.visible, rbm.widths)
+    return rbm, Dataset(as_units(rbm, base), "base", rbm.visible, rbm.widths)

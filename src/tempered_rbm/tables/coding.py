@@ -1,13 +1,14 @@
 """From a DataFrame to a model's visible units."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from .. import checks
 from ..data import Dataset
 from .cells import ERROR_VALUE, Meaning, bit, meaning_of
 from .columns import Columns, Level
@@ -48,6 +49,16 @@ class Coded:
         return Dataset(self.values, name, widths=self.columns.widths, weights=weights)
 
 
+def as_frame(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if hasattr(data, "columns"):  # of another library
+        return pd.DataFrame({name: np.asarray(data[name]) for name in data.columns})
+    frame = pd.DataFrame(checks.dense(data), copy=False).infer_objects()
+    frame.attrs["kind"] = "array"
+    return frame
+
+
 def encode(
     frame: pd.DataFrame,
     columns: Columns | None = None,
@@ -78,6 +89,8 @@ def encode(
     else:
         positions, ids, found = match_columns(table, columns, dropped | weighing)
         weighing = weighing or (set() if found is None or weights is False else {found})
+        if table.names and not columns.names:
+            columns = replace(columns, names=tuple(map(table.name, positions)))
     plain = [at for at, levels in zip(positions, columns.levels, strict=True) if not levels]
     values, scale = np.empty((table.rows, 0), np.uint8), 1.0
     if plain:
@@ -87,6 +100,21 @@ def encode(
     row_weights = _weights(table, weighing.pop()) if weighing else None
     by_identity = table.kind == "alignment" and weights is None
     return Coded(values, columns, table, positions, ids, row_weights, scale, by_identity)
+
+
+def encode_some(columns: Columns, given: Mapping[Any, Any]) -> np.ndarray:
+    """One row in which only these cells are known. A name or a level that is unknown is refused."""
+    cells: list[Any] = [None] * len(columns.levels)
+    for name, value in given.items():
+        if columns.labels.count(str(name)) != 1:
+            names = listed([*map(quote, columns.labels)])
+            raise ValueError(f"given: {quote(name)} is not one of the model's columns, {names}")
+        at = columns.labels.index(str(name))
+        cells[at], levels = value, columns.levels[at] or (0, 1)
+        if value is not None and level_numbers(levels, [meaning_of(value)]) == [UNSEEN]:
+            choices = listed([*map(quote, levels)])
+            raise ValueError(f"given: {quote(name)} has the levels {choices}, not {quote(value)}")
+    return encode(as_frame(np.array([cells], object)), columns).values
 
 
 def level_numbers(levels: Sequence[Level], meanings: Sequence[Meaning]) -> list[int]:

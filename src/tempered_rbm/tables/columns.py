@@ -1,6 +1,12 @@
 """What a run keeps of its table: the columns' names and levels, but no ids and no rows."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from .coding import Coded
 
 Level = str | int | float | bool
 
@@ -28,6 +34,22 @@ class Columns:
     @classmethod
     def of_bits(cls, count: int) -> "Columns":
         return cls(None, ((),) * count)
+
+    def coded(self, data: Any) -> "Coded | None":
+        """A DataFrame, matched by name, or an array of levels. None for an array of units."""
+        if not hasattr(data, "columns"):
+            shape = np.shape(data) if any(self.levels) else ()
+            if len(shape) != 2 or (shape[1] == sum(self.sizes) and (self.names or self.widths)):
+                return None
+        from .coding import as_frame, encode
+
+        return encode(as_frame(data), self)
+
+    def differences(self, other: "Columns") -> list[str]:
+        """A run of an earlier release has names at most, so what it lacks is no difference."""
+        if self.names and other.names and self.names != other.names:
+            return ["other column names"]
+        return ["other levels"] if any(self.levels) and self.levels != other.levels else []
 
     @property
     def sizes(self) -> list[int]:

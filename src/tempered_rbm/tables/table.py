@@ -37,7 +37,10 @@ class Tally(NamedTuple):
 
 
 class Table:
-    """The readers note in the frame's `attrs` the `kind` of its file, and what that implies."""
+    """A frame from a file has `attrs`: the file's `kind`, and what its format or layout implies.
+
+    `ids` counts the first columns that are ids, and `row_shape` is that of an image.
+    """
 
     def __init__(self, frame: pd.DataFrame) -> None:
         if 0 in frame.shape:

@@ -1,6 +1,6 @@
 """`train` and its arguments."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from ..model import RBM
 from ..runs.options import OPTIONS
 from ..runs.run import Run
 from ..samplers import Sampler
+from ..tables import Columns, is_frame
 from .driver import Conduct, carry_out
 from .request import Request
 
@@ -19,6 +20,8 @@ def train(
     data: ArrayLike,
     sampler: Sampler | str | None = None,
     *,
+    categorical: Sequence[str | int] | str = (),
+    weights: ArrayLike | str | Literal[False] | None = None,
     sampler_options: Mapping[str, Any] | None = None,
     hidden: int | None = None,
     updates: int | None = None,
@@ -55,6 +58,11 @@ def train(
     Parameters
     ----------
     data : (rows, visible) array of 0/1, or of probabilities, which are drawn from at each use.
+        NaN is a gap. A DataFrame may also hold ids, words and a few whole numbers, as
+        docs/data-files.md describes. The run keeps its `columns`.
+    categorical : the names of columns whose every value is a level, or "all".
+    weights : the name of a column of row weights, or a weight for each row. The sequences of an
+        alignment from `read_table` are weighted at 80% identity, unless this is False.
     sampler : the source of negative samples. Each row of a batch has its own chain or ladder.
         "auto" is PT with the mixture reference, and chooses every setting that you leave open.
         It is the default.
@@ -106,10 +114,14 @@ def train(
     ((3, 2), (4, 4))
     """
     arguments = locals()
-    rows = Dataset(data)
+    first_model = getattr(init, "model", init)
+    columns = getattr(first_model, "columns", None)
+    rows, columns = _rows(data, "data", columns, categorical, weights)
     held_out: Any = validation
     if validation is not None and validation is not False:
-        held_out = Dataset(validation, "validation", rows.units)
+        columns_or_bits = columns or Columns.of_bits(rows.units)
+        unweighted = False if weights is False else None
+        held_out, _ = _rows(validation, "validation", columns_or_bits, (), unweighted)
     request = Request(
         sampler=sampler,
         sampler_options=sampler_options or {},
@@ -118,6 +130,7 @@ def train(
         validation=held_out,
         init=init,
         metadata=metadata or {},
+        columns=columns,
     )
     conduct = Conduct(
         path=path,
@@ -128,3 +141,24 @@ def train(
         check=check,
     )
     return carry_out(rows, request, conduct)
+
+
+def _rows(
+    data: Any,
+    name: str,
+    columns: Columns | None,
+    categorical: Any,
+    weights: Any,
+) -> tuple[Dataset, Columns | None]:
+    """A table is coded as the `columns` say, if there are any yet. An array holds units."""
+    is_option = weights is None or weights is False or isinstance(weights, str)
+    option, numbers = (weights, None) if is_option else (False, weights)
+    if is_frame(data) and hasattr(numbers, "reindex") and not numbers.index.equals(data.index):
+        numbers = numbers.reindex(data.index)
+    if is_frame(data) or len(categorical) or option or (columns and columns.coded(data)):
+        from ..tables.coding import as_frame, encode  # which load pandas
+
+        table = encode(as_frame(data), columns, categorical=categorical, weights=option)
+        return table.dataset(name, numbers), table.columns
+    units, widths = (sum(columns.sizes), columns.widths) if columns else (None, None)
+    return Dataset(data, name, units, widths, numbers), columns

@@ -102,10 +102,14 @@ def _followed(
 
     grouped = tuple(sorted(set(groups(data.widths)) - set(groups(given_widths)), key=min))
 
+    known = saved and saved.columns, request.columns, getattr(request.first_model, "columns", None)
+    columns = next(filter(None, known), None)
+
     def so_far() -> Run:
         metadata = saved.metadata if saved else request.metadata
+        sources = _sources(plan, request, saved)
         return replace(
-            work.run(), metadata=metadata, grouped=grouped, _sources=_sources(plan, request, saved)
+            work.run(), metadata=metadata, grouped=grouped, columns=columns, _sources=sources
         )
 
     if path is not None and saved:

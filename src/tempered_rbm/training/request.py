@@ -13,6 +13,7 @@ from ..runs.run import Run
 from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import checked
 from ..samplers.registry import PRESETS
+from ..tables import Columns
 
 
 @dataclass(kw_only=True)
@@ -28,6 +29,7 @@ class Request:
     init: RBM | Run | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     files: tuple[str, ...] = ()  # the names of those that the rows were read from
+    columns: Columns | None = None  # of the table that they were coded from
     # The command line has defaults of its own, and may have flags that the sampler does not use.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     from_flags: bool = False

@@ -217,6 +217,8 @@ def refuse_another_run(saved: Run, plan: Plan, request: Request, path: object) -
         differences.append(f"it left {', '.join(asked)} to auto")
     if bool(saved.rounds) != plan.in_rounds:
         differences.append(f"preset={saved.settings.preset!r}, not {plan.settings.preset!r}")
+    if saved.columns and request.columns:
+        differences += saved.columns.differences(request.columns)
     if saved.data_digest != plan.data.digest:
         differences.append("other data")
     if differences:
