@@ -2,83 +2,90 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..data import binarize
-from ..readers import FileContents, read_dataset, read_matching, rereadable
+import numpy as np
+
+from .. import checks
+from ..readers import CODING_OPTIONS, LAYOUT_OPTIONS, read_dataset, rereadable
 from ..runs.file import load_run
 from ..runs.run import Run
+from ..tables import Columns, columns_of
+from ..tables.coding import Coded
+from ..tables.wording import counted
 from .output import Report
 
 METADATA_KEY = "command_line"
-_COLUMN_FLAGS = "drop_columns", "keep_columns"
-_LAYOUT_FLAGS = "key", "delimiter", "header", "skip_lines", *_COLUMN_FLAGS
 _VALUE_FLAGS = "binarize", "full_scale"
+_COLUMN_FLAGS = tuple(flag for flag in CODING_OPTIONS if flag not in _VALUE_FLAGS)
+_LAYOUT_FLAGS = *LAYOUT_OPTIONS, *_COLUMN_FLAGS
 
 Flags = dict[str, Any]
 
 
 def reading_flags(options: argparse.Namespace) -> Flags:
     """Those that were given."""
-    flags = {flag: getattr(options, flag) for flag in _LAYOUT_FLAGS + _VALUE_FLAGS}
+    flags = {flag: getattr(options, flag, None) for flag in _LAYOUT_FLAGS + _VALUE_FLAGS}
     return {flag: value for flag, value in flags.items() if value is not None}
 
 
-def read_as_in_training(
-    options: argparse.Namespace, saved: Run, *, bits: bool = False, gaps: bool = False
-) -> FileContents:
-    """The data for a run's model, with the columns in the model's order.
+def read_as_in_training(options: argparse.Namespace, saved: Run, empty_rows: bool = False) -> Coded:
+    """The data for a run's model, as its units.
 
     Draws use the run's own seed, so that its training file gives the very rows it was trained on.
-    Probabilities stay probabilities, unless a likelihood needs `bits`.
     """
-    flags, seed = reading_flags(options) | {"gaps": gaps}, saved.settings.seed
-    data, _ = read_like(options.data, flags, data_record(saved), seed, saved.model.visible)
-    if bits and data.values.dtype.kind == "f":
-        note = f"only bits have a likelihood, so each row was drawn once, with seed {seed}"
-        return replace(data, values=binarize(data.values, seed), notes=[*data.notes, note])
-    return data
+    flags, seed = reading_flags(options) | {"empty_rows": empty_rows}, saved.settings.seed
+    return read_like(options.data, flags, data_record(saved), seed, columns_of(saved.model))[0]
+
+
+def scorable(data: Coded, saved: Run) -> np.ndarray:
+    if checks.is_binary(data.values):
+        return data.values
+    seed = saved.settings.seed
+    data.notes.append(f"only bits have a likelihood, so each row was drawn once, with seed {seed}")
+    return data.bits(seed)
 
 
 def read_like(
-    path: str | Path, flags: Flags, earlier: dict[str, Any], seed: int, units: int | None
-) -> tuple[FileContents, dict[str, Any]]:
+    path: str | Path, flags: Flags, earlier: dict[str, Any], seed: int, columns: Columns | None
+) -> tuple[Coded, dict[str, Any]]:
     """A file, read as the record of an earlier one says unless `flags` differ, and its own record.
 
-    With `units`, its columns are matched to the earlier file's.
+    With `columns`, it is matched to those, which settle what some of the flags did.
     """
+    settled = {"categorical", "keep_columns"} if columns else set()
+    settled |= {"weights"} if columns and columns.weights else set()
     values = {flag: earlier[flag] for flag in _VALUE_FLAGS if earlier.get(flag)}
-    layout = {flag: value for flag, value in earlier.get("layout", {}).items() if flag not in flags}
+    layout = {k: v for k, v in earlier.get("layout", {}).items() if k not in {*flags, *settled}}
     with rereadable(path) as file:
 
-        def read(remembered: Flags) -> FileContents:
-            how: Flags = values | remembered | flags | {"seed": seed}
-            if units is None:
-                return read_dataset(file, **how)
-            return read_matching(file, units, earlier.get("columns"), **how)
+        def read(remembered: Flags) -> Coded:
+            return read_dataset(file, columns, **values | remembered | flags | {"seed": seed})
 
-        data, layout = _with_what_fits(read, layout, earlier)
+        has_names = bool(earlier.get("has_names", earlier.get("columns")))
+        data, layout = _with_what_fits(read, layout, earlier.get("kind"), has_names)
     remembered = layout | {"binarize": None if "binarize" in flags else values.get("binarize")}
     data.notes.extend(
         f"{_spelled(*pair)}, as in training" for pair in remembered.items() if pair[1] is not None
     )
-    used = values | layout | flags
+    used, shape = values | layout | flags, data.table.frame.attrs.get("row_shape", ())
     return data, {
         "file": {"name": Path(path).resolve().name},
-        "kind": data.kind,
+        "kind": data.table.kind,
         "layout": {flag: used[flag] for flag in _LAYOUT_FLAGS if flag in used},
         "binarize": used.get("binarize"),
         "full_scale": data.full_scale if data.full_scale > 1 else used.get("full_scale"),
-        "row_shape": list(data.row_shape),
-        "columns": data.names or (earlier.get("columns") if units else None),
+        "row_shape": list(
+            shape if np.prod(shape) == data.values.shape[1] else data.values.shape[1:]
+        ),
+        "has_names": bool(data.columns.names),
     }
 
 
 def _with_what_fits(
-    read: Callable[[Flags], FileContents], layout: Flags, earlier: dict[str, Any]
-) -> tuple[FileContents, Flags]:
+    read: Callable[[Flags], Coded], layout: Flags, kind: str | None, has_names: bool
+) -> tuple[Coded, Flags]:
     """A later file may be of another kind, or lack the label or title that a flag was for.
 
     So the flags are tried whole, then without those for columns, and then not at all.
@@ -92,9 +99,9 @@ def _with_what_fits(
         except ValueError as error:
             errors.append(error)
             continue
-        if attempt and data.kind != earlier["kind"]:
+        if attempt and data.table.kind != kind:
             continue
-        if data.names or not earlier.get("columns"):
+        if data.table.names or not has_names:
             return data, attempt
         nameless.append((data, attempt))  # a skipped line may have been the header
     if nameless:
@@ -125,11 +132,21 @@ def data_record(saved: Run) -> dict[str, Any]:
     return saved.metadata.get(METADATA_KEY, {})
 
 
-def report_data(report: Report, path: str, shape: tuple[int, ...], notes: list[str]) -> None:
-    report.row("Data", f"{path}: {shape[0]:,} rows, {shape[1]:,} columns")
-    for note in notes:
+def report_data(report: Report, path: str, data: Coded) -> None:
+    rows, columns, units = len(data.values), len(data.positions), data.values.shape[1]
+    size = f"{rows:,} rows, {columns:,} columns" + f" as {units:,} units" * (units != columns)
+    gaps = count_gaps(data)
+    report.row("Data", f"{path}: {size}" + f", {counted(gaps, 'gap')}" * bool(gaps))
+    for note in data.notes:
         report.row("", note)
-    report.record(rows=shape[0], notes=notes)
+    report.record(rows=rows, gaps=gaps, notes=data.notes)
+
+
+def count_gaps(data: Coded) -> int:
+    if data.values.dtype.kind != "f":
+        return 0
+    firsts = np.unique(np.cumsum([0, *data.columns.sizes]))[:-1]
+    return int(np.isnan(data.values).sum(axis=0)[firsts].sum())
 
 
 def file_names(path: str | Path) -> tuple[str, str]:

@@ -88,7 +88,11 @@ def build_parser() -> argparse.ArgumentParser:
         ("evaluate", "the mean log-likelihood of data: exact if possible, else by AIS", _evaluate),
         ("sample", "draw examples from a trained model", _sample),
         ("transform", "the hidden units' probabilities for each row, as features", _transform),
-        ("impute", "fill the gaps of each row with their probabilities", _impute),
+        (
+            "impute",
+            "fill the gaps of each row with their most probable levels or probabilities",
+            _impute,
+        ),
         ("report", "one offline HTML page of a run's advice, scores and pictures", _report),
         ("info", "the settings, progress and mixing of a run, even while it trains", _info),
     ):
@@ -135,13 +139,26 @@ def _train(command: argparse.ArgumentParser) -> None:
         metavar="X",
         help="time between checkpoints (default: 30)",
     )
-    _data_flags(command)
+    group = _data_flags(command)
+    _list_flag(group, "--categorical", "columns whose every value is a level, or all")
+    weights = group.add_mutually_exclusive_group()
+    weights.add_argument("--weights", metavar="COLUMN", help="the column of row weights")
+    weights.add_argument(
+        "--no-weights",
+        dest="weights",
+        action="store_const",
+        const=False,
+        help="do not weight an alignment's sequences at 80%% identity",
+    )
     _work_flags(command)
 
 
 def _evaluate(command: argparse.ArgumentParser) -> None:
     command.add_argument("run", metavar="RUN", help="a run file")
     command.add_argument("data", metavar="DATA", help="a table or array")
+    command.add_argument(
+        "--per-row", dest="output", metavar="FILE", help="a CSV of each row's ids and score"
+    )
     group = command.add_argument_group("estimating log Z")
     group.add_argument("--method", choices=("exact", "ais"), help="default: exact if it is quick")
     group.add_argument(
@@ -162,7 +179,16 @@ def _evaluate(command: argparse.ArgumentParser) -> None:
 
 def _sample(command: argparse.ArgumentParser) -> None:
     command.add_argument("run", metavar="RUN", help="a run file")
-    command.add_argument("-o", "--output", metavar="FILE", required=True, help=".png, .csv or .npy")
+    command.add_argument(
+        "-o", "--output", metavar="FILE", required=True, help=".csv, .npy, .png or .fasta"
+    )
+    command.add_argument(
+        "--given",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="hold this column at this level; may be repeated",
+    )
     _count(command, "-n", 1, 100, "examples")
     command.add_argument(
         "--chains", type=_whole(2), metavar="N", help="temperatures (default: by the model's size)"
@@ -181,6 +207,9 @@ def _transform(command: argparse.ArgumentParser) -> None:
 
 def _impute(command: argparse.ArgumentParser) -> None:
     _transform(command)
+    command.add_argument(
+        "--probabilities", action="store_true", help="write a column for each level"
+    )
     _count(command, "--seed", 0, 0, "fixes the annealing")
     _progress_flag(command)
 
@@ -217,7 +246,7 @@ def _progress_flag(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _data_flags(command: argparse.ArgumentParser) -> None:
+def _data_flags(command: argparse.ArgumentParser) -> Any:
     group = command.add_argument_group(
         "reading the data", "those that you leave out are as in training"
     )
@@ -237,14 +266,17 @@ def _data_flags(command: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--skip-lines", type=_whole(0), metavar="N", help="lines to ignore at the top"
     )
-    for flag, meaning in (
-        ("--drop-columns", "names, numbers from 1 or ranges to leave out, as in label,1-3"),
-        ("--keep-columns", "columns that are data although they look like labels"),
-    ):
-        group.add_argument(
-            flag,
-            type=lambda text: [item.strip() for item in text.split(",")],
-            action="extend",
-            metavar="LIST",
-            help=meaning,
-        )
+    group.add_argument("--encoding", metavar="NAME", help="of text, such as cp1250 or shift_jis")
+    group.add_argument(
+        "--transpose", action=argparse.BooleanOptionalAction, help="each column is an example"
+    )
+    _list_flag(group, "--drop-columns", "names, numbers from 1 or ranges to omit, as in label,1-3")
+    _list_flag(group, "--keep-columns", "columns that are data although they look like labels")
+    return group
+
+
+def _list_flag(group: Any, flag: str, meaning: str) -> None:
+    def parse(text: str) -> list[str]:
+        return [item.strip() for item in text.split(",")]
+
+    group.add_argument(flag, type=parse, action="extend", metavar="LIST", help=meaning)

@@ -5,6 +5,7 @@ import csv
 import errno
 import filecmp
 import io
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,38 +13,42 @@ from typing import IO
 
 import h5py
 import numpy as np
+import pandas as pd
 
 from ..atomic import refuse_read_only, replacing
-from ..data import Dataset
-from ..readers.table import rows_per_block
 from ..runs.run import Run
 from ..spreadsheets import as_text
+from ..tables import columns_of
+from ..tables.coding import Coded
+from ..tables.table import row_blocks
 from .files import data_record, file_names, read_like
 
 TABLE_SUFFIXES = (".csv", ".npy")
 
 
-def check_output(output: str, *sources: str | None) -> None:
+def check_output(output: str, *sources: str | None, flag: str = "-o") -> None:
     """Fail before the work rather than after it."""
     path = Path(output)
     if path.is_dir():
-        raise OSError(errno.EISDIR, "is a folder; -o needs a file name", output)
+        raise OSError(errno.EISDIR, f"is a folder; {flag} needs a file name", output)
     if not path.parent.is_dir():
         raise OSError(errno.ENOENT, "its folder does not exist", output)
     if path.exists() and any(path.samefile(source) for source in sources if source):
-        raise ValueError(f"{output} is this command's input; choose another name for -o")
+        raise ValueError(f"{output} is this command's input; choose another name for {flag}")
 
 
-def check_result_file(options: argparse.Namespace, suffixes: Sequence[str]) -> Path:
-    """-o of a command that uses a run. It may replace an earlier result, but nobody's work."""
-    check_output(options.output, options.run, getattr(options, "data", None))
+def check_result_file(
+    options: argparse.Namespace, suffixes: Sequence[str], flag: str = "-o"
+) -> Path:
+    """The output of a command that uses a run. It may replace a result, but nobody's work."""
+    check_output(options.output, options.run, getattr(options, "data", None), flag=flag)
     path = Path(options.output)
     if path.suffix.lower() not in suffixes:
         choices = " or ".join(filter(None, [", ".join(suffixes[:-1]), suffixes[-1]]))
-        raise ValueError(f"-o must end in {choices}, unlike {path}")
+        raise ValueError(f"{flag} must end in {choices}, unlike {path}")
     if path.exists() and (not path.is_file() or h5py.is_hdf5(path)):
         raise ValueError(
-            f"{path} exists and is no result of {options.command}; choose another name for -o"
+            f"{path} exists and is no result of {options.command}; choose another name for {flag}"
         )
     refuse_read_only(path)
     return path
@@ -63,7 +68,7 @@ def writing(path: Path, saved: Run) -> Iterator[IO[bytes]]:
         if changes and (sign := _sign_of_data(path, saved)):
             raise ValueError(
                 f"{path} has the {sign} of the run's training data or validation data; "
-                "choose another name for -o, or delete the file if it is only a result"
+                "choose another name, or delete the file if it is only a result"
             )
 
 
@@ -73,38 +78,58 @@ def _sign_of_data(path: Path, saved: Run) -> str | None:
     if {*map(str.casefold, file_names(path))} & {*map(str.casefold, sources.files)}:
         return "name"
     draws = (seed, seed + 1) if record.get("binarize") == "sample" else (seed,)
-    with suppress(ValueError, OSError):  # what cannot be read as data is none
+    # What cannot be read as data is none.
+    with suppress(ValueError, OSError), warnings.catch_warnings(action="ignore"):
         for draw in draws:
-            data, _ = read_like(path, {}, record, draw, saved.model.visible)
-            if Dataset(data.values).digest in sources.digests:
+            data, _ = read_like(path, {}, record, draw, columns_of(saved.model))
+            if data.dataset().digest in sources.digests:
                 return "rows"
     return None
 
 
-def row_blocks(rows: np.ndarray, width: int = 0) -> Iterator[np.ndarray]:
-    """Views of a few rows each, small enough even if every row becomes `width` numbers."""
-    step = rows_per_block(max(rows.shape[1], width))
-    return (rows[start : start + step] for start in range(0, len(rows), step))
-
-
-def write_table(
-    stream: IO[bytes],
-    suffix: str,
-    blocks: Iterable[np.ndarray],
-    shape: tuple[int, int],
-    names: Sequence[str] | None = None,
-) -> None:
-    """Write blocks of rows as they come, in float32, as .npy or .csv. Only .csv holds `names`."""
-    is_csv = suffix.lower() == ".csv"
-    if not is_csv:
-        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(stream, header)
-    elif names:
-        line = io.StringIO()
-        csv.writer(line, lineterminator="\n").writerow(map(as_text, names))
-        stream.write(line.getvalue().encode("utf-8", "backslashreplace"))
+def write_array(stream: IO[bytes], blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> None:
+    """As .npy of float32, block by block."""
+    header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(stream, header)
     for block in blocks:
-        if is_csv:  # nine digits give back the same float32
-            np.savetxt(stream, block.astype("<f4"), fmt="%.9g", delimiter=",")
+        stream.write(block.astype("<f4").tobytes())
+
+
+def write_csv(stream: IO[bytes], frame: pd.DataFrame, header: bool) -> None:
+    """Numbers are as short as gives them back, and no text can be taken for a formula."""
+    if header:
+        _write_rows(stream, [map(_cell, frame.columns)])
+    for rows in row_blocks(len(frame), 8 * frame.shape[1]):
+        block = frame.iloc[rows]
+        if not all(dtype.kind in "iuf" for dtype in set(block.dtypes)):
+            block = block.astype(object)
+        if (cells := block.to_numpy()).dtype == object:  # in which 1 and True would be one cell
+            _write_rows(stream, (map(_cell, row) for row in cells))
         else:
-            stream.write(block.astype("<f4").tobytes())
+            distinct, codes = np.unique(cells, return_inverse=True)
+            texts = np.array([*map(_cell, distinct.tolist())], object)
+            _write_rows(stream, texts[codes.reshape(cells.shape)].tolist())
+
+
+def _write_rows(stream: IO[bytes], rows: Iterable[Iterable[str]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    stream.write(text.getvalue().encode("utf-8", "backslashreplace"))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return as_text(value)
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        single = np.float32(value) if abs(value) < 2**24 else value
+        return str(single if float(single) == value else value).removesuffix(".0")
+    return as_text(str(value))
+
+
+def with_ids(data: Coded, rows: slice, results: pd.DataFrame) -> pd.DataFrame:
+    """A result for each of these rows, after the table's ids."""
+    ids = data.table.frame.iloc[rows, data.ids].reset_index(drop=True)
+    names = [data.table.name(at) if data.table.names else "id" for at in data.ids]
+    return pd.concat([ids.set_axis(names, axis=1), results], axis=1)

@@ -4,12 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..data import Dataset
 from ..runs.file import load_run
 from ..runs.options import OPTIONS
+from ..tables import columns_of
 from ..training.driver import Conduct, carry_out
 from ..training.request import Request
-from ..training.settings import another_run
 from .files import (
     METADATA_KEY,
     data_record,
@@ -36,21 +35,20 @@ def run(options: argparse.Namespace, report: Report) -> None:
     if init:  # its visible units stand for the columns of its own data, which had its own draws
         earlier = remembered or data_record(init)
         data, record = read_like(
-            options.data, flags, earlier, init.settings.seed, init.model.visible
+            options.data, flags, earlier, init.settings.seed, columns_of(init.model)
         )
     else:
         data, record = read_like(options.data, flags, remembered, seed, None)
-    if data.names and remembered.get("columns") not in (None, data.names):
-        raise another_run(options.output, ["other column names"])
-    rows, columns = data.values.shape
-    report_data(report, options.data, data.values.shape, data.notes)
+    dataset = data.dataset()
+    report_data(report, options.data, data)
     files: tuple[str, ...] = file_names(options.data)
     validation: Any = False if options.no_validation else None
     if options.validation:
-        found, _ = read_like(options.validation, flags, record, seed + 1, columns)  # other draws
+        flags.pop("weights", None)  # the record has it, for a file that has that column
+        found, _ = read_like(options.validation, flags, record, seed + 1, data.columns)  # new draws
         files += file_names(options.validation)
-        validation = Dataset(found.values)
-        report.row("Held out", f"{options.validation}: {validation.rows:,} rows")
+        validation = found.dataset("validation")
+        report.row("Held out", f"{options.validation}: {len(found.values):,} rows")
         for note in found.notes:
             report.row("", note)
     report.interruption_message = lambda: _what_is_saved(options.output)
@@ -62,7 +60,8 @@ def run(options: argparse.Namespace, report: Report) -> None:
         init=init,
         metadata={METADATA_KEY: record},
         files=files,
-        defaults=_defaults(options, rows, columns),
+        columns=data.columns,
+        defaults=_defaults(options, *data.values.shape),
         from_flags=True,
     )
     conduct = Conduct(
@@ -72,7 +71,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
         progress=options.progress,
         check=options.check,
     )
-    report_run(report, options.output, carry_out(Dataset(data.values), request, conduct))
+    report_run(report, options.output, carry_out(dataset, request, conduct))
 
 
 def _defaults(options: argparse.Namespace, rows: int, columns: int) -> dict[str, Any]:

@@ -2,19 +2,33 @@
 
 import argparse
 
+import numpy as np
+import pandas as pd
+
+from ..tables.table import row_blocks
 from .files import load_model_run, read_as_in_training, report_data
 from .output import Report
-from .results import TABLE_SUFFIXES, check_result_file, row_blocks, write_table, writing
+from .results import TABLE_SUFFIXES, check_result_file, with_ids, write_array, write_csv, writing
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
     saved = load_model_run(options.run, report)
     path = check_result_file(options, TABLE_SUFFIXES)
     data = read_as_in_training(options, saved)
-    report_data(report, options.data, data.values.shape, data.notes)
+    report_data(report, options.data, data)
     rows, hidden = len(data.values), saved.model.hidden
-    features = map(saved.model.hidden_probabilities, row_blocks(data.values, hidden))
+    blocks = [*row_blocks(rows, max(saved.model.weights.shape))]
+    features = (saved.model.hidden_probabilities(data.values[b]).astype("f4") for b in blocks)
     with writing(path, saved) as stream:
-        write_table(stream, path.suffix, features, (rows, hidden))
+        if path.suffix.lower() == ".npy":
+            write_array(stream, features, (rows, hidden))
+        elif data.ids:
+            names = [f"hidden_{unit + 1}" for unit in range(hidden)]
+            for block, values in zip(blocks, features, strict=True):
+                frame = with_ids(data, block, pd.DataFrame(values, columns=names))
+                write_csv(stream, frame, header=not block.start)
+        else:
+            for values in features:  # nine digits give back the same float32
+                np.savetxt(stream, values, fmt="%.9g", delimiter=",")
     report.say(f"Wrote the probabilities of {hidden:,} hidden units for {rows:,} rows to {path}")
     report.record(output=str(path), hidden=hidden)

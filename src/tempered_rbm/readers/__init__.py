@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 LAYOUT_OPTIONS = "key", "delimiter", "header", "skip_lines", "encoding", "transpose"
-CODING_OPTIONS = "categorical", "weights", "drop_columns", "keep_columns", "binarize", "full_scale"
+CODING_OPTIONS = "drop_columns", "keep_columns", "categorical", "weights", "binarize", "full_scale"
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 PathLike = str | os.PathLike[str]

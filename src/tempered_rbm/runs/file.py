@@ -69,7 +69,7 @@ def _write(file: h5py.File, run: Run) -> None:
     if run.grouped:
         as_json["grouped"] = [[units.start, units.stop] for units in run.grouped]
     if run.columns:
-        as_json["columns"] = _stored(run.columns, schema.COLUMNS)
+        file.attrs["columns"] = run.columns.as_json()
     if run._check:
         as_json["check"] = _stored(run._check, schema.CHECK)
     file.attrs.update(_stored(run, schema.ATTRIBUTES), format_version=FORMAT_VERSION)
@@ -154,8 +154,7 @@ def _sources(file: h5py.File, metadata: dict[str, Any], settings: dict[str, Any]
 
 def _table_columns(file: h5py.File, metadata: dict[str, Any], units: int) -> Columns | None:
     if "columns" in file.attrs:
-        stored = _loaded(json.loads(file.attrs["columns"]), schema.COLUMNS)
-        return Columns(**stored | {"levels": tuple(map(tuple, stored["levels"]))})
+        return Columns.from_json(file.attrs["columns"])
     match metadata:  # earlier versions had only bits, and names only from the command line
         case {"command_line": {"columns": list(names)}} if len(names) == units:
             return Columns(tuple(" ".join(str(name).split()) for name in names), ((),) * units)

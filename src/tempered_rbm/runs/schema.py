@@ -35,8 +35,7 @@ SETTINGS_OF_VERSION_1 = {  # which it lacks
 # The keys of the JSON attribute `sources`, from version 3 on.
 SOURCES = {"files": "files", "digests": "digests"}
 
-# The keys of the JSON attribute `columns`, from version 3 on, if the run was trained on a table.
-COLUMNS = {name: name for name in ("names", "levels", "ids", "weights", "unnamed")}
+# The JSON attribute `columns`, from version 3 on, has the fields of `tables.Columns`.
 
 # The keys of each entry of the JSON attribute `rounds`, which comes with `fixed`.
 ROUND = {

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from .. import checks
-from ..data import Dataset
+from ..data import binarize
 from .cells import ERROR_VALUE, Meaning, bit, meaning_of
-from .columns import Columns, Level
+from .columns import Columns, Level, TableRows
 from .matching import match_columns
 from .roles import find_columns
 from .table import Table
-from .values import unit_values
+from .values import as_bits, unit_values
 from .wording import as_option, counted, listed, quote
 
 Names = Sequence[str | int] | str | int
@@ -39,14 +39,28 @@ class Coded:
     def notes(self) -> list[str]:
         return self.table.notes
 
-    def dataset(self, name: str = "data", weights: Any = None) -> Dataset:
-        """To train or validate on."""
-        weights = self.weights if weights is None else weights
-        if weights is None and self.by_identity:
-            from .identity import identity_weights
+    def training_weights(self, rows: Any = slice(None)) -> np.ndarray | None:
+        """Of these rows, if they are all that is trained on."""
+        if self.weights is not None or not self.by_identity:
+            return None if self.weights is None else self.weights[rows]
+        from .identity import identity_weights  # compiled code, which no other case needs
 
-            weights = identity_weights(self.table, self.positions)
-        return Dataset(self.values, name, widths=self.columns.widths, weights=weights)
+        return identity_weights(self.table, self.positions, rows)
+
+    def dataset(self, name: str = "data", weights: Any = None) -> TableRows:
+        weights = self.training_weights() if weights is None else weights
+        return TableRows(self.values, name, self.columns, weights)
+
+    def bits(self, seed: int) -> np.ndarray:
+        """The values, with each probability drawn from once."""
+        return drawn_once(self.values, seed)
+
+
+def drawn_once(values: np.ndarray, seed: int, first_row: int = 0) -> np.ndarray:
+    """Gaps stay. Without any, the result takes a byte a cell."""
+    if values.dtype.kind != "f":
+        return values
+    return as_bits(values, lambda block, start: binarize(block, seed, first_row + start))
 
 
 def as_frame(data: Any) -> pd.DataFrame:

@@ -1,9 +1,12 @@
 """What a run keeps of its table: the columns' names and levels, but no ids and no rows."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from ..data import Dataset
 
 if TYPE_CHECKING:
     from .coding import Coded
@@ -17,6 +20,7 @@ class Columns:
 
     A column of 0 and 1, or of probabilities, has no levels and is one unit. Two levels are one
     unit too, which is on for the second. More levels have a unit each, and a lone level has none.
+    The names of the fields are those in a run file, so they can never change.
 
     Examples
     --------
@@ -38,8 +42,11 @@ class Columns:
     def coded(self, data: Any) -> "Coded | None":
         """A DataFrame, matched by name, or an array of levels. None for an array of units."""
         if not hasattr(data, "columns"):
-            shape = np.shape(data) if any(self.levels) else ()
-            if len(shape) != 2 or (shape[1] == sum(self.sizes) and (self.names or self.widths)):
+            if not any(self.levels) or hasattr(data, "tocsr") or np.ndim(data) != 2:
+                return None
+            cells = np.asarray(data)
+            is_in_range = cells.dtype.kind in "biuf" and not ((cells < 0) | (cells > 1)).any()
+            if is_in_range and cells.shape[1] == sum(self.sizes):
                 return None
         from .coding import as_frame, encode
 
@@ -50,6 +57,16 @@ class Columns:
         if self.names and other.names and self.names != other.names:
             return ["other column names"]
         return ["other levels"] if any(self.levels) and self.levels != other.levels else []
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Columns":
+        def fixed(value: Any) -> Any:
+            return tuple(map(fixed, value)) if isinstance(value, list) else value
+
+        return cls(**{name: fixed(value) for name, value in json.loads(text).items()})
 
     @property
     def sizes(self) -> list[int]:
@@ -73,3 +90,11 @@ class Columns:
             for name, levels, size in zip(self.labels, self.levels, self.sizes, strict=True)
             for level in (levels[len(levels) - size :] if levels else [None])
         ]
+
+
+class TableRows(Dataset):
+    """Rows of units that know the columns they were coded from. `train` takes them as they are."""
+
+    def __init__(self, units: Any, name: str, columns: Columns, weights: Any = None) -> None:
+        super().__init__(units, name, sum(columns.sizes), columns.widths, weights)
+        self.coding = columns

@@ -1,5 +1,7 @@
 """Weights for the sequences of an alignment, so that a crowd of near copies counts as one."""
 
+from typing import Any
+
 import numpy as np
 
 from ..kernels.compiler import entry
@@ -8,9 +10,9 @@ from .table import Table
 IDENTITY_PERCENT = 80
 
 
-def identity_weights(table: Table, columns: list[int]) -> np.ndarray:
+def identity_weights(table: Table, columns: list[int], rows: Any) -> np.ndarray:
     """1 / the number of sequences, itself included, that agree with it at 80% of the positions."""
-    letters = np.column_stack([table.tally(at).codes.astype(np.uint8) for at in columns])
+    letters = np.column_stack([table.tally(at).codes[rows].astype(np.uint8) for at in columns])
     distinct, which, copies = np.unique(letters, axis=0, return_inverse=True, return_counts=True)
     least, near = -(-IDENTITY_PERCENT * len(columns) // 100), copies.copy()
     for row in range(len(distinct)):  # in Python, so that Ctrl-C is heard

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..data import binarize as draw_bits
 from .cells import bit
 from .table import Table, row_blocks
 
@@ -54,22 +55,20 @@ def unit_values(
         return values, scale
     if scale == 1 and table.ranges[2][columns].all() and table.is_numeric[columns].all():
         table.notes += ["read spins -1 and 1 as 0 and 1"] if low < 0 else []
-        return _converted(values, lambda block, _: block > 0), scale
+        return as_bits(values, lambda block, _: block > 0), scale
     if binarize is None:
         table.notes += ["the values are probabilities"] if (values % 1 > 0).any() else []
         return values.astype(np.float32, copy=False), scale
     if binarize == "threshold":
         table.notes.append(f"binarized: 1 where the value is above {scale / 2:g}")
-        return _converted(values, lambda block, _: block > scale / 2), scale
-
-    from ..data import binarize as draw_bits  # compiled code, which no other case needs
+        return as_bits(values, lambda block, _: block > scale / 2), scale
 
     def draw(block: np.ndarray, first_row: int) -> np.ndarray:
         return draw_bits((block.astype(np.float64) / scale).astype(np.float32), seed, first_row)
 
     chance = "value" if scale == 1 else f"value / {scale:g}"
     table.notes.append(f"binarized: one draw with seed {seed}, 1 with probability {chance}")
-    return _converted(values, draw), scale
+    return as_bits(values, draw), scale
 
 
 def _numbers(table: Table, columns: list[int]) -> np.ndarray:
@@ -91,7 +90,7 @@ def _numbers(table: Table, columns: list[int]) -> np.ndarray:
     return values
 
 
-def _converted(values: np.ndarray, convert: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
+def as_bits(values: np.ndarray, convert: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
     """Block by block, as bits. Gaps stay."""
     has_gaps = np.isnan(values.min())
     bits = np.empty(values.shape, np.float32 if has_gaps else np.uint8)

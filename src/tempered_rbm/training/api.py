@@ -12,12 +12,13 @@ from ..runs.options import OPTIONS
 from ..runs.run import Run
 from ..samplers import Sampler
 from ..tables import Columns, is_frame
+from ..tables.columns import TableRows
 from .driver import Conduct, carry_out
 from .request import Request
 
 
 def train(
-    data: ArrayLike,
+    data: ArrayLike | TableRows,
     sampler: Sampler | str | None = None,
     *,
     categorical: Sequence[str | int] | str = (),
@@ -151,6 +152,8 @@ def _rows(
     weights: Any,
 ) -> tuple[Dataset, Columns | None]:
     """A table is coded as the `columns` say, if there are any yet. An array holds units."""
+    if isinstance(data, TableRows):
+        return data, data.coding
     is_option = weights is None or weights is False or isinstance(weights, str)
     option, numbers = (weights, None) if is_option else (False, weights)
     if is_frame(data) and hasattr(numbers, "reindex") and not numbers.index.equals(data.index):
