@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import checks, visible
 from .gaps import free_energies
 from .kernels.enumeration import MAX_EXPONENT, add_log_normalisers
-from .model import RBM, Doubles, log_sum_exp
+from .model import RBM, log_sum_exp
 from .tables import as_units, by_row
 
 MAX_TERMS = 2**38  # a few minutes

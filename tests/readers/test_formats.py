@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import struct
 import sys
 import zipfile
 
@@ -63,6 +64,7 @@ def saved(tmp_path):
 
 FORMATS = {
     "matlab": lambda file: scipy.io.savemat(file, {"X": ROWS * 1.0, "y": np.arange(11), "s": "a"}),
+    "matlab 4": lambda file: scipy.io.savemat(file, {"X": ROWS * 1.0}, format="4"),
     "matlab, sparse": lambda file: scipy.io.savemat(file, {"X": SPARSE}, do_compression=True),
     "matlab, struct": lambda file: scipy.io.savemat(file, {"set": {"X": ROWS > 0, "n": 11}}),
     "matrix market": lambda file: scipy.io.mmwrite(file, ROWS.astype(int)),
@@ -172,7 +174,7 @@ def test_claims_are_checked_before_the_matrix_is_made(saved, content, message):
 def test_a_second_libsvm_file_need_not_mention_every_feature(saved):
     trained = read_dataset(saved(libsvm, zero_based=True))
     rows = ROWS * [0, 1, 1, 1, 0]
-    found = read_matching(saved(libsvm, rows, zero_based=True), 5, trained.names)
+    found = read_dataset(saved(libsvm, rows, zero_based=True), trained.columns)
     assert_array_equal(found.values, rows)
 
 
@@ -180,18 +182,18 @@ def test_typed_cells_keep_their_names_and_gaps(saved):
     frame = FRAME.astype(float)
     frame.iloc[0, 3:] = frame.iloc[4, 0] = np.nan
     for write in frame.to_parquet, lambda file: frame.to_excel(file, index=False):
-        found = read_dataset(saved(write), empty_rows=True)
+        found = read_dataset(saved(write))
         assert_array_equal(found.values, frame)
         assert list(found.columns.names) == list("abcde")
-        with pytest.raises(ValueError, match=r"row 1\b.*column 4 \('d'\) is missing"):
-            read_data(saved(write))
 
 
-def test_parquet_s_text_and_labels_are_asked_about_together(saved):
-    path = saved(FRAME.assign(town="Ely", label=ROWS[:, 0]).to_parquet)
-    with pytest.raises(ValueError, match=r"'Ely'.*'label'.*--drop-columns 6,7 "):
-        read_data(path)
-    assert_array_equal(read_data(path, drop_columns=["town", "label"]), ROWS)
+def test_parquet_keeps_its_text_and_its_index(saved):
+    frame = FRAME.assign(town=["Ely", "Rye", "Wem"] * 3 + ["Ely"] * 2)
+    found = read_dataset(
+        saved(frame.set_axis(range(2**40, 2**40 + 22, 2)[::-1]).sample(frac=1).to_parquet)
+    )
+    assert found.columns.levels == ((),) * 5 + (("Ely", "Rye", "Wem"),)
+    assert sorted(found.table.frame.iloc[:, found.ids[0]]) == [*range(2**40, 2**40 + 22, 2)]
 
 
 def test_an_unwritten_hdf5_chunk_holds_the_fill_value(tmp_path):
@@ -208,3 +210,34 @@ def test_a_missing_hdf5_filter_is_named(tmp_path):
         file.create_dataset("x", ROWS.shape, "u1", **options).id.write_direct_chunk((0, 0), b"xy")
     with pytest.raises(ValueError, match=r"needs HDF5 filter 40000.* not installed"):
         read_data(tmp_path / "x.h5")
+
+
+def test_a_formula_with_no_saved_value_is_refused(saved):
+    with pytest.raises(ValueError, match="formula in cell A3 has no saved value"):
+        read_data(saved(workbook, data=[[0, 1], [1, 1], ["=A1", "=B1"]]))
+
+
+def test_a_sheet_of_words_is_found_beside_a_page_of_prose(saved):
+    rows = [["pet", "home"], *[["cat", "flat"], ["dog", "house"]] * 3]
+    assert_array_equal(read_data(saved(workbook, a=[["By us"]], b=rows)), [[0, 0], [1, 1]] * 3)
+
+
+def test_matlab_s_objects_are_passed_over(saved):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    def flags(array_class):
+        return element(6, struct.pack("<II", array_class, 0))
+
+    # A string, a table or a date is an opaque object, which refers to data at the file's end.
+    shape, number = element(5, struct.pack("<ii", 1, 1)), element(6, struct.pack("<I", 7))
+    reference = element(14, flags(13) + shape + element(1, b"") + number)
+    names = b"".join(element(1, name) for name in (b"title", b"MCOS", b"string"))
+    content = written(scipy.io.savemat, {"X": ROWS}) + element(14, flags(17) + names + reference)
+    assert_array_equal(read_data(saved(content)), ROWS)
+
+
+def test_an_hdf5_file_that_this_process_has_open(tmp_path):
+    with h5py.File(tmp_path / "x.h5", "w") as file:
+        file["x"] = ROWS
+        assert_array_equal(read_data(tmp_path / "x.h5"), ROWS)

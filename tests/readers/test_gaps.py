@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tempered_rbm.readers import read_data
+from tempered_rbm.tables import Columns
 
 GAP = np.nan
 TABLES = {
@@ -27,7 +28,8 @@ def test_gaps_stay_where_they_are(table, gap, delimiter, header, tmp_path):
     frame = pd.DataFrame(TABLES[table], columns=list("abcd"))
     options = {"sep": delimiter, "na_rep": gap, "header": header, "float_format": "%g"}
     frame.to_csv(tmp_path / "gaps.csv", index=False, **options)
-    assert_array_equal(read_data(tmp_path / "gaps.csv", empty_rows=True), TABLES[table])
+    found = read_data(tmp_path / "gaps.csv", columns=Columns.of_bits(4), empty_rows=True)
+    assert_array_equal(found, TABLES[table])
 
 
 @pytest.mark.parametrize("columns", [None, list("abcd")])
@@ -43,9 +45,8 @@ def test_spins_and_grey_levels_keep_their_gaps(tmp_path):
         assert_array_equal(read_data(tmp_path / "gaps.npy", empty_rows=True, **options), table)
 
 
-def test_other_words_are_refused_and_so_are_gaps_in_training(tmp_path):
+def test_other_words_are_no_gaps(tmp_path):
     (tmp_path / "gaps.csv").write_text("1,0,1\n1,,0\n0,?,x\n")
-    with pytest.raises(ValueError, match="row 3, column 3 is not a number"):
-        read_data(tmp_path / "gaps.csv", empty_rows=True)
-    with pytest.raises(ValueError, match="row 2, column 2 is missing"):
-        read_data(tmp_path / "gaps.csv")
+    for columns in None, Columns.of_bits(3):
+        with pytest.raises(ValueError, match="row 3, column 3 is 'x'.*--categorical 3"):
+            read_data(tmp_path / "gaps.csv", columns=columns)

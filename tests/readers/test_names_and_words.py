@@ -58,9 +58,8 @@ def test_labels_are_still_asked_about(saved, header):
 @pytest.mark.parametrize(
     ("text", "option"),
     [
-        ("north P1 1 0 1\nnorth P2 0 1 1\nsouth P3 1 1 0\n", "1,2"),
-        ("sex,u,age,v,label,w\nF,1,31,0,1,1\nF,0,45,1,0,1\nM,1,28,1,0,0\n", "1,3,5"),
-        ("u,v,w,kg,cm,age\n1,0,1,70,180,31\n0,1,1,60,170,45\n1,1,0,80,175,28\n", "4-6"),
+        ("u,age,v,label,w\n1,31,0,1,1\n0,45,1,0,1\n1,28,1,0,0\n", "2,4"),
+        ("u,v,w,kg,cm,age\n1,0,1,70,180,31\n0,1,1,60,160,45\n1,1,0,80,175,28\n", "4-6"),
     ],
 )
 @pytest.mark.parametrize("binarize", [None, "threshold"])
@@ -73,12 +72,12 @@ def test_one_message_names_every_doubtful_column(saved, text, option, binarize):
 
 def test_the_advice_covers_any_number_of_columns(saved):
     with pytest.raises(ValueError, match="and 22 more; add --drop-columns 1-30 "):
-        read_data(saved(("word," * 30 + "0,1\n") * 3))
+        read_data(saved("".join(f"{n}.5," * 30 + "0,1," * 40 + "1\n" for n in (3, 4, 5))))
 
 
 @pytest.mark.parametrize("size", [1, 7, 40, 10_000])
-def test_where_a_long_text_is_cut_into_passages_changes_nothing(saved, monkeypatch, size):
-    monkeypatch.setattr("tempered_rbm.readers.lines.PASSAGE_CHARACTERS", size)
+def test_where_a_long_text_is_cut_into_blocks_changes_nothing(saved, monkeypatch, size):
+    monkeypatch.setattr("tempered_rbm.tables.table.BLOCK_CELLS", 16 * size)
     part = 'u;v;notes\n0,5;1;ok\n0,25;0,75;"two\nlines"\n\n# pause\n1;yes;\n'
     path = saved("skip\n1;2\n" + part * 3 + "The end\n")
     assert_array_equal(read_data(path, skip_lines=2), [[0.5, 1], [0.25, 0.75], [1, 1]] * 3)
@@ -90,11 +89,6 @@ def test_fractions_are_rounded_as_python_rounds_them(saved):
     values = np.random.default_rng(0).random((200, 8)) ** 20
     path = saved("\n".join(",".join(f"{value:.60f}" for value in row) for row in values))
     assert_array_equal(read_data(path), values.astype(np.float32), strict=True)
-
-
-def test_a_marked_line_that_is_read_as_a_row_is_noted(saved):
-    found = read_dataset(saved(",u,v\np,1,0\n#q,0,0\nr,0,1\n"))
-    assert "read 1 line with a # as data" in found.notes
 
 
 @pytest.mark.parametrize("comment", ["#a,b", "#run 1", '# the "odd one'])

@@ -6,8 +6,13 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tempered_rbm.readers import read_dataset
+from tempered_rbm.tables import Columns
 
 ROWS = np.array([[1, 0, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1]])
+
+
+def read_matching(path, width, names):
+    return read_dataset(path, Columns(names and tuple(names), ((),) * width))
 
 
 @pytest.fixture
@@ -39,10 +44,11 @@ def test_without_names_to_go_by_the_position_counts(saved, names, trained):
 @pytest.mark.parametrize(
     ("names", "trained", "message"),
     [
-        ("cbd", "abc", "it lacks 'a'; the training file lacks 'd'"),
+        ("cbd", "abc", "it lacks 'a'; the training table lacks 'd'"),
         ("CBA", "abc", "it lacks 'a', 'b', 'c'"),
-        ("abc", "ab", "the training file lacks 'c'.*--drop-columns"),
         ("aba", "aab", "a name occurs twice"),
+        (["Arc1", "Arc2", "Arc3"], ["Bow1", "Bow2", "Bow3"], "it lacks 'Bow1'"),
+        ("123", "12", "has 3 columns, but the model has 2"),
         ("012", "25a", "it lacks '5', 'a'"),
         ("012", "0123", "has 3 columns, but the model has 4"),
     ],
@@ -50,3 +56,9 @@ def test_without_names_to_go_by_the_position_counts(saved, names, trained):
 def test_other_columns_are_refused(saved, names, trained, message):
     with pytest.raises(ValueError, match=rf"test\.csv.*{message}"):
         read_matching(saved(list(names)), len(trained), list(trained))
+
+
+def test_the_runs_columns_are_picked_out(saved):
+    found = read_matching(saved(["key1", "key2", "KEY3"]), 2, ["key3", "key1"])
+    assert_array_equal(found.values, ROWS[:, [2, 0]])
+    assert "left out what training did not use: column 2" in found.notes

@@ -52,7 +52,6 @@ def forms(values):
         "bom and header": headed.encode("utf-8-sig"),
         "excel unicode text": table(values, "\t", end="\r\n", names=NAMES).encode("utf-16"),
         "utf-16 without mark": plain.encode("utf-16-be"),
-        "utf-16 of digits without mark": table(values, "\t").encode("utf-16-le"),
         "utf-32": plain.encode("utf-32"),
         "windows-1252": table(values, names=["é", "ü", "ß", "°"]).encode("cp1252"),
         "gzip": gzip.compress(headed.encode()),
@@ -150,7 +149,7 @@ def test_narrow_and_short_tables(saved, text, expected):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_names_are_decoded(saved, encoding):
     names = ["café", "größe", "año", "°C"]
-    assert read_dataset(saved(table(names=names).encode(encoding))).names == names
+    assert read_dataset(saved(table(names=names).encode(encoding))).table.names == names
 
 
 def test_all_that_is_left_out_is_noted(saved):
@@ -159,14 +158,15 @@ def test_all_that_is_left_out_is_noted(saved):
     assert dataset.notes == [
         "line 2 is the header",
         "skipped 1 line of text from line 1",
-        "dropped column 1 as an index, a margin or remarks",
         "skipped 1 empty row",
         "skipped 1 comment line",
         "skipped 1 closing line",
+        "took column 1 for ids, which are only carried to the outputs",
+        "took columns 2,3 for bits",
     ]
 
 
-@pytest.mark.parametrize("bad", ["", "NA", "nan", "inf", "#N/A", "#DIV/0!", "x", "1_0", "7", "-2"])
+@pytest.mark.parametrize("bad", ["inf", "#N/A", "#DIV/0!", "x", "1_0", "7", "-2"])
 @pytest.mark.parametrize("names", [None, NAMES])
 def test_a_bad_cell_anywhere_is_reported_with_its_place(saved, bad, names):
     for row, column in np.ndindex(BITS.shape):
@@ -182,19 +182,16 @@ def test_a_bad_cell_anywhere_is_reported_with_its_place(saved, bad, names):
     [
         ("", "holds no rows"),
         (bytes(range(200))[::-1], "unknown binary format"),
-        ("a,b,c\n", "found no numbers"),
-        ("NA,NA,NA,NA\n" + table(), "row 1, column 1 is missing"),
-        ("1,x,x,x\n" + table(), "row 1, column 2 is not a number"),
-        ("1,x,x,\n" + table(), "row 1, column 2 is not a number"),
+        ("a,b,c\n", "a header but no rows"),
+        ("1,x,x,x\n" + table(), "line 1 could be a header or a row"),
+        ("1,1,x,\n" + table(), "row 1, column 3 is 'x'"),
         ("0,1,1\n" + table(), "row 1 has 3 cells where the table has 4"),
         (table() + "0,1", "row 6 has 2 cells"),
         (table() + "0,1,1,0,1\n", "row 6 has 5 cells"),
         (table() + "second part\n" + table(), "row 6 has 1 cell"),
         (table() + "2,3,1,3\n", "row 6, column 1 is 2"),
         (table() + '0,"1,1,0\n0,1,1,0\n', "line 6 opens a quote"),
-        ("0\t1\t1\n0\t\t1\n1\t1\t0\n", "row 2, column 2 is missing"),
-        ("-1,0,1\n1,1,1\n", "only as spins"),
-        ("0.5,1.0000002\n0.1,0.2\n", "row 1, column 2 is 1.0000002"),
+        ("0.5,1.0000002\n0.1,0.2\n", "column 2 holds 2 different numbers from 0.2 to 1"),
         ("0,\x1b[31m\n1,1\n", r"'\\x1b\[31m'"),
     ],
 )
@@ -211,7 +208,6 @@ def test_broken_tables_are_refused(saved, text, message):
         ("a,b,1,d\n" + table(), "--header", {"header": True}),
         ("5 4\n" + table(delimiter=" "), "--skip-lines 1", {"skip_lines": 1}),
         (table(delimiter=":"), "--delimiter", {"delimiter": ":"}),
-        (with_row_names(BITS, ",", "abcde"), "--drop-columns 1", {"drop_columns": [1]}),
         (",b,c,d\n" + table(), "--keep-columns 1", {"keep_columns": [1]}),
     ],
 )

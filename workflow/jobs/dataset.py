@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 
 from workflow.datasets import kinds
+from workflow.datasets.rows import WEIGHTS, columns_in
 from workflow.plan.origin import stamp
 from workflow.results.schema import COLUMNS
 
@@ -35,6 +36,11 @@ def main(
     with h5py.File(output, "w") as file:
         file.update(arrays)
         rows = [digests.get(name) for name in ("train", "probabilities", "validation", "test")]
+        coding = [digests[name] for name in WEIGHTS if name in digests]
+        if "columns" in arrays and (widths := columns_in(arrays).widths):
+            coding.append(str(widths))
+        rows += coding
+        file.attrs["coding"] = stamp(coding, digests["columns"]) if "columns" in arrays else ""
         file.attrs["source"], file.attrs["content"] = source, stamp(rows)
         file.attrs["digest"] = digests.get("probabilities", digests["train"])
         file.attrs["validation_digest"] = digests.get("validation", "")
@@ -42,7 +48,7 @@ def main(
     name, train = output.stem, arrays["train"]
     _write(sizes, "datasets", [[name, *train.shape, "" if np.isnan(best) else f"{best:.7g}"]])
     shown = options.get("examples", kind != "file") and train.shape[1] <= MAX_EXAMPLE_WIDTH
-    first = train[: EXAMPLES if shown else 0]
+    first = np.nan_to_num(train[: EXAMPLES if shown else 0]).astype(np.uint8)
     # The "b" keeps a reader of the CSV from taking the pixels for one number.
     images = [[name, index, "b" + "".join(map(str, row))] for index, row in enumerate(first)]
     _write(examples, "examples", images)

@@ -40,26 +40,31 @@ SCORED = {
 
 
 class Rows:
-    """Binary rows to take a model's mean log-likelihood over."""
+    """Rows of units, perhaps with gaps, to take a model's mean log-likelihood over."""
 
-    def __init__(self, rows: np.ndarray) -> None:
+    def __init__(self, rows: np.ndarray, weights: np.ndarray | None = None) -> None:
         self.all = self.distinct = rows
-        self.counts = None
-        if rows.shape[1] <= NARROW:
+        self.counts = weights
+        if rows.shape[1] <= NARROW and rows.dtype.kind != "f":
             codes = rows @ (1 << np.arange(rows.shape[1]))
-            _, first, self.counts = np.unique(codes, return_index=True, return_counts=True)
-            self.distinct = rows[first]
+            _, first, which = np.unique(codes, return_index=True, return_inverse=True)
+            self.distinct, self.counts = rows[first], np.bincount(which, weights)
 
     def score(self, model: Any, log_z: float) -> float:
         return float(np.average(log_likelihood(model, self.distinct, log_z), weights=self.counts))
+
+
+def scored_rows(arrays: Any) -> dict[str, Rows]:
+    """From a dictionary of a data set's arrays, or from their HDF5 file."""
+    weights = {name: arrays[name][()] for name in arrays if name.endswith("_weights")}
+    return {s: Rows(arrays[s][()], weights.get(f"{s}_weights")) for s in SCORED if s in arrays}
 
 
 @lru_cache(maxsize=2)
 def _scored_rows(path: Path) -> tuple[dict[str, Rows], str]:
     """Each split's rows, and the data set's `content`."""
     with h5py.File(path) as file:
-        rows = {split: Rows(file[split][()]) for split in SCORED if split in file}
-        return rows, file.attrs["content"]
+        return scored_rows(file), file.attrs["content"]
 
 
 def _table(**columns: Any) -> np.ndarray:

@@ -21,10 +21,10 @@ from pathlib import Path
 from typing import Any
 
 import h5py
-import numpy as np
 
 from tempered_rbm.atomic import sole_writer
 from tempered_rbm.samplers import describe
+from workflow.datasets.rows import to_learn_from
 from workflow.plan.origin import stamp
 from workflow.plan.runs import GridPoint, PlannedRun, TrainedRun, write_index
 from workflow.plan.samplers import make_sampler, may_anneal, train_with
@@ -55,11 +55,10 @@ def with_chosen(run: PlannedRun, chosen: list[GridPoint]) -> PlannedRun:
 
 
 @lru_cache(maxsize=2)
-def _read(dataset: Path) -> tuple[np.ndarray, np.ndarray | None, dict[str, str]]:
+def _read(dataset: Path) -> tuple[Any, Any, dict[str, str]]:
     """The rows to train on and to validate on, and the file's digests."""
     with h5py.File(dataset) as file:
-        validation = file["validation"][()] if "validation" in file else None
-        return file.get("probabilities", file["train"])[()], validation, dict(file.attrs)
+        return to_learn_from(file, "train"), to_learn_from(file, "validation"), dict(file.attrs)
 
 
 def _train_one(
@@ -74,6 +73,7 @@ def _train_one(
     started, point = time.process_time(), run.point
     data, validation, about = _read(datasets / f"{run.dataset}.h5")
     rows = about["digest"] + about["validation_digest"] * point.settings.get("validation", False)
+    rows += about["coding"]
     # The library refuses a checkpoint whose sampler it describes otherwise.
     sampler = describe(make_sampler(point.settings, study_folder))
     identity = stamp(

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tempered_rbm import PT, Sampler, load_run, train
 from tempered_rbm.samplers import SAMPLERS
 from workflow.errors import StudyError, unknown
@@ -73,10 +71,10 @@ def _options(settings: Mapping[str, Any], study_folder: Path) -> dict[str, Any]:
 
 def train_with(
     settings: Mapping[str, Any],
-    data: np.ndarray,
+    data: Any,
     study_folder: Path = Path(),
     check: bool = False,
-    validation: np.ndarray | None = None,
+    validation: Any = None,
     **how: Any,
 ) -> Any:
     """Train with a study's settings, sorted into the sampler's and those of `train`.

@@ -12,6 +12,7 @@ from typing import Any
 
 from tempered_rbm import load_run
 from workflow.datasets import fetch, kinds
+from workflow.datasets.rows import to_learn_from
 from workflow.jobs.summarise import Frames
 from workflow.plan.plan import Plan
 from workflow.plan.runs import GridPoint
@@ -80,9 +81,9 @@ def retrain(
 ) -> str | None:
     """What is wrong with a published run, if anything."""
     arrays = _arrays(study, run.settings["dataset"])
-    data = arrays.get("probabilities", arrays["train"])
+    data = to_learn_from(arrays, "train")
     how: dict[str, Any] = {"seed": run.seed, "snapshots": point.snapshots_asked}
-    how |= {"validation": arrays.get("validation"), "stop_after": stop_after}
+    how |= {"validation": to_learn_from(arrays, "validation"), "stop_after": stop_after}
     try:
         again = train_with(run.settings, data, study.path.parent, **how)
     except FloatingPointError as error:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tempered_rbm import RBM
 from workflow.jobs import evaluate
-from workflow.jobs.evaluate import SCORED, Rows
+from workflow.jobs.evaluate import SCORED, scored_rows
 from workflow.jobs.summarise import Frames
 from workflow.plan.runs import PlannedRun
 from workflow.publishing.verify_summaries import ROUNDING, differ
@@ -26,7 +26,7 @@ Arrays = Mapping[str, np.ndarray]  # a data set's
 def of_model(model: RBM, arrays: Arrays, row: Mapping[str, Any]) -> Iterator[str]:
     """Given its log Z, a likelihood is exact even if that log Z is an estimate."""
     for split in SCORED.keys() & arrays.keys():
-        found, column = Rows(arrays[split]).score(model, row["log_z"]), SCORED[split]
+        found, column = scored_rows(arrays)[split].score(model, row["log_z"]), SCORED[split]
         if differ(found, row[column], ROUNDING * abs(row["log_z"])):
             yield f"its {column} is {row[column]}, but {found:.7g} by its model and log_z"
 
@@ -36,7 +36,7 @@ def of_run(
 ) -> Iterator[str]:
     """How a run that was trained again differs from its published rows."""
     (row,) = published["runs"].to_dict("records")
-    rows = {split: Rows(arrays[split]) for split in SCORED if split in arrays}
+    rows = scored_rows(arrays)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # the row has their count
         curve, final = evaluate.likelihoods(run, planned, rows, evaluation)

@@ -38,7 +38,7 @@ PathLike = str | os.PathLike[str]
 def read_table(path: PathLike, **layout: Any) -> pd.DataFrame:
     """A file of any format that the command line reads (see docs/data-files.md), for `train`.
 
-    The options are its flags `key`, `delimiter`, `header`, `skip_lines`, `encoding` and `transpose`.
+    The options are `key`, `delimiter`, `header`, `skip_lines`, `encoding` and `transpose`.
     """
     with _named(path):
         return _read(path, **layout)[0].reset_index(drop=True)

@@ -106,7 +106,7 @@ def find_layout(sample: list[Row], request: Request) -> Layout:
         row = Row(line, [first.lstrip("# "), *rest][first == "#" and len(rest) == width :])
         headings = [row] * (layout.fits(row) and width > 1 and not _votes(row, usual, request)[1])
     if headings:
-        layout.heading = max(reversed(headings), key=lambda row: len({*row.cells}))
+        layout.heading = max(reversed(headings), key=lambda row: len({*row.cells} - {""}))
         extents = [row.extent for row in [layout.heading, *rows[start:]] if layout.fits(row)]
         layout.width = layout.shortest = max(extents)
         layout.names = _names(layout.heading, headings, layout.width)
@@ -150,7 +150,9 @@ def _is_header(row: Row, below: list[Row], foreign: int, familiar: int, said: bo
         return said
     numbers = [cell.strip() for cell in row.cells if isinstance(meaning(cell), float)]
     counts = ([str(first + n) for n in range(len(numbers))] for first in (0, 1))
-    if numbers and below and numbers in counts:  # as programs head columns that have no names
+    if (
+        below and len(numbers) >= max(1, len(row.holding(str))) and numbers in counts
+    ):  # as programs head columns that have no names
         if int(numbers[-1]) > 1 and (foreign or familiar < len(numbers) or not row.cells[0]):
             return True
         if int(numbers[-1]) < 2:  # "0,1" is also a row of bits
@@ -173,7 +175,9 @@ def _votes(row: Row, below: list[Row], request: Request) -> tuple[int, int]:
     known, foreign, familiar = request.known, 0, 0
     names = {*map(meaning, (*(known.names or ()), *known.ids))} - {None} if known else set()
     levels = {meaning_of(level) for each in known.levels for level in each} if known else set()
-    others = [other.meanings for other in below if other.cells != row.cells]
+    # Joined files repeat their header, though seldom.
+    is_seldom = sum(other.cells == row.cells for other in below) <= max(1, len(below) / 10)
+    others = [other.meanings for other in below if not (is_seldom and other.cells == row.cells)]
     for at, found in enumerate(row.meanings):
         column = Counter(each[at] for each in others if at < len(each) and each[at] is not None)
         words = [count for cell, count in column.items() if isinstance(cell, str)]

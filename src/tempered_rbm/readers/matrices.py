@@ -98,7 +98,7 @@ def libsvm_frame(request: Request) -> pd.DataFrame:
     with damage_reported("libsvm file"), request.path.open("rb") as file:
         matrix, _ = datasets.load_svmlight_file(file, zero_based=True, multilabel=True)
     # Zeros are left out, so a later file may never mention the first or the last features.
-    known = [*filter(re.compile(r"\d+:").fullmatch, request.known and request.known.names or ())]
+    known = [*filter(re.compile(r"\d+:").fullmatch, (request.known and request.known.names) or ())]
     first = 0 if 0 in matrix.indices or "0:" in known else 1
     stop = max(matrix.shape[1], int(known[-1][:-1]) + 1 if known else 0)
     matrix.resize(matrix.shape[0], stop)

@@ -63,7 +63,8 @@ def line_reader(request: Request) -> Callable[[], Iterator[str]]:
     encoding = request.encoding or (guess.encoding if guess else "cp1252")
     if "\0" in start.encode("latin-1")[:8192].decode(encoding, "replace"):
         raise ValueError(
-            "the file is in an unknown binary format; save it as CSV, .xlsx or .npy, or give the --encoding of its text"
+            "the file is in an unknown binary format; save it as CSV, .xlsx or .npy, "
+            "or give the --encoding of its text"
         )
     if encoding.startswith("cp") and not request.encoding:
         request.notes.append(f"read the text as {encoding}; if it is garbled, give --encoding")

@@ -33,7 +33,7 @@ class Columns:
     levels: tuple[tuple[Level, ...], ...]
     ids: tuple[str, ...] = ()  # the names of the columns that are only carried to the outputs
     weights: str | None = None  # the name of the column of row weights
-    unnamed: tuple[int, ...] = ()  # in a table without names, the positions of ids and weights
+    carried: tuple[int, ...] = ()  # the positions of both, for a later table without names
 
     @classmethod
     def of_bits(cls, count: int) -> "Columns":

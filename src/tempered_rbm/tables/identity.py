@@ -18,9 +18,8 @@ def identity_weights(table: Table, columns: list[int], rows: Any) -> np.ndarray:
     for row in range(len(distinct)):  # in Python, so that Ctrl-C is heard
         _add_neighbours(distinct, row, copies, least, near)
     weights = 1 / near[which.ravel()]
-    table.notes.append(
-        f"weighted the sequences at {IDENTITY_PERCENT}% identity: they count as {weights.sum():,.1f}"
-    )
+    worth = f"they count as {weights.sum():,.1f}"
+    table.notes.append(f"weighted the sequences at {IDENTITY_PERCENT}% identity: {worth}")
     return weights
 
 

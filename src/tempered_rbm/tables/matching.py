@@ -38,7 +38,7 @@ def match_columns(
     empty = sorted(margins(table) - dropped, reverse=True)[: max(0, len(rest) - count)]
     rest = [at for at in rest if at not in empty]
     if len(rest) > count:
-        ids |= {*columns.unnamed} if len(rest) == count + len(columns.unnamed) else spare
+        ids |= {*columns.carried} if len(rest) == count + len(columns.carried) else spare
         rest = [at for at in rest if at not in ids]
     if len(rest) != count:
         raise ValueError(

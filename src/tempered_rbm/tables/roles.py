@@ -86,7 +86,7 @@ def find_columns(
         elif len(tally.counts) > MOST_LEVELS:
             raise ValueError(f"{table.label(at)} is past the limit of {MOST_LEVELS:,} levels")
         else:
-            levels[at] = _levels(tally, is_asked, has_words=not table.is_numeric[at])
+            levels[at] = _levels(tally, is_asked)
             if odd := _strays(tally, is_trusted=is_asked or is_declared):
                 strays[at] = tally.mapped([found in odd for found in tally.meanings], "?")
     _refuse_strays(table, strays, levels)
@@ -105,7 +105,7 @@ def find_columns(
         levels=tuple(levels.values()),
         ids=tuple(map(table.name, sorted(ids))) if table.names else (),
         weights=next(map(table.name, weights), None) or None,
-        unnamed=() if table.names else tuple(sorted(ids | weights)),
+        carried=tuple(sorted(ids | weights)),
     )
     if not any(columns.sizes):
         raise ValueError("every column holds a single level, so there is nothing to learn")
@@ -165,22 +165,24 @@ def _too_varied(tally: Tally, is_declared: bool) -> str | None:
     return f"holds {counted(len(numbers), 'different number')} from {low:g} to {high:g}"
 
 
-def _levels(tally: Tally, is_asked: bool, has_words: bool) -> tuple[Level, ...]:
+def _levels(tally: Tally, is_asked: bool) -> tuple[Level, ...]:
     """Numbers in rising order and then words, each in its most common spelling."""
     counts, spelt = tally.counts, dict[object, Level]()
-    if all(isinstance(found, float) and 0 <= found <= 1 for found in counts):
-        if not is_asked or counts.keys() == {0, 1}:
-            return ()
-    for code, _ in Counter(tally.codes.tolist() if has_words else ()).most_common():
+    words = [found for found in counts if isinstance(found, str)]
+    numbers = [found for found in counts if isinstance(found, float)]
+    in_range = numbers and 0 <= min(numbers) <= max(numbers) <= 1 and all(map(_is_value, words))
+    if in_range and (not is_asked or counts.keys() == {0, 1}):
+        return ()
+    for code, _ in Counter(tally.codes.tolist() if words else ()).most_common():
         value = tally.values[code]
         level = value if isinstance(value, bool) else spelling(str(value))
         spelt.setdefault(tally.meanings[code], level)
-    spelt |= {n: int(n) if n.is_integer() else n for n in counts if isinstance(n, float)}
+    spelt |= {n: int(n) if n.is_integer() else n for n in numbers}
     by_bit = {bit(found): spelt[found] for found, _ in counts.most_common()[::-1]}
     are_letters = {str(found).lower() for found in counts} in ({"n", "y"}, {"f", "t"})
-    if None not in by_bit and (len(by_bit) == len(counts) == 2 or not is_asked):
-        if are_letters or all(map(_is_value, counts)):
-            return _truth_levels(by_bit)
+    are_bits = None not in by_bit and (are_letters or all(map(_is_value, counts)))
+    if are_bits and (len(by_bit) == len(counts) == 2 or not is_asked):
+        return _truth_levels(by_bit)
     return tuple(spelt[f] for f in sorted(counts, key=lambda f: (isinstance(f, str), f)))
 
 
@@ -212,9 +214,9 @@ def _strays(tally: Tally, is_trusted: bool) -> Collection[float | str]:
     if (errors := [*filter(ERROR_VALUE.fullmatch, words)]) or is_trusted:
         return errors
     numbers = sorted(found for found in counts if isinstance(found, float))
-    if numbers and 2 * sum(counts[word] for word in words) <= total:
-        if odd := [word for word in words if numbers[-1] > 1 or not _is_value(word)]:
-            return odd
+    odd = [word for word in words if numbers and (numbers[-1] > 1 or not _is_value(word))]
+    if odd and 2 * sum(counts[word] for word in words) <= total:
+        return odd
     few = max(1, _RARE * total) if total > 4 else 0
     spins = [(-1.0, 1.0)] if counts[-1] > counts[0] else [(0.0, 1.0)]
     for pair in spins + [p for p in TRUTH_PAIRS if len(p[0]) > 1 or counts.keys() >= {*p}]:

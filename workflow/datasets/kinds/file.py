@@ -1,6 +1,5 @@
 """A researcher's own data: one file, or one for each split."""
 
-import inspect
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tempered_rbm.data import binarize, permutation
-from tempered_rbm.readers import FileContents, read_dataset, read_matching
+from tempered_rbm.data import permutation
+from tempered_rbm.readers import CODING_OPTIONS, LAYOUT_OPTIONS, read_dataset
+from tempered_rbm.tables.coding import Coded, drawn_once
 from workflow.datasets import fetch
 from workflow.errors import StudyError
 
@@ -41,7 +41,6 @@ KEYS = _FILE | {
 REQUIRED = ("path",)
 ASSUMED_VISIBLE = 784  # a file's width is not known until a job has read it
 ASSUMED_BYTES = 100 * 2**20  # of a file that is yet to be fetched
-CHUNK = 2_000
 
 Split = dict[str, Any]  # `path`, `options` and perhaps `sha256`; or `rows`, to cut from training
 
@@ -119,41 +118,46 @@ def files_of(dataset: Mapping[str, Any]) -> list[Split]:
 
 def read(dataset: dict[str, Any]) -> dict[str, np.ndarray]:
     splits, seed = splits_of(dataset), dataset.get("seed", 0)
-    rows = (first := _read_split(splits["train"], seed)).values
+    first = _read_split(splits["train"], seed)
     counts = {name: split["rows"] for name, split in splits.items() if "rows" in split}
-    arrays = _cut(rows, counts, dataset.get("rows_together", 1), seed)
+    cuts = _cut(len(first.values), counts, dataset.get("rows_together", 1), seed)
+    parts = {name: (first, rows) for name, rows in cuts.items()}
     for offset, name in enumerate(HELD_OUT, 1):
         if "path" in splits.get(name, {}):
             # Another seed, or the files' grey levels would be sampled with the same random numbers.
-            arrays[name] = _read_split(splits[name], seed + offset, first).values
-    drawn, first_row = {}, 0
+            parts[name] = _read_split(splits[name], seed + offset, first), slice(None)
+    arrays, first_row = {"columns": np.frombuffer(first.columns.as_json().encode(), np.uint8)}, 0
     for name in splits:
-        drawn[name] = _one_draw(arrays[name], seed, first_row)
-        first_row += len(arrays[name])
-    if rows.dtype.kind == "f" and not np.array_equal(drawn["train"], arrays["train"]):
-        drawn["probabilities"] = arrays["train"]
-    return drawn
+        data, rows = parts[name]
+        # A likelihood is of binary rows, so probabilities are drawn from once.
+        arrays[name] = drawn_once(values := data.values[rows], seed, first_row)
+        first_row += len(values)
+        if name == "train" and not np.array_equal(arrays[name], values, equal_nan=True):
+            arrays["probabilities"] = values
+        if data.weights is not None:
+            arrays[f"{name}_weights"] = data.weights[rows]
+        elif name != "test" and (weights := data.training_weights(rows)) is not None:
+            arrays[f"{name}_identity"] = weights
+    return arrays
 
 
-def _cut(
-    rows: np.ndarray, counts: dict[str, int], together: int, seed: int
-) -> dict[str, np.ndarray]:
+def _cut(rows: int, counts: dict[str, int], together: int, seed: int) -> dict[str, Any]:
     """Hold out so many rows for each split, in random groups of consecutive ones."""
     if not counts:
-        return {"train": rows}
-    if len(rows) % together:
-        raise ValueError(f"the file's {len(rows)} rows are no whole groups of {together}")
-    if (total := sum(counts.values())) >= len(rows):
-        raise ValueError(f"holding out {total} leaves none of the {len(rows)} rows to learn")
-    groups = permutation(len(rows) // together, seed).astype(np.int64)
+        return {"train": slice(None)}
+    if rows % together:
+        raise ValueError(f"the file's {rows} rows are no whole groups of {together}")
+    if (total := sum(counts.values())) >= rows:
+        raise ValueError(f"holding out {total} leaves none of the {rows} rows to learn")
+    groups = permutation(rows // together, seed).astype(np.int64)
     order = (groups[:, None] * together + np.arange(together)).ravel()
     parts = np.split(order, np.cumsum(list(counts.values())))
-    return {name: rows[part] for name, part in zip([*counts, "train"], parts, strict=True)}
+    return dict(zip([*counts, "train"], parts, strict=True))
 
 
-def _read_split(split: Split, seed: int, like: FileContents | None = None) -> FileContents:
+def _read_split(split: Split, seed: int, like: Coded | None = None) -> Coded:
     """The rows of one file, with the columns and the grey scale of `like`."""
-    known = list(inspect.signature(read_dataset).parameters)[1:]
+    known = [*LAYOUT_OPTIONS, *CODING_OPTIONS, "seed"]
     if stray := [key for key in split["options"] if key not in known]:
         raise ValueError(f"unknown option '{stray[0]}'; choose from: {', '.join(known)}")
     path, options = split["path"], {"seed": seed} | split["options"]
@@ -165,15 +169,9 @@ def _read_split(split: Split, seed: int, like: FileContents | None = None) -> Fi
         found = read_dataset(path, **options)
     else:
         scale = {"full_scale": like.full_scale} if like.full_scale > 1 else {}
-        found = read_matching(path, like.values.shape[1], like.names, **scale | options)
+        if like.columns.weights:  # that column is found by its name, if the file has it
+            options.pop("weights", None)
+        found = read_dataset(path, like.columns, **scale | options)
     for note in found.notes:
         print(f"{path}: {note}", file=sys.stderr)
     return found
-
-
-def _one_draw(rows: np.ndarray, seed: int, first_row: int) -> np.ndarray:
-    """The rows as 0/1; a likelihood is of binary rows, so probabilities are drawn from once."""
-    if rows.dtype.kind != "f":
-        return rows.astype(np.uint8, copy=False)
-    starts = range(0, len(rows), CHUNK)
-    return np.concatenate([binarize(rows[at : at + CHUNK], seed, first_row + at) for at in starts])

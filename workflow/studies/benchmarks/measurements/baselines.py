@@ -13,6 +13,7 @@ from tempered_rbm import RBM, ais, exact_log_z, log_likelihood, reverse_ais
 from tempered_rbm.annealing import check_gap
 from tempered_rbm.exact import is_enumerable
 from workflow.datasets.bernoulli_mixture import fitted_mixture
+from workflow.datasets.rows import columns_in
 from workflow.jobs import judge
 from workflow.plan import study_file
 from workflow.plan.measurements import Given, Needs
@@ -48,6 +49,9 @@ def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
             if not {"validation", "test"} <= file.keys():
                 raise ValueError(f"baselines need validation and test rows, which '{name}' lacks")
             splits = {split: file[split][()] for split in ("train", "validation", "test")}
+            has_levels = "columns" in file and columns_in(file).widths
+        if has_levels or any(rows.dtype.kind == "f" for rows in splits.values()):
+            raise ValueError(f"baselines are models of bits, but '{name}' has levels or gaps")
         for model, fit in _candidates(options):
             started = time.process_time()
             scores, warned = judge.with_warnings(fit, splits)
