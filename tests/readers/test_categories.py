@@ -94,6 +94,7 @@ def test_the_notes_say_what_each_column_was_taken_for(read):
         ("YES YES YES", ("NO", "YES")),
         ("Na K NA K Na ?", ("K", "Na")),
         ("- + + - - +", ("+", "-")),
+        ("ok✅ 👩\u200d🔬 ok✅ 👩\u200d🔬", ("ok✅", "👩\u200d🔬")),
         ("owl owl owl", ("owl",)),
     ],
 )

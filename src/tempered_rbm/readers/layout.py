@@ -7,7 +7,7 @@ cell is reported together with the option that would skip it.
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 from ..tables.cells import ERROR_VALUE, Meaning, bit, meaning, meaning_of
 from ..tables.wording import counted
@@ -21,7 +21,8 @@ BASKETS = (
 )
 
 
-class Row(NamedTuple):
+@dataclass
+class Row:
     line: int
     cells: list[str]
 
@@ -30,7 +31,7 @@ class Row(NamedTuple):
         """Up to its last filled cell."""
         return next((at for at in range(len(self.cells), 0, -1) if self.cells[at - 1].strip()), 0)
 
-    @property
+    @cached_property
     def meanings(self) -> list[Meaning]:
         return [*map(meaning, self.cells[:_COLUMNS_JUDGED])]
 
@@ -102,7 +103,7 @@ def find_layout(sample: list[Row], request: Request) -> Layout:
         raise ValueError("the file has a header but no rows" + BASKETS * is_ragged)
     layout.first_line = rows[start - 1].line + 1 if start else 0
     if comments and not start and request.header is not False:  # as numpy.savetxt heads a table
-        line, (first, *rest) = comments[-1]
+        line, (first, *rest) = comments[-1].line, comments[-1].cells
         row = Row(line, [first.lstrip("# "), *rest][first == "#" and len(rest) == width :])
         headings = [row] * (layout.fits(row) and width > 1 and not _votes(row, usual, request)[1])
     if headings:
@@ -175,9 +176,10 @@ def _votes(row: Row, below: list[Row], request: Request) -> tuple[int, int]:
     known, foreign, familiar = request.known, 0, 0
     names = {*map(meaning, (*(known.names or ()), *known.ids))} - {None} if known else set()
     levels = {meaning_of(level) for each in known.levels for level in each} if known else set()
-    # Joined files repeat their header, though seldom.
-    is_seldom = sum(other.cells == row.cells for other in below) <= max(1, len(below) / 10)
-    others = [other.meanings for other in below if not (is_seldom and other.cells == row.cells)]
+    # Joined files repeat their header, but seldom, or else among rows with numbers.
+    others = [other.meanings for other in below if other.cells != row.cells]
+    if len(others) < 0.9 * len(below) - 1 and not any(other.holding(float) for other in below):
+        others = [other.meanings for other in below]
     for at, found in enumerate(row.meanings):
         column = Counter(each[at] for each in others if at < len(each) and each[at] is not None)
         words = [count for cell, count in column.items() if isinstance(cell, str)]

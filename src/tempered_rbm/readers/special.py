@@ -13,7 +13,7 @@ from .text import frame_of, line_reader, split
 
 ARFF = re.compile(rb"(\xef\xbb\xbf)?(\s|%.*+)*+(@relation\s|(?<=.{16000})\Z)", re.IGNORECASE)
 FASTA = re.compile(rb"(\xef\xbb\xbf)?\s*>[^\r\n]*[\r\n]+[-.*A-Za-z ]+([\r\n]|\Z)")
-_ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\{?)""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\{(?![ 01,]*\}))?""", re.IGNORECASE)
 
 
 def arff_frame(request: Request) -> pd.DataFrame:
@@ -37,7 +37,7 @@ def arff_frame(request: Request) -> pd.DataFrame:
             yield row
 
     request.check_shape((1, len(attributes)))
-    nominal = [at for at, found in enumerate(attributes) if found[4]]
+    nominal = [at for at, found in enumerate(attributes) if found[4]]  # but for bits
     frame = frame_of(rows, len(attributes), request, nominal)
     return frame.set_axis([found[1] or found[2] or found[3] for found in attributes], axis=1)
 

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count, groupby, islice
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from charset_normalizer import from_bytes
 from fastnumbers import try_array
 
 from ..tables.cells import meaning
@@ -56,12 +56,14 @@ def text_frame(request: Request) -> pd.DataFrame:
 def line_reader(request: Request) -> Callable[[], Iterator[str]]:
     """Gives the lines anew at each call. Those to be skipped are blank, so that all keep count."""
     with request.path.open("rb") as file:
-        start = file.read(1 << 20).decode("latin-1")
+        start = file.read(1 << 20)
     if len(start) == 1 << 20:  # so as not to end within a character
-        start = re.match(r"(?s)(?:.{4})*(?<![\x80-\xff])", start)[0]  # type: ignore[index]
-    guess = charset_normalizer.from_bytes(start.encode("latin-1"), cp_isolation=_ENCODINGS).best()
+        start = re.match(rb"(?s)(?:.{4})*(?<![\x80-\xff])", start)[0]  # type: ignore[index]
+    # The library may take UTF-8 with symbols for a code page, so it is not offered that choice.
+    is_utf_8 = not start.isascii() and start.decode(errors="ignore").encode() == start
+    guess = from_bytes(start, cp_isolation=_ENCODINGS[: 1 if is_utf_8 else None]).best()
     encoding = request.encoding or (guess.encoding if guess else "cp1252")
-    if "\0" in start.encode("latin-1")[:8192].decode(encoding, "replace"):
+    if "\0" in start[:8192].decode(encoding, "replace"):
         raise ValueError(
             "the file is in an unknown binary format; save it as CSV, .xlsx or .npy, "
             "or give the --encoding of its text"

@@ -32,10 +32,11 @@ def evident_ids(table: Table) -> set[int]:
         elif _REMARKS.fullmatch(name):
             ids |= set() if any(map(_is_value, table.tally(at).counts)) else {at}
     first = min(set(range(table.width)) - ids - margins(table), default=0)
-    if table.rows > 2 and table.width > 1 and not high[first] < table.rows - 1:
-        tally = table.tally(first)
-        if [*tally.counts] in ([*range(table.rows)], [*range(1, table.rows + 1)]):
-            ids |= set() if len(table.frame.attrs.get("row_shape", ())) > 1 else {first}
+    is_stack = len(table.frame.attrs.get("row_shape", ())) > 1
+    may_count = table.rows > 2 and table.width > 1 and not high[first] < table.rows - 1
+    if may_count and not is_stack and table.kind != "genotypes":
+        counts = [*table.tally(first).counts]
+        ids |= {first} if counts in ([*range(table.rows)], [*range(1, table.rows + 1)]) else set()
     return ids - margins(table)
 
 
@@ -133,8 +134,13 @@ def _check_first_row(table: Table, data: list[int]) -> None:
 
 def _grey_columns(table: Table, data: list[int], are_grey: bool, has_scale: bool) -> set[int]:
     """All numeric columns or none: a few large ones among bits are labels or measurements."""
-    at = [column for column in data if table.is_numeric[column]]
-    low, high, _ = (part[at] for part in table.ranges)
+    low, high = (part.copy() for part in table.ranges[:2])
+    for column in [at for at in data if are_grey and not table.is_numeric[at]]:
+        counts = table.tally(column).counts  # large numbers may have been kept as text
+        if counts and all(isinstance(found, float) for found in counts):
+            low[column], high[column] = min(counts), max(counts)
+    at = [column for column in data if not np.isnan(low[column])]
+    low, high = low[at], high[at]
     large = high > (1 if are_grey else FEW_NUMBERS)
     is_most = large.sum() > max(((low < high) & ~large).sum(), min(2, len(at) / 2))
     is_stack = len(table.frame.attrs.get("row_shape", ())) > 1
@@ -201,7 +207,9 @@ def _truth_levels(seen: dict[float | None, Level]) -> tuple[Level, ...]:
 def _pair_lone_letters(levels: dict[int, tuple[Level, ...]], asked: set[int]) -> None:
     """A column of "n" alone is a bit if the table's other words are all bits too."""
     words = {word for each in levels.values() for word in each if isinstance(word, str)}
-    if {word.lower() for word in words} in ({"n", "y"}, {"f", "t"}, {*"nyft"}):
+    if {word.lower() for word in words} <= {*"nyft"} and all(
+        bit(str(each[0])) == 0 and bit(str(each[1])) == 1 for each in levels.values() if each[1:]
+    ):
         for at, each in levels.items():
             if len(each) == 1 and each[0] in words and at not in asked:
                 levels[at] = _truth_levels({bit(str(each[0])): each[0]})

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..checks import is_binary
 from ..data import binarize as draw_bits
 from .cells import bit
 from .table import Table, row_blocks
@@ -53,11 +54,11 @@ def unit_values(
         )
     if scale == 1 and values.dtype == np.uint8:
         return values, scale
-    if scale == 1 and table.ranges[2][columns].all() and table.is_numeric[columns].all():
+    if scale == 1 and all(is_binary(values[rows]) for rows in row_blocks(*values.shape)):
         table.notes += ["read spins -1 and 1 as 0 and 1"] if low < 0 else []
         return as_bits(values, lambda block, _: block > 0), scale
     if binarize is None:
-        table.notes += ["the values are probabilities"] if (values % 1 > 0).any() else []
+        table.notes.append("the values are probabilities")
         return values.astype(np.float32, copy=False), scale
     if binarize == "threshold":
         table.notes.append(f"binarized: 1 where the value is above {scale / 2:g}")
