@@ -28,7 +28,9 @@ PETS = pd.DataFrame(
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pets")
-    PETS.mask(np.eye(90, 6, -3, bool) & (PETS.columns != "owner")).to_csv(folder / "t.csv", index=False)
+    PETS.mask(np.eye(90, 6, -3, bool) & (PETS.columns != "owner")).to_csv(
+        folder / "t.csv", index=False
+    )
     assert main(f"train {folder}/t.csv -o {folder}/r.h5 {QUICK}".split()) == 0
     return (folder / "r.h5").read_bytes()
 
@@ -54,7 +56,9 @@ def test_the_run_file_keeps_the_columns_and_no_id(trained, result):
 
 
 def test_impute_gives_the_table_back(result):
-    Path("gaps.csv").write_text("walks,tank,age,rooms,owner,pet,land\n,,31.50,5,007,DOG,\nno,1,,?,x,,here\n")
+    Path("gaps.csv").write_text(
+        "walks,tank,age,rooms,owner,pet,land\n,,31.50,5,007,DOG,\nno,1,,?,x,,here\n"
+    )
     assert result("impute r.h5 gaps.csv -o out.csv")["gaps"] == 4
     header, first, second = (line.split(",") for line in Path("out.csv").read_text().splitlines())
     assert header == ["walks", "tank", "age", "rooms", "owner", "pet", "land"]
@@ -101,7 +105,11 @@ def test_samples_have_the_header_and_the_levels(result):
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [("pet=newt", "'cat', 'dog', not 'newt'"), ("pest=cat", "'pest' is not"), ("pet", "NAME=VALUE")],
+    [
+        ("pet=newt", "'cat', 'dog', not 'newt'"),
+        ("pest=cat", "'pest' is not"),
+        ("pet", "NAME=VALUE"),
+    ],
 )
 def test_a_wrong_condition_is_refused(result, refusal, given, message):
     assert message in refusal(f"sample r.h5 -o out.csv --given {given}")
@@ -151,7 +159,9 @@ def test_one_hot_bits_are_sampled_as_one_answer(result):
 def test_a_validation_file_may_mention_more_features(result):
     Path("t.svm").write_text("1 1:1 2:1\n0 2:1\n1 1:1\n")
     Path("v.svm").write_text("1 1:1 3:1\n0 2:1\n")
-    assert result("train t.svm --validation v.svm -o a.h5 --sampler cd --updates 10")["visible"] == 2
+    assert (
+        result("train t.svm --validation v.svm -o a.h5 --sampler cd --updates 10")["visible"] == 2
+    )
 
 
 def test_a_sampled_alignment_is_written_as_fasta(result, refusal):
@@ -176,6 +186,8 @@ def test_a_transposed_table_is_filled_as_it_lies(result):
 def test_the_report_scores_a_table_with_gaps(result):
     PETS.mask(np.eye(90, 6, 1, bool)).to_csv("test.csv", index=False)
     found = result("report r.h5 test.csv -o report.html")
-    assert found["log_likelihood"] == pytest.approx(result("evaluate r.h5 test.csv")["log_likelihood"])
+    assert found["log_likelihood"] == pytest.approx(
+        result("evaluate r.h5 test.csv")["log_likelihood"]
+    )
     assert found["independent"]["log_likelihood"] == pytest.approx(-3.45, abs=0.1)
     assert "secret" not in Path("report.html").read_text()

@@ -1,13 +1,17 @@
 import gzip
 import itertools
 
+import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
-from tempered_rbm import RBM
+from tempered_rbm import RBM, log_likelihood, train
 from workflow.datasets import kinds, mnist, synthetic
 from workflow.datasets.kinds import file as own_data
-from workflow.jobs.evaluate import Rows
+from workflow.datasets.rows import to_learn_from
+from workflow.jobs import dataset
+from workflow.jobs.evaluate import Rows, scored_rows
 from workflow.studies.paper.measurements import landscape
 
 ALL_IMAGES = np.array(list(itertools.product((0, 1), repeat=16)), dtype=np.uint8)
@@ -115,3 +119,25 @@ def test_the_landscape_is_the_lowest_energy_along_single_flips(model):
     assert landscape.lowest_energy(model, states) == pytest.approx(
         np.min(energies, axis=0), abs=1e-4
     )
+
+
+def test_a_table_s_levels_gaps_and_weights_reach_training_and_scores(tmp_path):
+    (tmp_path / "t.csv").write_text("id,sky,n,wet\nA,red,2,1\nB,blue,1,0\nC,grey,1,\nD,red,3,0\n")
+    (tmp_path / "test.csv").write_text("wet,sky,n\n1,,3\n0,grey,1\n")
+    keys = {"path": f"{tmp_path}/t.csv", "test_path": f"{tmp_path}/test.csv"}
+    files = (tmp_path / name for name in ("d.h5", "sizes.csv", "examples.csv"))
+    dataset.main(*files, kind="file", options=keys | {"options": {"weights": "n"}})
+    how = {"sampler": "cd", "hidden": 2, "updates": 20, "check": False}
+    with h5py.File(tmp_path / "d.h5") as file:
+        run, rows = train(to_learn_from(file, "train"), **how), scored_rows(file)
+    direct = train(pd.read_csv(tmp_path / "t.csv"), weights="n", **how)
+    assert (run.digest, run.columns) == (direct.digest, direct.columns)
+    scores = log_likelihood(run, pd.read_csv(tmp_path / "test.csv"), 1.0)
+    assert rows["test"].score(run.model, 1.0) == pytest.approx(scores @ [0.75, 0.25])
+
+
+def test_an_alignment_is_weighted_among_its_training_rows_alone(tmp_path):
+    (tmp_path / "a.fasta").write_text("".join(f">s\nMKVL{letter}\n" for letter in "ACDEFG"))
+    arrays = own_data.read({"path": f"{tmp_path}/a.fasta", "validation": 2})
+    assert arrays["train_identity"].tolist() == [1 / 4] * 4
+    assert scored_rows(arrays)["train"].counts.tolist() == [1] * 4

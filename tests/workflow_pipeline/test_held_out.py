@@ -56,7 +56,8 @@ def test_groups_of_rows_stay_together_and_more_validation_rows_leave_the_test_ro
     def numbers(**held_out):
         cuts = {name: {"rows": count} for name, count in held_out.items()}
         keys = {"path": str(tmp_path / "rows.npy"), "rows_together": 2, "held_out": cuts}
-        return {name: rows @ (1 << np.arange(6)) for name, rows in file.read(keys).items()}
+        arrays = file.read(keys)
+        return {name: arrays[name] @ (1 << np.arange(6)) for name in file.splits_of(keys)}
 
     np.save(tmp_path / "rows.npy", NUMBERED)
     splits = numbers(validation=10, test=20)

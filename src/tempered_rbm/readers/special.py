@@ -13,7 +13,9 @@ from .text import frame_of, line_reader, split
 
 ARFF = re.compile(rb"(\xef\xbb\xbf)?(\s|%.*+)*+(@relation\s|(?<=.{16000})\Z)", re.IGNORECASE)
 FASTA = re.compile(rb"(\xef\xbb\xbf)?\s*>[^\r\n]*[\r\n]+[-.*A-Za-z ]+([\r\n]|\Z)")
-_ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\{(?![ 01,]*\}))?""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(
+    r"""\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\{(?![ 01,]*\}))?""", re.IGNORECASE
+)
 
 
 def arff_frame(request: Request) -> pd.DataFrame:

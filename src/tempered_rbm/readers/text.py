@@ -8,7 +8,8 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, count, groupby, islice
+from itertools import chain, compress, count, cycle, groupby, islice
+from operator import getitem
 
 import numpy as np
 import pandas as pd
@@ -34,13 +35,12 @@ def text_frame(request: Request) -> pd.DataFrame:
         raise ValueError(f"{size:,} bytes of text are past the limit of {MAX_TEXT_BYTES:,}")
     lines, delimiter = line_reader(request), request.delimiter
     top = _sample(filter(str.strip, lines()), len)
-    if top and (declared := _EXCEL_DELIMITER.fullmatch(top[0])):
+    if declared := _EXCEL_DELIMITER.fullmatch(top[0] if top else ""):
         delimiter = delimiter or declared[1]
     delimiter = delimiter or _delimiter([line for line in top if not re.match(r"#\s|```", line)])
 
     def rows() -> Iterator[Row]:
-        texts = ("\n" if _EXCEL_DELIMITER.fullmatch(line) else line for line in lines())
-        return split(texts, delimiter)
+        return islice(split(lines(), delimiter), bool(declared), None)
 
     layout = find_layout(_sample(rows(), lambda row: 2 * len(row.cells)), request)
     skipped = Counter[str]()
@@ -58,7 +58,7 @@ def line_reader(request: Request) -> Callable[[], Iterator[str]]:
     with request.path.open("rb") as file:
         start = file.read(1 << 20)
     if len(start) == 1 << 20:  # so as not to end within a character
-        start = re.match(rb"(?s)(?:.{4})*(?<![\x80-\xff])", start)[0]  # type: ignore[index]
+        start = start[: next((n for n in range(len(start), 0, -4) if start[n - 1] < 128), 0)]
     # The library may take UTF-8 with symbols for a code page, so it is not offered that choice.
     is_utf_8 = not start.isascii() and start.decode(errors="ignore").encode() == start
     guess = from_bytes(start, cp_isolation=_ENCODINGS[: 1 if is_utf_8 else None]).best()
@@ -189,47 +189,54 @@ def frame_of(
     """
     is_text, lines = np.isin(np.arange(width), [*words]), list[np.ndarray]()
 
-    def blocks() -> Iterator[list[Row]]:
-        source = rows()
-        return iter(lambda: [*islice(source, rows_per_block(16 * width))], [])
-
     def numbers() -> Iterator[np.ndarray]:
         done = 0
-        for block in blocks():
+        for block in _blocks(rows(), width):
             request.check_shape((done := done + len(block), width))
-            cells = [*chain.from_iterable(row.cells for row in block)]
-            values = try_array(cells, on_fail=_number, nan=_number).reshape(-1, width)
             if not lines:  # such as 007
                 is_text[:] |= [bool(re.fullmatch(r"0\d+", cell)) for cell in block[0].cells]
+            lines.append(np.array([row.line for row in block], np.min_scalar_type(block[-1].line)))
+            found = try_array([*_cells(block, ~is_text)], on_fail=_number, nan=_number)
+            values = np.zeros((len(block), width))
+            values[:, ~is_text] = found.reshape(len(block), -1)
             largest = np.fmax.reduce(abs(values))
             large = (largest > 255) | ((largest > 1) & (np.floor(values) < values).any(axis=0))
             is_text[:] |= large if large.sum() <= max(8, width / 4) else largest > 2**24
-            lines.append(np.array([row.line for row in block], np.min_scalar_type(block[-1].line)))
             yield np.where(is_text, 0, values)
 
     values = stacked(numbers()).reshape(-1, width)
     if not lines:
         raise ValueError("the file holds no rows")
-    spellings = {at: defaultdict(count().__next__) for at in np.flatnonzero(is_text).tolist()}
-    codes: dict[int, list[np.ndarray]] = {at: [] for at in spellings}
-    for block in blocks() if spellings else ():
-        for at, known in spellings.items():
-            found = [known[row.cells[at]] for row in block]
-            codes[at].append(np.array(found, np.min_scalar_type(-len(known))))
-    parts = []
+    texts, parts = _text_columns(rows(), is_text), []
     for as_text, run in groupby(range(width), is_text.__getitem__):
         ats = [*run]
-        texts = {
-            at: pd.Categorical.from_codes(np.concatenate(codes.pop(at)), [*spellings[at]])
-            for at in ats
-            if as_text
-        }
-        parts.append(pd.DataFrame(texts or values[:, ats[0] : ats[-1] + 1], copy=False))
+        part = {at: next(texts) for at in ats} if as_text else values[:, ats[0] : ats[-1] + 1]
+        parts.append(pd.DataFrame(part, copy=False))
     frame = pd.concat(parts, axis=1, ignore_index=True)
     first, last = int(lines[0][0]), int(lines[-1][-1])
     index = range(first, last + 1) if last - first + 1 == len(frame) else np.concatenate(lines)
     frame.index = pd.Index(index, name="line")
     return frame
+
+
+def _text_columns(rows: Iterator[Row], wanted: np.ndarray) -> Iterator[pd.Categorical]:
+    spellings = [defaultdict(count().__next__) for _ in range(wanted.sum())]  # which number them
+    codes: list[list[np.ndarray]] = [[] for _ in spellings]
+    for block in _blocks(rows, len(wanted)):
+        found = np.fromiter(map(getitem, cycle(spellings), _cells(block, wanted)), np.int32)
+        for at, known in enumerate(spellings):
+            codes[at].append(found[at :: len(spellings)].astype(np.min_scalar_type(-len(known))))
+    for known in spellings:
+        yield pd.Categorical.from_codes(np.concatenate(codes.pop(0)), [*known])
+
+
+def _blocks(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
+    return iter(lambda: [*islice(rows, rows_per_block(16 * width))], [])
+
+
+def _cells(block: list[Row], wanted: np.ndarray) -> Iterable[str]:
+    cells = chain.from_iterable(row.cells for row in block)
+    return cells if wanted.all() else compress(cells, cycle(wanted.tolist()))
 
 
 def _number(cell: str) -> float:

@@ -179,7 +179,7 @@ def _levels(tally: Tally, is_asked: bool) -> tuple[Level, ...]:
     in_range = numbers and 0 <= min(numbers) <= max(numbers) <= 1 and all(map(_is_value, words))
     if in_range and (not is_asked or counts.keys() == {0, 1}):
         return ()
-    for code, _ in Counter(tally.codes.tolist() if words else ()).most_common():
+    for code in np.argsort(-np.bincount(tally.codes + 1)[1:], kind="stable") if words else ():
         value = tally.values[code]
         level = value if isinstance(value, bool) else spelling(str(value))
         spelt.setdefault(tally.meanings[code], level)
