@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -13,11 +13,14 @@ from . import checks, visible
 from .clusters import Clusters, fit_clusters, rows_to_fit, spread_out
 from .copies import groups_of_copies
 from .kernels import layout, portable
+from .kernels.gaps import Gaps, redraw_gaps
 from .kernels.randomness import Key, Stream, fill_shuffled, stream_key, uniform_rows
+from .model import RBM
 
 _MOST_SPREAD = 1536
 _FIXED_POINT = 2**24  # integer sums do not depend on the order of addition
-_MOST_COPIED = 2**25  # cells
+_MOST_COPIED, _CELLS_AT_ONCE = 2**25, 2**22  # cells
+_COMPLETING = 4  # times the Gibbs steps of an update
 
 
 def binarize(probabilities: ArrayLike, seed: int = 0, first_row: int = 0) -> NDArray[np.uint8]:
@@ -250,6 +253,30 @@ class Dataset(Summary):
         chosen = self._chosen(0, 0, rows_to_fit(self._rows_at_hand(), self.units))
         rows = layout.unpack(self._drawn(chosen, 0, 0, filled=not gaps).T, self.units)
         return self._with_gaps(rows, chosen) if gaps else rows
+
+    def rows_completed_by(self, model: RBM) -> NDArray[np.uint8]:
+        """`some_rows`, with gaps drawn from the model. If it is right, they are like its samples."""
+        rows = self.some_rows()
+        if not self.gap_steps:
+            return rows
+        network, bits = layout.new_network(model), layout.pack(rows).T.copy()
+        units, chains = (
+            self.gaps_of_batches(0, 0, 1, len(rows)),
+            layout.new_chains(network, len(rows)),
+        )
+        gaps, worker = (
+            Gaps(units, _COMPLETING * self.gap_steps, chains),
+            layout.new_worker(len(rows)),
+        )
+        redraw_gaps(worker, network, bits, gaps, 0, stream_key(1, Stream.GAPS))
+        return layout.unpack(bits, self.units)
+
+    def blocks(self) -> Iterator[NDArray[np.uint8]]:
+        """Each row in use once, whatever its weight, as 0/1 and with the first filling."""
+        used = np.arange(self._rows_at_hand()) if self._kept is None else self._kept
+        for start in range(0, len(used), size := 1 + _CELLS_AT_ONCE // self.units):
+            bits = self._drawn(used[start : start + size], 0, start, filled=True)
+            yield layout.unpack(bits.T, self.units)
 
     def batches(self, seed: int, first: int, count: int, size: int) -> layout.States:
         """Batches `first` onwards, as (batch, tile, row), with the first filling in any gaps.
