@@ -255,7 +255,7 @@ class Dataset(Summary):
         return self._with_gaps(rows, chosen) if gaps else rows
 
     def rows_completed_by(self, model: RBM) -> NDArray[np.uint8]:
-        """`some_rows`, with gaps drawn from the model. If it is right, they are like its samples."""
+        """`some_rows`, with gaps drawn from the model. If it is right, they are like samples."""
         rows = self.some_rows()
         if not self.gap_steps:
             return rows

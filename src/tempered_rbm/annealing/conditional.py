@@ -45,7 +45,7 @@ def independent_parts(model: RBM, summary: Summary | None) -> list[Part]:
 
     Columns with no weight at all go with the first.
     """
-    joined = np.logical_or.reduceat(model.weights != 0, firsts(model.widths))  # by column
+    joined = np.maximum.reduceat(np.abs(model.weights), firsts(model.widths)) > 0  # by column
     left, groups = joined.any(axis=0), []
     while left.any():
         hidden = np.arange(model.hidden) == left.argmax()
@@ -54,7 +54,7 @@ def independent_parts(model: RBM, summary: Summary | None) -> list[Part]:
         groups.append((joined[:, hidden].any(axis=1), hidden))
         left &= ~hidden
     groups = groups or [(np.zeros(len(joined), bool), np.arange(model.hidden) == 0)]
-    groups[0][0][~joined.any(axis=1)] = True
+    groups[0] = groups[0][0] | ~joined.any(axis=1), groups[0][1]
     return [_part(model, summary, own.repeat(model.widths), hidden) for own, hidden in groups]
 
 
