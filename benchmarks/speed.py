@@ -3,10 +3,13 @@
 import warnings
 from collections.abc import Iterator
 
+import numpy as np
+
 from benchmarks import peers, workloads
 from benchmarks.table import Row, faster, part_of
 from benchmarks.timing import elapsed, interleave
 from tempered_rbm import PCD, PT, PTEE, ais, exact_log_z
+from tempered_rbm.training.start import random_model
 
 CHAINS = 10
 AIS_RUNS = 100
@@ -46,6 +49,22 @@ def mixture() -> Iterator[Row]:
         problem.timer(PT(CHAINS, reference="mixture")), problem.timer(PT(CHAINS)), seconds=4
     )
     yield part_of("784 × 500, batch 100, PT10 with the mixture, an update", ours, "PT10", pt, 1.4)
+
+
+def categories() -> Iterator[Row]:
+    """The same rows, as categorical columns and as bits."""
+    for columns, levels in (31, 21), (60, 4):
+        codes = np.random.default_rng(0).integers(levels, size=(workloads.ROWS, columns))
+        rows = np.eye(levels, dtype=np.uint8)[codes].reshape(len(codes), -1)
+        problem, units = workloads.Problem(rows, hidden=128, batch_size=64), columns * levels
+        ours, bits = interleave(
+            *(
+                problem.timer(PCD(2), init=random_model(units, problem.hidden, 0.01, 0, widths))
+                for widths in ((levels,) * columns, None)
+            )
+        )
+        case = f"{columns} columns of {levels} levels × 128, batch 64, PCD-2, an update"
+        yield part_of(case, ours, "as many bits", bits, 1.5)
 
 
 def pcd() -> Iterator[Row]:

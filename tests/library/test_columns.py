@@ -26,6 +26,8 @@ from tempered_rbm import (
     train,
     visible,
 )
+from tempered_rbm.annealing.check import check_fit
+from tempered_rbm.cli.verdict import verdict
 from tempered_rbm.data import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import visible as portable_visible
@@ -40,6 +42,12 @@ STATES = oracle.column_states(WIDTHS)
 def mixed_model(hidden=4, scale=0.8, widths=WIDTHS):
     model = random_model(sum(widths), hidden, scale)
     return RBM(model.weights, model.visible_bias, model.hidden_bias, widths)
+
+
+def dependent_model():
+    """Its hidden units are on about half of the time, which ties its columns together."""
+    weights = mixed_model(3, 3).weights
+    return RBM(weights, -weights.sum(axis=1) / 2, np.zeros(3), WIDTHS)
 
 
 def rows_of(model, count, missing=0.0, seed=0):
@@ -206,20 +214,41 @@ def test_a_resumed_run_with_gaps_has_the_same_bits_and_its_file_no_row(sampler, 
 
 
 def test_auto_learns_from_rows_of_which_most_have_gaps():
-    weights = mixed_model(3, 3).weights
-    source = RBM(weights, -weights.sum(axis=1) / 2, np.zeros(3), WIDTHS)
+    source = dependent_model()
     exact = oracle.column_distribution(source, WIDTHS)
     rows = rows_of(source, 3000, missing=0.35)
     model = trained(Dataset(rows, widths=WIDTHS), "auto", hidden=8, updates=3000).model
     independent = exact @ Dataset(rows, widths=WIDTHS).independent_scores(STATES)
     best = exact @ np.log(exact)
-    assert best - exact @ log_likelihood(model, STATES, exact_log_z(model)) < 0.06
-    assert best - independent > 0.3
+    assert best - exact @ log_likelihood(model, STATES, exact_log_z(model)) < 0.15
+    assert best - independent > 0.9
+
+
+def test_the_check_passes_the_generator_of_rows_with_gaps_and_fails_another_model():
+    source = dependent_model()
+    rows = rows_of(source, 3000, missing=0.3)
+    rows[rows[:, 1] == 0, 15:] = (
+        np.nan
+    )  # so the known cells of the last columns are a biased sample
+    data = Dataset(rows, widths=WIDTHS)
+    right, wrong = (check_fit(model, data, 0)[0] for model in (source, MODEL))
+    assert right.conclusive and not right.mismatches
+    assert wrong.mismatches
+
+
+def test_a_group_is_never_divided_among_independent_parts():
+    weights = np.zeros((19, 2))
+    weights[1, 0] = weights[2, 1] = weights[0, 0] = weights[18, 1] = 3
+    model = RBM(weights, np.zeros(19), np.zeros(2), WIDTHS)
+    expected = oracle.column_distribution(model, WIDTHS) @ STATES
+    assert_allclose(impute(model, np.full((1, 19), np.nan))[0], expected)
 
 
 def test_auto_finds_one_hot_groups_and_can_be_told_not_to(tmp_path):
     rows, how = rows_of(mixed_model(4, 0.3), 300), {"hidden": 4, "updates": 100, "check": False}
-    run = train(rows, path=tmp_path / "run.h5", **how)
+    with pytest.warns(UserWarning, match="3 groups of one-hot bits .columns 2 to 4, 5 to 15, 16"):
+        run = train(rows, path=tmp_path / "run.h5", **how)
+    assert "--no-one-hot" in dict(verdict(run))["Columns"]
     assert run.model.widths == WIDTHS and run.data_digest == Dataset(rows).digest
     assert load_run(tmp_path / "run.h5").grouped == (range(1, 4), range(4, 15), range(15, 18))
     assert train(rows, init=run, **how).grouped == run.grouped

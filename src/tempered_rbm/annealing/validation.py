@@ -61,7 +61,7 @@ def measured(model: RBM, data: Dataset, seconds: float, threads: int) -> Measure
 
 def reweighed(found: Measured, data: Dataset, seconds: float, threads: int) -> Measured:
     """Correct the weights of separate modes, for as long as the training rows gain by it."""
-    rows = data.some_rows()
+    rows = data.rows_completed_by(found.model)
     for stiffness in _STIFFNESSES:
         model, reference = found.model, found.reference
         if not (reference.separate or (reference.close and len(reference.modes.means) > 1)):

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from .bits import ByComponent
-from .compiler import entry, inlined, kernel
+from .compiler import entry, inlined
 from .gibbs import draw_hidden, log_ratio
 from .layout import Chains, Doubles, Network, States
 from .randomness import Key, branch
@@ -19,7 +19,7 @@ class Gaps(NamedTuple):
     chains: Chains
 
 
-@kernel
+@entry
 def redraw_gaps(
     worker: Worker, network: Network, rows: States, gaps: Gaps, batch: int, key: Key
 ) -> None:
