@@ -47,7 +47,7 @@ def test_no_two_packages_import_each_other():
 def test_the_library_knows_nothing_of_the_workflow_or_the_tests():
     packages = {name.partition(".")[0] for module in MODULES for name in imports(module)}
     assert "numba" in packages
-    assert not packages & {"workflow", "snakemake", "pandas", "oracle", "benchmarks"}
+    assert not packages & {"workflow", "snakemake", "oracle", "benchmarks"}
     drawing = {module for module in MODULES if "matplotlib" in " ".join(imports(module))}
     assert all(module.startswith("tempered_rbm.plots") for module in drawing)
 

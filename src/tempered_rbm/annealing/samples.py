@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..runs.run import Run, model_and_summary
 from ..samplers import PT, Sampler
 from ..samplers.identity import checked
 from ..samplers.tempering.mixture_path import nearest_components
+from ..tables import given_units, in_own_terms
 from .conditional import conditional, independent_parts, with_gaps
 from .reference import Reference, fit_reference
 
@@ -54,10 +56,10 @@ def sample(
     thin: int = 10,
     base: ArrayLike | None = None,
     threads: int = 1,
-    given: ArrayLike | None = None,
+    given: Any = None,
     mixing: dict[str, Any] | None = None,
-) -> NDArray[np.uint8]:
-    """Draw (n, visible) rows of 0/1.
+) -> Any:
+    """Draw n rows: a DataFrame if the run's columns have names or levels, and else units of 0/1.
 
     Up to 100 independent chains, or ladders, give one row each in turn.
 
@@ -69,7 +71,8 @@ def sample(
     burn_in : the sampler's moves before the first row. A ladder adapts only during these.
     thin : its moves between two rows of one chain.
     base : the training data, for the sampler's reference to be fitted to.
-    given : one row of 0 and 1 for the units to hold fixed, with NaN for those to draw.
+    given : the columns to hold fixed, as in {"colour": "red"}; or one row of units, with NaN for
+        those to draw.
     mixing : a dictionary, in which "auto" reports `mixed`, `round_trips`, `barrier` and the like.
 
     Examples
@@ -80,25 +83,37 @@ def sample(
     """
     model, summary = model_and_summary(model, base)
     n, seed, burn_in, thin = _checked(model, n, seed, burn_in, thin)
-    if given is not None:
-        row = with_gaps("given", np.ma.atleast_2d(given), model)
-        if len(row) > 1:
-            raise ValueError(f"given must be one row, not {len(row)}")
-        free, rows = np.isnan(row[0]), np.nan_to_num(row).astype(np.uint8).repeat(n, axis=0)
-        if not free.any():
+
+    def draw(part: RBM, known: Summary | None) -> NDArray[np.uint8]:
+        if isinstance(sampler, str) and sampler == "auto":
+            rows, found = sample_from_modes(part, known, n, seed, burn_in, thin, threads=threads)
+            if mixing is not None:
+                mixing.update(found._asdict(), mixed=found.mixed)
             return rows
-        _, model, summary = conditional(model, summary, row[0])
-    if isinstance(sampler, str) and sampler == "auto":
-        drawn, found = sample_from_modes(model, summary, n, seed, burn_in, thin, threads=threads)
-        if mixing is not None:
-            mixing.update(found._asdict(), mixed=found.mixed)
-    else:
-        loop = Loop(model, checked(sampler), min(n, LADDERS), seed, summary, threads=threads)
+        loop = Loop(part, checked(sampler), min(n, LADDERS), seed, known, threads=threads)
         loop.move(burn_in)
-        drawn = _rows(loop, n, thin)
+        return _rows(loop, n, thin)
+
+    return in_own_terms(model, drawn_given(model, summary, given, n, draw))
+
+
+def drawn_given(
+    model: RBM,
+    summary: Summary | None,
+    given: Any,
+    n: int,
+    draw: Callable[[RBM, Summary | None], NDArray[np.uint8]],
+) -> NDArray[np.uint8]:
+    """n rows of units. `draw` gives as many from the model of those that are not `given`."""
     if given is None:
-        return drawn
-    rows[:, free] = drawn
+        return draw(model, summary)
+    row = with_gaps("given", given_units(model, given), model)
+    if len(row) > 1:
+        raise ValueError(f"given must be one row, not {len(row)}")
+    checks.fits_in_memory("the samples", n * model.visible)
+    free, rows = np.isnan(row[0]), np.nan_to_num(row).astype(np.uint8).repeat(n, axis=0)
+    if free.any():
+        rows[:, free] = draw(*conditional(model, summary, row[0])[1:])
     return rows
 
 
@@ -132,7 +147,7 @@ def sample_from_modes(
             f"{mixing.stuck:.0%} of them stayed in one mode; use a longer burn-in or more chains"
         )
         message = f"the samples may not have the model's shares of its modes: {cause}"
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=5)
     return rows, mixing
 
 

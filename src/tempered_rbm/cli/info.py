@@ -139,7 +139,7 @@ def report_run(report: Report, path: str, saved: Run) -> None:
 def _comparisons(check: FitCheck) -> list[str]:
     """Those that the advice has not given already."""
     lines = [
-        each.sentence + (", the worst match of its kind" if each.columns else "")
+        each.sentence(saved._unit_names) + (", the worst match of its kind" if each.columns else "")
         for each in check.statistics
         if not each.differs
     ]

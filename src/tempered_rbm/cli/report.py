@@ -9,7 +9,7 @@ import numpy as np
 from ..annealing import ais
 from ..annealing.annealer import seconds_a_step
 from ..data import Dataset
-from ..exact import is_enumerable, log_likelihood
+from ..exact import is_enumerable
 from ..runs.run import Run
 from . import page
 from .files import (
@@ -18,6 +18,7 @@ from .files import (
     load_model_run,
     read_as_in_training,
     report_data,
+    scorable,
 )
 from .info import report_run, rounds_table
 from .output import Report
@@ -27,7 +28,7 @@ from .verdict import verdict
 try:
     from .. import plots
     from ..plots.inputs import model_rows, with_clusters
-    from ..plots.scores import Likelihood, exact_score, rivals
+    from ..plots.scores import Likelihood, exact_score, mean_score, rivals
     from ..plots.style import png
 except ImportError as error:  # a missing extra is the user's to mend, and nothing unexpected
     raise ValueError(str(error)) from error
@@ -41,13 +42,14 @@ def run(options: argparse.Namespace, report: Report) -> None:
     path = check_result_file(options, (".html", ".htm"))
     sections, data = {}, None
     if options.data is not None:
-        read = read_as_in_training(options, saved, bits=True)
-        report_data(report, options.data, read.values.shape, read.notes)
-        data = Dataset(read.values)
-        about = f"Mean log-likelihood of the {data.rows:,} rows of {Path(options.data).name}"
+        read = read_as_in_training(options, saved)
+        rows = scorable(read, saved)
+        report_data(report, options.data, read)
+        data = Dataset(rows, widths=saved.model.widths, weights=read.weights)
+        about = f"Mean log-likelihood of the {len(rows):,} rows of {Path(options.data).name}"
         sections["Scores"] = (
             page.paragraph(f"{about}, in nats a row; higher is better.")
-            + _scores(options, saved, data, read.values, report)
+            + _scores(options, saved, data, report)
             + "".join(page.paragraph(f"Reading the file: {note}.") for note in read.notes)
         )
     if saved.rounds:
@@ -67,11 +69,9 @@ def run(options: argparse.Namespace, report: Report) -> None:
     report.record(copies=check and check.copies, held_out_copies=check and check.held_out_copies)
 
 
-def _scores(
-    options: argparse.Namespace, saved: Run, data: Dataset, rows: np.ndarray, report: Report
-) -> str:
+def _scores(options: argparse.Namespace, saved: Run, data: Dataset, report: Report) -> str:
     if exact := is_enumerable(saved.model):
-        score, how = exact_score(saved.model, rows), "exact"
+        score, how = exact_score(saved.model, data), "exact"
     else:
         steps = int(
             np.clip(
@@ -82,12 +82,12 @@ def _scores(
         )
         summary = with_clusters(saved, data)
         found = ais(saved.model, summary, _AIS_RUNS, steps, options.seed, threads=options.threads)
-        unnormalised = float(log_likelihood(saved.model, rows, 0).mean())
+        unnormalised = mean_score(saved.model, data, found.log_z) + found.log_z
         low, high = unnormalised - found.high, unnormalised - found.low
         score = Likelihood(unnormalised - found.log_z, low, high)
         how = f"95% interval {low:.2f} to {high:.2f}, by AIS: {_AIS_RUNS} runs of {steps:,} steps"
     lines = [("This model", f"{score.value:.2f}", how)]
-    independent, mixture = rivals(saved, data, rows)
+    independent, mixture = rivals(saved, data, data)
     for rival in independent, mixture:
         how = "fitted to the training rows"
         if not rival.from_training:

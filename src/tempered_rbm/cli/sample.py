@@ -1,19 +1,26 @@
 """``tempered-rbm sample``."""
 
 import argparse
+import re
 from typing import IO
 
 import numpy as np
 
-from ..annealing.samples import sample_from_modes
+from ..annealing.samples import drawn_given, sample_from_modes
+from ..data import Summary
 from ..interrupts import deferred_signals
+from ..model import RBM
 from ..runs.run import Run
+from ..tables import Columns, columns_of
+from ..tables.decoding import rows_as_frame
+from ..tables.wording import quote
 from .files import data_record, load_model_run
 from .output import Report
 from .picture import MAX_PICTURE_CELLS, draw
-from .results import check_result_file, writing
+from .results import check_result_file, write_csv, writing
 
-SUFFIXES = (".png", ".csv", ".npy")
+FASTA = (".fasta", ".fa")
+SUFFIXES = (".png", ".csv", ".npy", *FASTA)
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
@@ -23,25 +30,56 @@ def run(options: argparse.Namespace, report: Report) -> None:
     if suffix == ".png" and options.n * saved.model.visible > MAX_PICTURE_CELLS:
         most = MAX_PICTURE_CELLS // saved.model.visible
         raise ValueError(f"a picture holds at most {most:,} of these examples; write .npy or .csv")
+    columns = columns_of(saved.model)
+    if suffix in FASTA and not all(map(_are_letters, columns.levels)):
+        raise ValueError("FASTA needs a single letter for each level; write .csv")
+    mixings = []
 
-    effort = options.burn_in, options.thin, options.chains
-    rows, mixing = sample_from_modes(saved.model, saved._data, options.n, options.seed, *effort)
+    def tempered(model: RBM, summary: Summary | None) -> np.ndarray:
+        effort = options.burn_in, options.thin, options.chains
+        rows, mixing = sample_from_modes(model, summary, options.n, options.seed, *effort)
+        mixings.append(mixing)
+        return rows
+
+    given = _conditions(options.given, columns)
+    rows = drawn_given(saved.model, saved._data, given, options.n, tempered)
     with deferred_signals(), writing(path, saved) as stream:
         _write(stream, suffix, rows, saved)
-    report.say(f"Wrote {len(rows):,} examples of {rows.shape[1]:,} units to {path}")
-    report.row(
-        "Mixing",
-        f"{'good' if mixing.mixed else 'poor'}: {mixing.round_trips:,} round trips in "
-        f"{mixing.ladders} ladders of {mixing.chains} chains, barrier {mixing.barrier:.2f}",
-    )
+    report.say(f"Wrote {len(rows):,} examples of {len(columns.levels):,} columns to {path}")
     report.record(output=str(path), rows=len(rows), visible=rows.shape[1])
-    report.record(mixed=mixing.mixed, **mixing._asdict())
+    for mixing in mixings:  # none, if every column was given
+        report.row(
+            "Mixing",
+            f"{'good' if mixing.mixed else 'poor'}: {mixing.round_trips:,} round trips in "
+            f"{mixing.ladders} ladders of {mixing.chains} chains, barrier {mixing.barrier:.2f}",
+        )
+        report.record(mixed=mixing.mixed, **mixing._asdict())
+
+
+def _are_letters(levels: tuple[object, ...]) -> bool:
+    return bool(levels) and all(re.fullmatch(r"[-.*A-Za-z]", str(level)) for level in levels)
+
+
+def _conditions(pairs: list[str], columns: Columns) -> dict[str, str] | None:
+    given: dict[str, str] = {}
+    for pair in pairs:  # a name or a level may hold an equals sign too
+        fitting = [name for name in columns.labels if pair.startswith(f"{name}=")]
+        name = max(fitting, key=len, default=pair.partition("=")[0])
+        if not (value := pair[len(name) + 1 :]):
+            raise ValueError(f"--given needs NAME=VALUE, not {quote(pair)}")
+        if given.setdefault(name, value) != value:
+            raise ValueError(f"--given has two values for {quote(name)}")
+    return given or None
 
 
 def _write(stream: IO[bytes], suffix: str, rows: np.ndarray, saved: Run) -> None:
+    columns = columns_of(saved.model)
     if suffix == ".npy":
         np.save(stream, rows)
     elif suffix == ".csv":
-        np.savetxt(stream, rows, fmt="%d", delimiter=",")
+        write_csv(stream, rows_as_frame(columns, rows), header=bool(columns.names))
+    elif suffix in FASTA:
+        for number, letters in enumerate(rows_as_frame(columns, rows).to_numpy(), 1):
+            stream.write(f">sample_{number}\n{''.join(letters)}\n".encode())
     else:
         draw(rows, tuple(data_record(saved).get("row_shape", ()))).save(stream, "PNG")

@@ -38,7 +38,7 @@ def comparison(run: Run, data: Data = None, *, samples: ArrayLike | None = None)
         note = "No data was given, and the run kept nothing of its own to compare samples with."
         return figure_of([], [note])
     drawn = model_rows(run, dataset, samples)
-    rows = dataset.some_rows() if dataset else None
+    rows = dataset.rows_completed_by(run.model) if dataset else None
     panels: list[Panel] = [
         partial(_scatter, "Unit frequencies", "Frequency of 1", known.means, drawn.mean(axis=0))
     ]
@@ -51,7 +51,11 @@ def comparison(run: Run, data: Data = None, *, samples: ArrayLike | None = None)
     else:
         if len(rows) < known.rows:
             notes.append(f"Only the frequencies use more than a random {len(rows):,} of these.")
-        panels += _correlations(rows, drawn, notes) + _components(rows, drawn, notes)
+        if dataset and dataset.gap_steps:
+            notes.append("Except in the frequencies, the data's gaps are drawn from the model.")
+        panels += _correlations(rows, drawn, run.model.widths, notes) + _components(
+            rows, drawn, notes
+        )
     if clustered.clusters is None:
         notes.append("Cluster shares are left out, since the run kept no clusters.")
     elif len(clustered.clusters.shares) < 2:
@@ -59,7 +63,9 @@ def comparison(run: Run, data: Data = None, *, samples: ArrayLike | None = None)
     else:
         panels.append(partial(_shares, clustered.clusters, rows, drawn))
         source = "the data given" if clustered is dataset else "the training rows"
-        notes.append(f"The clusters are those of a Bernoulli mixture fitted to {source}.")
+        notes.append(
+            f"The clusters are those of a mixture of independent columns, fitted to {source}."
+        )
     return figure_of(panels, notes, height=3.4, across=3 if len(panels) == 3 else 2)
 
 
@@ -74,10 +80,12 @@ def _scatter(title: str, what: str, of_data: Reals, of_samples: Reals, axes: Axe
     label(axes, title, f"{what} in the data", f"{what} in the samples")
 
 
-def _correlations(rows: Rows, drawn: Rows, notes: list[str]) -> list[Panel]:
-    means = rows.mean(axis=0)
+def _correlations(
+    rows: Rows, drawn: Rows, widths: tuple[int, ...], notes: list[str]
+) -> list[Panel]:
+    means, column = rows.mean(axis=0), np.repeat(np.arange(len(widths)), widths)
     varying = np.flatnonzero((means > 0) & (means < 1))
-    if len(varying) < 2:
+    if len(set(column[varying])) < 2:
         notes.append("Pair correlations are left out, since fewer than two columns vary.")
         return []
     if len(varying) > _MOST_CORRELATED:
@@ -85,10 +93,10 @@ def _correlations(rows: Rows, drawn: Rows, notes: list[str]) -> list[Panel]:
         notes.append(f"The correlations are among the {_MOST_CORRELATED} most variable columns.")
 
     def of_pairs(bits: Rows) -> Doubles:
-        """Pearson's; 0 with a column that never changes."""
+        """Pearson's; 0 with a unit that never changes. Levels of one column make no pair."""
         centred = bits[:, varying] - bits[:, varying].mean(axis=0)
         scaled = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
-        return (scaled.T @ scaled)[np.triu_indices(len(varying), 1)]
+        return (scaled.T @ scaled)[column[varying, None] < column[varying]]
 
     return [partial(_scatter, "Pair correlations", "Correlation", of_pairs(rows), of_pairs(drawn))]
 

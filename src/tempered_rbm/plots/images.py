@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..runs.rounds import last_kept
 from ..runs.run import Run
-from .inputs import Data, checked_data, column_names, image_shape, model_rows
+from .inputs import Data, checked_data, image_shape, model_rows
 from .style import figure_of, label, whole_numbers
 
 _MOST_FILTERS, _MOST_IMAGES, _MOST_ROWS = 96, 49, 100
 _MOST_COLUMNS = 400  # so that each has a pixel of its own
-_MOST_NAMES, _NAME_LETTERS = 30, 16
+_MOST_NAMES, _NAME_LETTERS = 40, 20
 _GUTTER = "#999999"
 
 
@@ -68,18 +68,21 @@ def examples(
     image = image_shape(run, shape)
     groups = {"Samples": model_rows(run, dataset, samples)}
     if dataset:
-        groups["Data"] = dataset.some_rows()
+        groups["Data"] = dataset.some_rows(gaps=True)
 
     def draw(title: str, rows: NDArray[np.uint8], axes: Axes) -> None:
         rows = rows[: _MOST_IMAGES if image else _MOST_ROWS]
         if not image:
-            rows = rows[np.argsort(rows @ direction, kind="stable")]
+            rows = rows[np.argsort(np.nan_to_num(rows) @ direction, kind="stable")]
         _show(axes, run, rows, image, {"cmap": "gray", "vmin": 0, "vmax": 1}, "Row")
         axes.set_title(title, loc="left", fontsize=10.5)
 
-    some = groups.get("Data", groups["Samples"])[:_MOST_ROWS]
+    some = np.nan_to_num(groups.get("Data", groups["Samples"])[:_MOST_ROWS])
     direction = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2][0]
-    notes = ["White is 1.", *_layout_notes(run, image)]
+    notes = [
+        "White is 1" + (", and grey is a gap." if dataset and dataset.gap_steps else "."),
+        *_layout_notes(run, image),
+    ]
     if not image:
         notes.append("The rows are sorted along the first principal component.")
     return figure_of([partial(draw, *group) for group in groups.items()], notes, height=4.2)
@@ -89,9 +92,11 @@ def _layout_notes(run: Run, image: tuple[int, ...] | None) -> list[str]:
     if image:
         channels = ", with the channels side by side" if len(image) == 3 else ""
         return [f"The columns are laid out as {' × '.join(map(str, image))} images{channels}."]
+    notes = ["A categorical column has a unit for each level."] * run.model.has_groups
     if run.model.visible > _MOST_COLUMNS:
-        return [f"The first {_MOST_COLUMNS} of the {run.model.visible:,} columns are shown."]
-    return []
+        what = "units" if notes else "columns"
+        notes.append(f"The first {_MOST_COLUMNS} of the {run.model.visible:,} {what} are shown.")
+    return notes
 
 
 def _show(
@@ -110,11 +115,11 @@ def _show(
     rows = rows[:, :_MOST_COLUMNS]
     extent = 0.5, rows.shape[1] + 0.5, len(rows) + 0.5, 0.5
     picture = axes.imshow(rows, aspect="auto", extent=extent, interpolation="nearest", **colours)
-    label(axes, "", "Column", row_name)
+    label(axes, "", "Unit" if run.model.has_groups else "Column", row_name)
     axes.spines[:].set_visible(True)
     axes.locator_params(axis="y", integer=True, min_n_ticks=1)
     whole_numbers(axes, 8)
-    if (names := column_names(run)) and len(names) <= _MOST_NAMES:
+    if (names := run._unit_names) and len(names) <= _MOST_NAMES:
         # A name is the user's text: its dollar signs are no mathematics.
         as_text: dict[str, Any] = {
             "parse_math": False,

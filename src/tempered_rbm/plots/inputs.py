@@ -12,6 +12,7 @@ from ..annealing.annealer import seconds_a_step
 from ..annealing.samples import sample_from_modes
 from ..data import Dataset, Summary
 from ..runs.run import Run
+from ..tables import as_units
 
 SAMPLES = 1000
 _SAMPLING_SECONDS = 9.0
@@ -25,7 +26,7 @@ def checked_data(run: Run, data: Data) -> Dataset | None:
         raise ValueError(f"run must come from train or load_run, not be a {type(run).__name__}")
     if data is None or isinstance(data, Dataset):
         return data
-    return Dataset(data, units=run.model.visible)
+    return Dataset(as_units(run.model, data), units=run.model.visible, widths=run.model.widths)
 
 
 def with_clusters(run: Run, data: Dataset | None) -> Summary | None:
@@ -38,18 +39,14 @@ def model_rows(
 ) -> NDArray[np.uint8]:
     """The caller's samples, or else new ones. A large model gets a shorter burn-in."""
     if given is not None:
-        blocks = checks.binary_blocks("samples", checks.matrix("samples", given, run.model.visible))
+        units = checks.matrix("samples", as_units(run.model, given), run.model.visible)
+        blocks = checks.binary_blocks("samples", units)
         return np.concatenate([block for _, block in blocks]).astype(np.uint8)
     burn_in = int(
         np.clip(_SAMPLING_SECONDS / _CHAINS / seconds_a_step(*run.model.weights.shape), 100, 1000)
     )
     summary, thin = with_clusters(run, data), max(3, burn_in // 100)
     return sample_from_modes(run.model, summary, SAMPLES, seed, burn_in, thin, threads=threads)[0]
-
-
-def column_names(run: Run) -> list[str] | None:
-    names = _recorded(run, "columns")
-    return [str(name) for name in names] if len(names) == run.model.visible else None
 
 
 def image_shape(run: Run, given: Sequence[int] | None) -> tuple[int, ...] | None:
@@ -60,6 +57,8 @@ def image_shape(run: Run, given: Sequence[int] | None) -> tuple[int, ...] | None
         if math.prod(sizes) != units:
             raise ValueError(f"shape {tuple(sizes)} does not hold the model's {units:,} units")
         return _as_image(sizes)
+    if run.model.has_groups:
+        return None
     recorded, side = _recorded(run, "row_shape"), math.isqrt(units)
     shape = _as_image(recorded) if math.prod(recorded) == units else None
     return shape or (_as_image([side, side]) if side**2 == units else None)

@@ -74,7 +74,8 @@ def learning_curve(run: Run, data: Data = None) -> Figure:
 def _of_snapshots(
     run: Run, models: dict[int, RBM], data: Dataset, notes: list[str]
 ) -> tuple[_Curve, Sequence[Rival]]:
-    rows, summary = data.some_rows(), with_clusters(run, data)
+    rows = Dataset(data.some_rows(gaps=True), widths=data.widths)
+    summary = with_clusters(run, data)
     largest = max(models.values(), key=lambda model: model.hidden)
     smaller, larger = sorted(largest.weights.shape)
     affordable = min(_MOST_EXACT, _QUICK_TERMS // (2**smaller * (larger + 64)))
@@ -107,8 +108,8 @@ def _of_snapshots(
         )
     if count < len(models):
         notes.append(f"{count} of the run's {len(models):,} models are scored.")
-    if len(rows) < data.rows:
-        notes.append(f"The data is a random {len(rows):,} of the {data.rows:,} rows.")
+    if rows.rows < data.rows:
+        notes.append(f"The data is a random {rows.rows:,} of the {data.rows:,} rows.")
     lines = [rival for rival in rivals(run, data, rows) if rival.from_training]
     if lines:
         notes.append("The grey lines score the same data, with fits to the training rows.")
@@ -147,7 +148,7 @@ def _likelihoods(
         if (doubtful := trusted == 0).any():
             axes.plot(updates[doubtful], value[doubtful], "o", color=colour, mfc="white")
     for rival in lines:
-        dashes = "--" if "mixture" in rival.name else ":"
+        dashes = ":" if "Independent" in rival.name else "--"
         axes.axhline(rival.value, color=GREY, linestyle=dashes, linewidth=1, label=rival.name)
     if best is not None:
         axes.axvline(best, color=ORANGE, linestyle="-.", linewidth=0.8, label="The model kept")

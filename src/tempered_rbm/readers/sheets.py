@@ -36,9 +36,9 @@ def workbook_frame(request: Request) -> pd.DataFrame:
             request.notes.append(f"took the sheet {quote(name)}")
         blank = set[str]()
         rows = ["\t".join(cells).rstrip("\t") for cells in _rows(sheets[name], blank)]
-        for row in _cells(openpyxl.load_workbook(file, read_only=True)[name]) if blank else ():
+        for cells in _cells(openpyxl.load_workbook(file, read_only=True)[name]) if blank else ():
             if unsaved := [
-                c.coordinate for c in row if c.data_type == "f" and c.coordinate in blank
+                c.coordinate for c in cells if c.data_type == "f" and c.coordinate in blank
             ]:
                 raise ValueError(
                     f"the formula in cell {unsaved[0]} has no saved value; open the workbook in a "
@@ -101,9 +101,8 @@ def parquet_frame(request: Request) -> pd.DataFrame:
     ids = [name for name in names if name in index]
     place = {name: at for at, name in enumerate(dict.fromkeys(ids + names))}
     numbers = pd.DataFrame(values.reshape(file.metadata.num_rows, len(small)), copy=False)
-    frame = side_by_side(
-        [([*map(place.get, part)], f) for part, f in ((small, numbers), (rest, rest))]
-    )  # type: ignore[list-item]
+    parts = (small, numbers), ([*rest], rest)
+    frame = side_by_side([([place[name] for name in own], part) for own, part in parts])
     frame.columns = ["" if name.startswith("__index_level_") else name for name in place]
     frame.attrs["ids"] = len(ids)
     return frame

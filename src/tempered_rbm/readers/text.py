@@ -220,7 +220,8 @@ def frame_of(
 
 
 def _text_columns(rows: Iterator[Row], wanted: np.ndarray) -> Iterator[pd.Categorical]:
-    spellings = [defaultdict(count().__next__) for _ in range(wanted.sum())]  # which number them
+    # Each gives a new cell the next number.
+    spellings = [defaultdict[str, int](count().__next__) for _ in range(wanted.sum())]
     codes: list[list[np.ndarray]] = [[] for _ in spellings]
     for block in _blocks(rows, len(wanted)):
         found = np.fromiter(map(getitem, cycle(spellings), _cells(block, wanted)), np.int32)

@@ -1,6 +1,6 @@
 """Says in plain words when a ladder does not work, or a model does not fit its data."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,11 +20,11 @@ _MOST_NAMED = 5  # groups of bits
 
 # Each statistic of the check, by its name in a run file.
 _STATISTICS = {
-    "frequency": "the frequency of column {}",
-    "correlation": "the correlation of columns {} and {}",
-    "strength": "the mean size of the strongest correlations",
-    "ones": "the mean number of ones in a row",
-    "spread": "the mean deviation of the number of ones in a row",
+    "frequency": "The frequency of column {}",
+    "correlation": "The correlation of columns {} and {}",
+    "strength": "The mean size of the strongest correlations",
+    "ones": "The mean number of ones in a row",
+    "spread": "The mean deviation of the number of ones in a row",
 }
 
 
@@ -42,10 +42,11 @@ class Statistic:
     def differs(self) -> bool:
         return abs(self.model - self.data) > self.margin
 
-    @property
-    def sentence(self) -> str:
-        what = _STATISTICS[self.name].format(*(column + 1 for column in self.columns))
-        return f"{what.capitalize()} is {self.data:.2f} in the data and {self.model:.2f} in samples"
+    def sentence(self, names: Sequence[str] = ()) -> str:
+        """With the `names` of the units, or else their numbers."""
+        labels = (repr(names[unit]) if names else unit + 1 for unit in self.columns)
+        what = _STATISTICS[self.name].format(*labels)
+        return f"{what} is {self.data:.2f} in the data and {self.model:.2f} in samples"
 
 
 @dataclass(frozen=True)
@@ -68,23 +69,24 @@ class FitCheck:
     def conclusive(self) -> bool:
         return self.effective_sample_size >= _ENOUGH_SAMPLES
 
-    @property
-    def mismatches(self) -> list[str]:
+    def mismatches(self, names: Sequence[str] = ()) -> list[str]:
         """How the samples differ from the data."""
         if not self.conclusive:
             return []
-        differing = [f"{each.sentence}." for each in self.statistics if each.differs]
+        differing = [f"{each.sentence(names)}." for each in self.statistics if each.differs]
         return _share_findings(self) + differing
 
 
-def fit_advice(check: FitCheck | None, fixed: Collection[str] | None) -> list[str]:
+def fit_advice(
+    check: FitCheck | None, fixed: Collection[str] | None, names: Sequence[str] = ()
+) -> list[str]:
     """Findings and a remedy; none if the model agrees with its data.
 
     `fixed` is what the rounds of "auto" were not to choose, or None for a run without rounds.
     """
     if check is None:
         return []
-    findings = check.mismatches
+    findings = check.mismatches(names)
     if fixed is None and check.gain < _NO_GAIN:  # rounds keep independent units on purpose
         findings.append(
             f"The model is no better than independent units: it scores {check.gain:+.2f} nats a "

@@ -188,8 +188,14 @@ class Run:
         return last.kept and last.cautious > max(each.score for each in earlier) + clear
 
     @property
+    def _unit_names(self) -> list[str]:
+        """Empty if their numbers say as much."""
+        columns = self.columns
+        return columns.unit_names if columns and (columns.names or any(columns.levels)) else []
+
+    @property
     def _fit_advice(self) -> list[str]:
-        return fit_advice(self._check, self._fixed if self.rounds else None)
+        return fit_advice(self._check, self._fixed if self.rounds else None, self._unit_names)
 
     @property
     def advice(self) -> list[str]:

@@ -12,6 +12,7 @@ from .. import checks
 from ..data import binarize
 from .cells import ERROR_VALUE, Meaning, bit, meaning_of
 from .columns import Columns, Level, TableRows
+from .decoding import filled_frame
 from .matching import match_columns
 from .roles import find_columns
 from .table import Table
@@ -50,6 +51,10 @@ class Coded:
     def dataset(self, name: str = "data", weights: Any = None) -> TableRows:
         weights = self.training_weights() if weights is None else weights
         return TableRows(self.values, name, self.columns, weights)
+
+    def filled(self, units: np.ndarray, probabilities: bool = False) -> pd.DataFrame:
+        """The table itself, with its gaps filled from the probabilities of the `units`."""
+        return filled_frame(self.table, self.columns, self.positions, units, probabilities)
 
     def bits(self, seed: int) -> np.ndarray:
         """The values, with each probability drawn from once."""

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from .coding import Coded
 from .columns import Columns, Level
-from .table import side_by_side
+from .table import Table, side_by_side
 
 
 def rows_as_frame(columns: Columns, units: np.ndarray) -> pd.DataFrame:
@@ -19,15 +18,16 @@ def rows_as_frame(columns: Columns, units: np.ndarray) -> pd.DataFrame:
     return frame.set_axis(columns.names, axis=1) if columns.names else frame
 
 
-def filled_frame(data: Coded, units: np.ndarray, probabilities: bool = False) -> pd.DataFrame:
-    """The table itself, with its gaps filled from the probabilities of the `units`."""
-    table, positions, columns = data.table, np.array(data.positions), data.columns
-    others = sorted({*range(table.width)} - {*data.positions})
+def filled_frame(
+    table: Table, columns: Columns, positions: list[int], units: np.ndarray, probabilities: bool
+) -> pd.DataFrame:
+    """`positions` are those of the `columns` in the table. Its other columns stay as they are."""
+    others = sorted({*range(table.width)} - {*positions})
     plain, values = _plain(columns, units)
-    parts = [(others, table.frame.iloc[:, others]), (positions[plain].tolist(), values)]
+    parts = [(others, table.frame.iloc[:, others]), ([positions[at] for at in plain], values)]
     names = [[name] for name in table.frame.columns]
     for place, levels, chances in _level_chances(columns, units):
-        at = data.positions[place]
+        at = positions[place]
         if probabilities:
             names[at] = [f"{table.name(at) or at + 1}={level}" for level in levels]
             parts.append(([at] * len(levels), pd.DataFrame(chances)))

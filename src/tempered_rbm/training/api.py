@@ -155,7 +155,8 @@ def _rows(
     if isinstance(data, TableRows):
         return data, data.coding
     is_option = weights is None or weights is False or isinstance(weights, str)
-    option, numbers = (weights, None) if is_option else (False, weights)
+    option: Any = weights if is_option else False
+    numbers: Any = None if is_option else weights
     if is_frame(data) and hasattr(numbers, "reindex") and not numbers.index.equals(data.index):
         numbers = numbers.reindex(data.index)
     if is_frame(data) or len(categorical) or option or (columns and columns.coded(data)):

@@ -105,8 +105,7 @@ def _followed(
 
     grouped = tuple(sorted(set(groups(data.widths)) - set(groups(given_widths)), key=min))
 
-    known = saved and saved.columns, request.columns, getattr(request.first_model, "columns", None)
-    columns = next(filter(None, known), None)
+    columns = (saved.columns if saved else None) or request.columns
 
     def so_far() -> Run:
         metadata = saved.metadata if saved else request.metadata
