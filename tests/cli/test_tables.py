@@ -75,15 +75,16 @@ def test_impute_gives_the_table_back(result):
 
 
 def test_a_sheet_s_blank_rows_stay_in_line(result):
-    PETS[:4].mask(np.tile(np.arange(4)[:, None] == 1, 6)).to_excel("gaps.xlsx", index=False)
+    PETS[:4].mask(np.tile(np.arange(4)[:, None] == 2, 6)).to_excel("gaps.xlsx", index=False)
     result("impute r.h5 gaps.xlsx -o out.csv")
-    assert pd.read_csv("out.csv").owner.fillna("").tolist() == ["secret0", "", "secret2", "secret3"]
+    assert pd.read_csv("out.csv").owner.fillna("").tolist() == ["secret0", "secret1", "", "secret3"]
 
 
 @pytest.mark.parametrize(
     "text",
-    ["Wave 2\n\na,b,c\n1,,0\n0,1,1\n", "a,b,c\n-,-,-\n1,,0\n0,1,1\n", "a,b,c\ncm,kg,s\n1,,0\n0,1,1\n",
-     "a,b,c,\n1,,0,\n0,1,1,\n", "1,,0,\n0,1,1,\n", "a,b,c\n1,n/a,0\n0,1,1\n"],
+    ["Wave 2\n\na,b,c\n1,,0\n0,1,1\n", "a,b,c\n-,-,-\n1,,0\n0,1,1\n",
+     "a,b,c\ncm,kg,s\n1,,0\n0,1,1\n", "a,b,c,\n1,,0,\n0,1,1,\n", "1,,0,\n0,1,1,\n",
+     "a,b,c\n1,n/a,0\n0,1,1\n"],
 )  # fmt: skip
 def test_impute_reads_the_forms_that_train_reads(result, text):
     Path("bits.csv").write_text("a,b,c\n1,0,0\n0,1,1\n")

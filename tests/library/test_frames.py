@@ -50,7 +50,7 @@ def run(tmp_path_factory):
         lambda run, rows: log_likelihood(run.model, rows, 0),
         lambda run, rows: run.model.free_energy(rows),
         transform,
-        lambda run, rows: ais(run, rows, runs=4, steps=20, reference="base_rate").log_z,
+        lambda run, rows: ais(run, rows, runs=4, steps=20).log_z,
         lambda run, rows: reverse_ais(run, rows, runs=4, steps=20).log_z,
         lambda run, rows: train(rows, init=run, updates=5, check=False).model.weights,
         lambda run, rows: train(DAYS, **QUICK, validation=rows).validation[-1].log_likelihood,

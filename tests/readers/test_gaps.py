@@ -48,5 +48,5 @@ def test_spins_and_grey_levels_keep_their_gaps(tmp_path):
 def test_other_words_are_no_gaps(tmp_path):
     (tmp_path / "gaps.csv").write_text("1,0,1\n1,,0\n0,?,x\n")
     for columns in None, Columns.of_bits(3):
-        with pytest.raises(ValueError, match="row 3, column 3 is 'x'.*--categorical 3"):
+        with pytest.raises(ValueError, match=r"row 3, column 3 is 'x'.*--categorical 3"):
             read_data(tmp_path / "gaps.csv", columns=columns)

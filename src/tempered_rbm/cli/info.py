@@ -131,15 +131,15 @@ def report_run(report: Report, path: str, saved: Run) -> None:
         report.row("Round trips", f"{saved.round_trips:,} between the hottest and coldest chain")
         report.row("Barrier", f"{saved.barrier:.2f}, the sum of the neighbours' rejection rates")
     if saved._check and saved._check.conclusive:
-        for index, sentence in enumerate(_comparisons(saved._check)):
+        for index, sentence in enumerate(_comparisons(saved._check, saved._unit_names)):
             report.row("" if index else "Check", sentence)
     report.row("Digest", saved.digest)
 
 
-def _comparisons(check: FitCheck) -> list[str]:
+def _comparisons(check: FitCheck, names: list[str]) -> list[str]:
     """Those that the advice has not given already."""
     lines = [
-        each.sentence(saved._unit_names) + (", the worst match of its kind" if each.columns else "")
+        each.sentence(names) + (", the worst match of its kind" if each.columns else "")
         for each in check.statistics
         if not each.differs
     ]

@@ -37,7 +37,7 @@ def held_out(run: Run) -> HeldOut | None:
 
 def samples_match(run: Run) -> bool | None:
     """None if that is not known."""
-    return not run._check.mismatches() if run._check and run._check.conclusive else None
+    return not run._check.mismatches if run._check and run._check.conclusive else None
 
 
 def is_independent(run: Run) -> bool:

@@ -52,7 +52,7 @@ def comparison(run: Run, data: Data = None, *, samples: ArrayLike | None = None)
         if len(rows) < known.rows:
             notes.append(f"Only the frequencies use more than a random {len(rows):,} of these.")
         if dataset and dataset.gap_steps:
-            notes.append("Except in the frequencies, the data's gaps are drawn from the model.")
+            notes.append("But for the frequencies, the data's gaps are drawn from the model.")
         panels += _correlations(rows, drawn, run.model.widths, notes) + _components(
             rows, drawn, notes
         )
@@ -63,9 +63,7 @@ def comparison(run: Run, data: Data = None, *, samples: ArrayLike | None = None)
     else:
         panels.append(partial(_shares, clustered.clusters, rows, drawn))
         source = "the data given" if clustered is dataset else "the training rows"
-        notes.append(
-            f"The clusters are those of a mixture of independent columns, fitted to {source}."
-        )
+        notes.append(f"The clusters are those of a mixture fitted to {source}.")
     return figure_of(panels, notes, height=3.4, across=3 if len(panels) == 3 else 2)
 
 

@@ -79,10 +79,8 @@ def examples(
 
     some = np.nan_to_num(groups.get("Data", groups["Samples"])[:_MOST_ROWS])
     direction = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2][0]
-    notes = [
-        "White is 1" + (", and grey is a gap." if dataset and dataset.gap_steps else "."),
-        *_layout_notes(run, image),
-    ]
+    gaps = ", and grey is a gap" if dataset and dataset.gap_steps else ""
+    notes = [f"White is 1{gaps}.", *_layout_notes(run, image)]
     if not image:
         notes.append("The rows are sorted along the first principal component.")
     return figure_of([partial(draw, *group) for group in groups.items()], notes, height=4.2)

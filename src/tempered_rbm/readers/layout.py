@@ -107,7 +107,10 @@ def find_layout(sample: list[Row], request: Request) -> Layout:
         row = Row(line, [first.lstrip("# "), *rest][first == "#" and len(rest) == width :])
         headings = [row] * (layout.fits(row) and width > 1 and not _votes(row, usual, request)[1])
     if headings:
-        layout.heading = max(reversed(headings), key=lambda row: len({*row.cells} - {""}))
+        known = {*(request.known and request.known.names or ())}
+        layout.heading = max(
+            headings, key=lambda row: (len(known & {*row.cells}), len({*row.cells} - {""}))
+        )
         extents = [row.extent for row in [layout.heading, *rows[start:]] if layout.fits(row)]
         layout.width = layout.shortest = max(extents)
         layout.names = _names(layout.heading, headings, layout.width)

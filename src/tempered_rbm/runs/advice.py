@@ -69,7 +69,11 @@ class FitCheck:
     def conclusive(self) -> bool:
         return self.effective_sample_size >= _ENOUGH_SAMPLES
 
-    def mismatches(self, names: Sequence[str] = ()) -> list[str]:
+    @property
+    def mismatches(self) -> list[str]:
+        return self.differences()
+
+    def differences(self, names: Sequence[str] = ()) -> list[str]:
         """How the samples differ from the data."""
         if not self.conclusive:
             return []
@@ -86,7 +90,7 @@ def fit_advice(
     """
     if check is None:
         return []
-    findings = check.mismatches(names)
+    findings = check.differences(names)
     if fixed is None and check.gain < _NO_GAIN:  # rounds keep independent units on purpose
         findings.append(
             f"The model is no better than independent units: it scores {check.gain:+.2f} nats a "

@@ -231,7 +231,7 @@ def _strays(tally: Tally, is_trusted: bool) -> Collection[float | str]:
         others = [found for found in counts if found not in pair and not _like(found, pair)]
         if sum(counts[found] for found in others) <= few:
             return others
-    if len(numbers) > 2 and counts[numbers[-1]] == 1 and numbers[-1] > 2 * max(numbers[-2], 1):
+    if len(numbers) > 2 and counts[numbers[-1]] == 1 and numbers[-1] > max(2 * numbers[-2], 7):
         return numbers[-1:] if numbers[-2] <= FEW_NUMBERS and total > 4 else ()
     return ()
 
