@@ -107,7 +107,7 @@ def find_layout(sample: list[Row], request: Request) -> Layout:
         row = Row(line, [first.lstrip("# "), *rest][first == "#" and len(rest) == width :])
         headings = [row] * (layout.fits(row) and width > 1 and not _votes(row, usual, request)[1])
     if headings:
-        known = {*(request.known and request.known.names or ())}
+        known = {*((request.known and request.known.names) or ())}
         layout.heading = max(
             headings, key=lambda row: (len(known & {*row.cells}), len({*row.cells} - {""}))
         )
