@@ -16,6 +16,7 @@ CASES = {
     "toy": speed.toy,
     "tempering": speed.tempering,
     "mixture": speed.mixture,
+    "categories": speed.categories,
     "pcd": speed.pcd,
     "ais": speed.annealing,
     "exact": speed.exact,

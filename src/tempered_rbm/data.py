@@ -147,9 +147,11 @@ class Dataset(Summary):
                 digest.update(label.encode() + part.astype(part.dtype.newbyteorder("<")).tobytes())
         self._kept: NDArray[np.int64] | None = None  # the rows in use, if not all
         self.digest, self.means = digest.hexdigest(), self._means()
+        self.is_all_gaps = False
         if self._gaps is not None:
             # The more a row lacks, the longer its gaps remember their first filling.
             counts = np.bitwise_count(self._gaps).sum(axis=1, dtype=np.int64)
+            self.is_all_gaps = bool(counts.min() == self.units)
             self.gap_steps = 2 + int(10 * counts.sum() // (np.count_nonzero(counts) * self.units))
 
     def split(self, count: int, copies_together: bool = False) -> tuple["Dataset", "Dataset"]:
@@ -333,6 +335,9 @@ class Dataset(Summary):
 
     def _means(self) -> NDArray[np.float64]:
         """Over the known cells. A column with none has even chances."""
+        if self._bits is not None and self._gaps is self._weights is self._kept is None:
+            blocks = checks.row_blocks(self._array)  # online learning comes here for every batch
+            return np.divide(sum((block == 1).sum(axis=0) for _, block in blocks), self.rows)
         weights = self._weights_or_ones()
         if self._kept is not None:
             weights = weights * np.isin(np.arange(len(weights)), self._kept)

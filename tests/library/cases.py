@@ -9,10 +9,20 @@ import numpy as np
 from library.support import binary_rows, clustered_rows, probability_rows
 from numba.core.registry import cpu_target
 
-from tempered_rbm import CD, PCD, PT, PTEE, train
+from tempered_rbm import CD, PCD, PT, PTEE, RBM, train
 from tempered_rbm.samplers import Exact
 
+_WIDTHS = 1, 3, 21, 2, 1, 1, 8
+_COLUMNS = {  # categorical ones, which the first model brings, and gaps
+    "init": RBM(probability_rows(37, 35) - 0.5, np.zeros(37), np.zeros(35), _WIDTHS),
+    "data": np.where(
+        binary_rows(31, 7).repeat(_WIDTHS, axis=1),
+        np.hstack([np.eye(max(2, q))[np.arange(31) ** 2 // 5 % max(2, q), :q] for q in _WIDTHS]),
+        np.nan,
+    ),
+}
 _OPTIONS = {
+    "columns": {"sampler": PT(3, reference="base_rate"), "centred": True, **_COLUMNS},
     "cd": {"sampler": CD(2)},
     "pcd": {"sampler": PCD(3)},
     "pt": {"sampler": PT(5)},

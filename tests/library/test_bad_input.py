@@ -30,8 +30,6 @@ BAD_ROWS = [
     ([[0, 1], [1]], "rectangular"),
     ([["0", "1"]], "real numbers"),
     ([[0, 1j]], "real numbers"),
-    ([[0, 1], [np.nan, 1]], r"\[1, 0\] is NaN"),
-    ([[0, None]], r"\[0, 1\] is NaN"),
     ([[0, np.inf]], r"inf, outside \[0, 1\]"),
     ([[0, 255]], r"255, outside \[0, 1\]"),
     ([[-1, 1]], r"-1, outside \[0, 1\]"),
@@ -53,6 +51,12 @@ def test_bad_rows(taker):
         assert_refused(cause, TAKERS_OF_ROWS[taker], rows)
     if taker not in ("train", "binarize"):
         assert_refused("3 columns, but the model has 2", TAKERS_OF_ROWS[taker], [[0, 1, 0]])
+
+
+def test_gaps_are_refused_where_they_have_no_meaning_and_hide_no_bad_value():
+    assert_refused(r"\[1, 0\] is NaN", binarize, [[0, 1], [np.nan, 1]])
+    assert_refused(r"\[0, 1\] is NaN", MODEL.free_energy, [[0, None]])
+    assert_refused(r"\[1, 1\] is 2", train, [[np.nan, 1], [0, 2]])
 
 
 def test_a_bad_value_far_down_is_found_and_placed():

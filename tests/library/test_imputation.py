@@ -89,5 +89,5 @@ def test_only_bits_and_gaps_are_taken(run):
         impute(run, np.full((1, UNITS), 0.5))
     with pytest.raises(ValueError, match="one row"):
         sample(run, "auto", 1, given=rows_with_gaps())
-    with pytest.raises(ValueError, match="NaN"):
-        train(rows_with_gaps(), "auto")
+    with pytest.raises(ValueError, match="every cell of the data is a gap"):
+        train(rows_with_gaps() * np.nan, "auto")

@@ -71,7 +71,8 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
             run = replace(run, _check=found, _data=rows.summary(modes))
             if path is not None and not is_of_version_1:
                 save_run(run, path, locked=True)
-    if run.grouped and not request.from_flags:  # the command line has it in its report
+    # The command line has this in its report, and a first model's groups are no news.
+    if run.grouped and not (request.from_flags or request.init):
         warnings.warn(grouping_note(run.grouped), stacklevel=3)
     if conduct.check and (advice := run._fit_advice):
         warnings.warn(" ".join(advice), stacklevel=3)

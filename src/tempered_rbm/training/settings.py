@@ -40,6 +40,8 @@ def resolved(
     whole: Dataset, request: Request, saved: Run | None = None, rounds: bool = True
 ) -> Plan:
     """`saved` is the run that is already in the file, if any. Online learning has no `rounds`."""
+    if whole.is_all_gaps:
+        raise ValueError("every cell of the data is a gap, so there is nothing to learn from")
     if saved and request.preset not in (None, saved.settings.preset):
         saved = None  # the request is for another kind of run, which this one cannot complete
     given: dict[str, Any] = request.options | _size_of_first_model(request, whole)
