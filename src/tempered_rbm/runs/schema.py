@@ -52,7 +52,7 @@ ROUND = {
     "gap": "gap",
     "corrected": "corrected",
     "modes": "modes",
-    "separate": "separate",
+    "memory": "memory",
     "work": "work",
     "kept": "kept",
 }
