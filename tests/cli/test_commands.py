@@ -180,7 +180,7 @@ def test_samples_follow_the_model_in_every_format(trained, result):
     for name in "out.npy", "out.CSV":
         result(f"sample run.h5 -n 4000 -o {name}")
     rows = np.load("out.npy")
-    np.testing.assert_array_equal(np.loadtxt("out.CSV", delimiter=","), rows)
+    np.testing.assert_array_equal(np.loadtxt("out.CSV", delimiter=",", skiprows=1), rows)
     frequencies = np.bincount(rows @ 2 ** np.arange(5, -1, -1), minlength=64) / 4000
     exact = np.exp(log_probabilities(trained.model, STATES))
     np.testing.assert_allclose(frequencies, exact, atol=0.03)
@@ -220,7 +220,7 @@ def test_a_picture_keeps_the_shape_of_the_images(shape, axis):
         ("sample run.h5 -o run.h5", "input"),
         ("sample run.h5 -o link.npy", "input"),
         ("sample run.h5 -o bits.csv", "training data"),
-        ("sample run.h5 -o out.jpg", ".png, .csv or .npy"),
+        ("sample run.h5 -o out.jpg", ".png, .csv, .npy, .fasta or .fa"),
         ("sample run.h5 -o out.png -n 1e9", "at most"),
         ("sample run.h5 -o out.npy -n 1e12", "limit"),
         ("info absent.h5", "No such file"),

@@ -84,7 +84,7 @@ def test_a_command_can_be_repeated_over_its_own_output(writer, output):
 def test_one_result_replaces_another():
     succeed("sample r.h5 -n 5 -o out.csv")
     succeed("sample r.h5 -n 7 -o out.csv")
-    assert len(Path("out.csv").read_text().splitlines()) == 7
+    assert len(Path("out.csv").read_text().splitlines()) == 1 + 7
 
 
 @pytest.mark.parametrize("writer", WRITERS)

@@ -59,7 +59,7 @@ def test_the_scores_are_right_and_names_stay_text(result):
     found, run = result("report <u>.h5 test.npy -o page.html"), load_run("<u>.h5")
     exact = log_likelihood(run.model, TEST, exact_log_z(run.model)).mean()
     independent = mixture_score([1], (TRAIN.sum(axis=0) + 1) / 82)
-    mixture = mixture_score(*run._data.clusters)
+    mixture = mixture_score(*run._data.clusters[:2])
     assert (found["method"], found["warnings"]) == ("exact", [])
     assert found["log_likelihood"] == pytest.approx(exact)
     for name, score in ("independent", independent), ("mixture", mixture):
