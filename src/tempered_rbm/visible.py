@@ -67,8 +67,20 @@ def in_group(widths: Widths) -> NDArray[np.bool_]:
 
 
 def among(widths: Widths, units: NDArray[np.bool_]) -> tuple[int, ...]:
-    """The widths of the columns whose units are marked."""
-    return tuple(np.asarray(widths)[units[firsts(widths)]].tolist())
+    """The widths that the columns have among the marked units."""
+    counts = np.add.reduceat(units, firsts(widths), dtype=np.int64)
+    return tuple(counts[counts > 0].tolist())
+
+
+def with_implied(rows: NDArray[Any], widths: Widths) -> NDArray[Any]:
+    """A table of one-hot bits may have gaps in a part of a group. This fills those that it implies."""
+    if len(widths) == rows.shape[1] or not (gaps := np.isnan(rows)).any():
+        return rows
+    on, open_units = (
+        np.add.reduceat(part, firsts(widths), axis=1, dtype=np.float32).repeat(widths, axis=1)
+        for part in (np.nan_to_num(rows), gaps)
+    )
+    return np.where(gaps & in_group(widths) & ((on == 1) | (open_units == 1)), on < 1, rows)
 
 
 def _of_columns(fields: Doubles, widths: Widths) -> Doubles:

@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import (
     PCD,
+    RBM,
     ais,
     impute,
     load_run,
@@ -111,3 +112,20 @@ def test_a_run_of_version_2_keeps_its_names(tmp_path):
     with h5py.File(path, "r+") as file:
         file.attrs["metadata"] = json.dumps({"command_line": {"columns": names}})
     assert [*sample(load_run(path), PCD(1), 1, burn_in=1)] == names
+
+
+def test_one_hot_bits_may_have_gaps_in_a_part_of_their_group():
+    random = np.random.default_rng(0)
+    model = RBM(random.normal(size=(5, 3)), random.normal(size=5), np.zeros(3), widths=[4, 1])
+    states = np.column_stack([np.eye(4).repeat(2, axis=0), [0, 1] * 4])
+    chances = np.exp(log_likelihood(model, states, 0))
+    gap = np.nan
+    rows = np.array([[gap, 0, gap, gap, gap], [gap, 1, gap, 0, gap], [0, gap, 0, 0, gap]])
+    fitting = ((states == rows[:, None]) | np.isnan(rows[:, None])).all(axis=2) * chances
+    exact = fitting @ states / fitting.sum(axis=1, keepdims=True)
+    assert_allclose(impute(model, pd.DataFrame(rows)), exact, atol=1e-6)
+    assert_allclose(log_likelihood(model, rows[1:], 0), np.log(fitting[1:].sum(axis=1)))
+    drawn = sample(model, PCD(1), 4000, burn_in=20, given=rows[0])
+    assert_allclose(drawn.mean(axis=0), exact[0], atol=0.03)
+    with pytest.raises(ValueError, match="one_hot=False"):
+        impute(model, [[1, 1, gap, gap, 0]])

@@ -9,7 +9,7 @@ from .. import checks
 from ..data import Summary
 from ..kernels import portable
 from ..model import RBM, Doubles
-from ..visible import among, firsts
+from ..visible import among, firsts, with_implied
 
 Mask = NDArray[np.bool_]
 
@@ -28,7 +28,11 @@ def with_gaps(name: str, data: Any, model: RBM) -> Doubles:
     if len(wrong := np.argwhere((rows != 0) & (rows != 1) & ~np.isnan(rows))):
         row, column = wrong[0]
         raise ValueError(f"{name}[{row}, {column}] is {rows[row, column]}; it must be 0, 1 or NaN")
-    checks.whole_groups(name, rows, model.widths)
+    rows = with_implied(rows, model.widths)
+    # What is left of a partial gap is a choice among fewer levels.
+    is_open = np.logical_or.reduceat(np.isnan(rows), firsts(model.widths), axis=1)
+    is_open &= np.add.reduceat(rows == 1, firsts(model.widths), axis=1, dtype=int) == 0
+    checks.whole_groups(name, np.where(is_open.repeat(model.widths, 1), np.nan, rows), model.widths)
     return rows
 
 

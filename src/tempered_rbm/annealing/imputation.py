@@ -83,7 +83,7 @@ def imputed(
             continue
         cells = open_rows[:, None], np.flatnonzero(part.columns)
         if 2**part.model.hidden * (part.model.visible + 64) <= _EXACT_TERMS:
-            found = _by_enumeration(part.model, rows[cells])
+            found = _exactly(part.model, rows[cells])
         else:
             found, doubts = _by_annealing(part, rows[cells], key, progress)
             doubtful[open_rows] |= doubts
@@ -99,6 +99,16 @@ def doubt_about(doubtful: list[int], rows: int, first: int) -> str:
         f"the gaps of {len(doubtful):,} of {rows:,} rows are not to be trusted, since annealing "
         f"could not weigh all the ways to fill them. Counting from {first}, they are: {named}{more}"
     )
+
+
+def _exactly(model: RBM, rows: Doubles) -> Doubles:
+    """A row that rules out some levels of a gap has a model of its own."""
+    found, firsts = _by_enumeration(model, rows), visible.firsts(model.widths)
+    open_units = np.add.reduceat(np.isnan(rows), firsts, axis=1, dtype=int)
+    for row in np.flatnonzero((open_units % model.widths).any(axis=1)):
+        gaps, own, _ = conditional(model, None, rows[row])
+        found[row, gaps] = _by_enumeration(own, rows[row][None, gaps])[0]
+    return found
 
 
 def _by_enumeration(model: RBM, rows: Doubles) -> Doubles:

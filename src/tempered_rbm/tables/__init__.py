@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..model import RBM
+from ..visible import with_implied
 from .columns import Columns
 
 if TYPE_CHECKING:
@@ -29,7 +30,9 @@ def coded(model: RBM, data: Any) -> "Coded | None":
 
 
 def as_units(model: RBM, data: Any) -> Any:
-    return table.values if (table := coded(model, data)) else data
+    units = table.values if (table := coded(model, data)) else data
+    is_matrix = type(units) is np.ndarray and units.shape[1:] == (model.visible,)
+    return with_implied(units, model.widths) if is_matrix and units.dtype.kind == "f" else units
 
 
 def given_units(model: RBM, given: Any) -> Any:

@@ -282,7 +282,7 @@ class Rounds:
     def _is_better(
         self, rounds: list[Round], found: Measured, scores: np.ndarray, seconds: float
     ) -> bool:
-        """Whether the last of these rounds, with these scores of the rows, gives the run's model."""
+        """Whether the last of these rounds, with its scores of the rows, gives the run's model."""
         result, best = rounds[-1], rounds[last_kept(rounds)]
         if result.move == "all_rows":
             return best.move != "independent" and self._is_no_worse(found, seconds)
@@ -292,8 +292,9 @@ class Rounds:
             return auto.paid(rounds, len(rounds) - 1)  # it makes all that follows slower
         doubt = 0.0  # the rounds that end a run are better than a few held-out rows can tell
         if result.move in ("afresh", "settle") and self._plan.held_out:
-            blocks = self._plan.held_out.binary_blocks()
-            gains = scores + np.concatenate([self._run.model.free_energy(each) for each in blocks])
+            model = self._run.model
+            energies = self._plan.held_out.scores(lambda rows: free_energies(model, rows, 0, QUICK))
+            gains = scores + energies
             doubt = gains.std() / math.sqrt(len(gains))
         if result.move == "settle":
             doubt += _NO_LOSS + 2 * result.error
