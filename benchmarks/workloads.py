@@ -35,9 +35,9 @@ class Problem(NamedTuple):
             **more,
         )
 
-    def timer(self, sampler: Sampler, threads: int = 1) -> Timer:
+    def timer(self, sampler: Sampler, threads: int = 1, **more: Any) -> Timer:
         """Updates, by the wall clock around a whole call of `train`."""
-        return lambda n: elapsed(lambda: self.train(sampler, n, threads=threads)) / n
+        return lambda n: elapsed(lambda: self.train(sampler, n, threads=threads, **more)) / n
 
 
 def toy() -> Problem:

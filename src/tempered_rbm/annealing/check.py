@@ -51,7 +51,8 @@ def check_fit(
         others = _from_ladders(model, reference, sweeps, threads)
         samples = others if others and others.worth > samples.worth else samples
 
-    rows = data.some_rows()[: max(1000, _SCORED_CELLS // max(model.visible, model.hidden))]
+    completed = data.rows_completed_by(model)
+    rows = completed[: max(1000, _SCORED_CELLS // max(model.visible, model.hidden))]
     of_data = data.clusters.log_joint(rows).astype(np.float64)
     groups = _groups(of_data)
     of_samples = data.clusters.log_joint(samples.rows).astype(np.float64)
@@ -65,16 +66,15 @@ def check_fit(
         errors=tuple(np.sqrt(variances).tolist()),
         gain=float(gains.mean()),
         effective_sample_size=samples.worth,
-        statistics=compared(samples, data, data.some_rows()),
+        statistics=compared(samples, data, completed),
         copies=float(weights @ are_among(samples.rows, data)),
     )
     if split:
         trained, held_out = split
-        scores = [trained.independent_scores(block) for block in held_out.binary_blocks()]
         check = replace(
             check,
             held_out_copies=float(are_among(held_out.some_rows(), trained).mean()),
-            held_out_independent=float(np.concatenate(scores).mean()),
+            held_out_independent=float(held_out.scores(trained.independent_scores).mean()),
         )
     return check, reference.modes.means
 

@@ -9,6 +9,7 @@ from .. import checks
 from ..data import Summary
 from ..kernels import portable
 from ..model import RBM, Doubles
+from ..visible import among, firsts, with_implied
 
 Mask = NDArray[np.bool_]
 
@@ -19,14 +20,19 @@ class Part(NamedTuple):
     summary: Summary | None
 
 
-def with_gaps(name: str, data: Any, units: int) -> Doubles:
+def with_gaps(name: str, data: Any, model: RBM) -> Doubles:
     """A checked copy, with NaN for masked cells."""
     if np.ma.isMaskedArray(data):
         data = np.ma.filled(data.astype(np.float64), np.nan)
-    rows = np.array(checks.dense(checks.matrix(name, data, units)), np.float64)
+    rows = np.array(checks.dense(checks.matrix(name, data, model.visible)), np.float64)
     if len(wrong := np.argwhere((rows != 0) & (rows != 1) & ~np.isnan(rows))):
         row, column = wrong[0]
         raise ValueError(f"{name}[{row}, {column}] is {rows[row, column]}; it must be 0, 1 or NaN")
+    rows = with_implied(rows, model.widths)
+    # What is left of a partial gap is a choice among fewer levels.
+    is_open = np.logical_or.reduceat(np.isnan(rows), firsts(model.widths), axis=1)
+    is_open &= np.add.reduceat(rows == 1, firsts(model.widths), axis=1, dtype=int) == 0
+    checks.whole_groups(name, np.where(is_open.repeat(model.widths, 1), np.nan, rows), model.widths)
     return rows
 
 
@@ -34,7 +40,7 @@ def conditional(model: RBM, summary: Summary | None, row: Doubles) -> Part:
     """Given a row's known cells, its gaps are an RBM with other hidden biases."""
     known = np.nan_to_num(row[None]).astype(np.float32)
     bias = model.hidden_bias + portable.matmul(known, model.weights)[0]
-    shifted = RBM(model.weights, model.visible_bias, bias)
+    shifted = RBM(model.weights, model.visible_bias, bias, model.widths)
     return _part(shifted, summary, np.isnan(row), np.ones(model.hidden, bool))
 
 
@@ -43,7 +49,7 @@ def independent_parts(model: RBM, summary: Summary | None) -> list[Part]:
 
     Columns with no weight at all go with the first.
     """
-    joined = model.weights != 0
+    joined = np.maximum.reduceat(np.abs(model.weights), firsts(model.widths)) > 0  # by column
     left, groups = joined.any(axis=0), []
     while left.any():
         hidden = np.arange(model.hidden) == left.argmax()
@@ -51,14 +57,15 @@ def independent_parts(model: RBM, summary: Summary | None) -> list[Part]:
             hidden = reached
         groups.append((joined[:, hidden].any(axis=1), hidden))
         left &= ~hidden
-    groups = groups or [(np.zeros(model.visible, bool), np.arange(model.hidden) == 0)]
-    groups[0][0][~joined.any(axis=1)] = True
-    return [_part(model, summary, *group) for group in groups]
+    groups = groups or [(np.zeros(len(joined), bool), np.arange(model.hidden) == 0)]
+    groups[0] = groups[0][0] | ~joined.any(axis=1), groups[0][1]
+    return [_part(model, summary, own.repeat(model.widths), hidden) for own, hidden in groups]
 
 
 def _part(model: RBM, summary: Summary | None, columns: Mask, hidden: Mask) -> Part:
     if columns.all() and hidden.all():
         return Part(columns, model, summary)
+    widths = among(model.widths, columns)
     if summary:
         clusters, modes = summary.clusters, summary.modes
         if modes is None and summary.shows_modes:  # the rows do not go along, but their leads do
@@ -66,9 +73,12 @@ def _part(model: RBM, summary: Summary | None, columns: Mask, hidden: Mask) -> P
         summary = Summary(
             summary.rows,
             summary.means[columns],
-            clusters._replace(means=clusters.means[:, columns]) if clusters else None,
+            clusters._replace(means=clusters.means[:, columns], widths=widths)
+            if clusters
+            else None,
             None if modes is None else modes[:, hidden],
+            widths,
         )
     weights = model.weights[columns][:, hidden]
-    part = RBM(weights, model.visible_bias[columns], model.hidden_bias[hidden])
+    part = RBM(weights, model.visible_bias[columns], model.hidden_bias[hidden], widths)
     return Part(columns, part, summary)

@@ -1,19 +1,20 @@
 """p(v = 1 | a row's known cells), also where Gibbs steps around those cells would be stuck."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import checks, visible
 from ..data import Summary
-from ..exact import binary_states
 from ..kernels.layout import new_network
 from ..kernels.randomness import Key, Stream, stream_key, uniform_rows
 from ..model import RBM, Doubles
 from ..modes import Components, mixture_of, survey
 from ..progress import progress_bar
 from ..runs.run import Run, model_and_summary
+from ..tables import coded
 from .annealer import anneal, slowing_schedule
 from .conditional import Part, conditional, independent_parts, with_gaps
 from .reference import Reference, fit_reference
@@ -37,7 +38,8 @@ def impute(
     *,
     progress: bool = False,
     unsure: list[int] | None = None,
-) -> Doubles:
+    probabilities: bool = False,
+) -> Any:
     """Fill each gap with p(v = 1 | the row's known cells), and keep the known cells.
 
     With few hidden units, such as 16 for 1,000 columns, it is exact. Otherwise each row is annealed
@@ -46,7 +48,11 @@ def impute(
     Parameters
     ----------
     model : an RBM, or a run, which brings what it has kept of its training data.
-    data : (rows, visible) values of 0 and 1, with NaN for a gap.
+    data : (rows, visible) values of 0 and 1, with NaN for a gap. A gap in a categorical column
+        is NaN in all its units, and each of them gets its level's probability.
+        A DataFrame is matched by name and given back with its gaps filled: in a column of 0 and 1
+        by their probabilities, and in any other by their most probable levels.
+    probabilities : give a DataFrame a column for each level, which holds its probability.
     unsure : a list, to which the indices of all those rows are added.
 
     Examples
@@ -54,12 +60,13 @@ def impute(
     >>> impute(RBM([[0.0], [0.0]], [0.0, 1.0], [0.0]), [[1, np.nan]]).round(2)
     array([[1.  , 0.73]])
     """
-    rows, doubtful = imputed(model, data, seed, progress)
+    table = coded(model_and_summary(model, None)[0], data)
+    rows, doubtful = imputed(model, table.values if table else data, seed, progress)
     if unsure is not None:
         unsure.extend(doubtful)
     if doubtful:
         warnings.warn(doubt_about(doubtful, len(rows), first=0), stacklevel=2)
-    return rows
+    return table.filled(rows, probabilities) if table else rows
 
 
 def imputed(
@@ -67,7 +74,7 @@ def imputed(
 ) -> tuple[Doubles, list[int]]:
     """The filled rows, and the indices of those that are not to be trusted."""
     model, summary = model_and_summary(model, None)
-    rows = with_gaps("data", data, model.visible)
+    rows = with_gaps("data", data, model)
     key = stream_key(checks.whole("seed", seed, 0, checks.MAX_SEED), Stream.IMPUTE)
     doubtful = np.zeros(len(rows), bool)
     for part in independent_parts(model, summary):
@@ -76,7 +83,7 @@ def imputed(
             continue
         cells = open_rows[:, None], np.flatnonzero(part.columns)
         if 2**part.model.hidden * (part.model.visible + 64) <= _EXACT_TERMS:
-            found = _by_enumeration(part.model, rows[cells])
+            found = _exactly(part.model, rows[cells])
         else:
             found, doubts = _by_annealing(part, rows[cells], key, progress)
             doubtful[open_rows] |= doubts
@@ -94,6 +101,16 @@ def doubt_about(doubtful: list[int], rows: int, first: int) -> str:
     )
 
 
+def _exactly(model: RBM, rows: Doubles) -> Doubles:
+    """A row that rules out some levels of a gap has a model of its own."""
+    found, firsts = _by_enumeration(model, rows), visible.firsts(model.widths)
+    open_units = np.add.reduceat(np.isnan(rows), firsts, axis=1, dtype=int)
+    for row in np.flatnonzero((open_units % model.widths).any(axis=1)):
+        gaps, own, _ = conditional(model, None, rows[row])
+        found[row, gaps] = _by_enumeration(own, rows[row][None, gaps])[0]
+    return found
+
+
 def _by_enumeration(model: RBM, rows: Doubles) -> Doubles:
     """p(h | known) ∝ exp(b·h + Σ_known v f + Σ_gaps log-normaliser(f)), for f = c + Wh."""
     known, gaps = np.nan_to_num(rows), 1.0 * np.isnan(rows)
@@ -104,13 +121,14 @@ def _by_enumeration(model: RBM, rows: Doubles) -> Doubles:
     )
     size = max(256, _CELLS_AT_ONCE // max(rows.shape))
     for start in range(0, 2**model.hidden, size):
-        h = binary_states(start, min(start + size, 2**model.hidden), model.hidden)
+        h = visible.states(start, min(start + size, 2**model.hidden), (1,) * model.hidden)
         fields = h @ model.weights.T + model.visible_bias
-        logs = h @ model.hidden_bias + known @ fields.T + gaps @ visible.log_normalisers(fields).T
+        normalisers = visible.log_normalisers(fields, model.widths)
+        logs = h @ model.hidden_bias + known @ fields.T + gaps @ normalisers.T
         before, top = top, np.maximum(top, logs.max(axis=1, keepdims=True))
         kept, weights = np.exp(before - top), np.exp((logs - top).clip(-300))
         mass = mass * kept + weights.sum(axis=1, keepdims=True)
-        sums = sums * kept + weights @ visible.mean(fields)
+        sums = sums * kept + weights @ visible.mean(fields, model.widths)
     return sums / mass
 
 
@@ -124,7 +142,7 @@ def _by_annealing(
         for number, row in enumerate(rows):
             gaps, model, _ = conditional(whole.model, None, row)
             own_key = np.uint64((int(key) + number * _ROUNDS) % 2**63)
-            mixture, left_out = _modes_of_row(model, reference, row, own_key)
+            mixture, left_out = _modes_of_row(model, reference, row, whole.model.widths, own_key)
             filled[number, gaps], error = _annealed_means(model, mixture, own_key)
             doubts[number] = error > _DOUBTFUL or (reference.separate and left_out > _LEFT_OUT)
             report(number + 1)
@@ -132,7 +150,7 @@ def _by_annealing(
 
 
 def _modes_of_row(
-    model: RBM, reference: Reference, row: Doubles, key: Key
+    model: RBM, reference: Reference, row: Doubles, widths: tuple[int, ...], key: Key
 ) -> tuple[Components, float]:
     """The mixture for the `model` of a row's gaps, and the share of its mass that may be missing.
 
@@ -141,10 +159,10 @@ def _modes_of_row(
     """
     starts = _MANY_STARTS if reference.doubt else _STARTS if reference.separate else _FEW_STARTS
     gaps, odds = np.isnan(row), reference.mixture.visible.astype(np.float64)
-    fits = odds[:, ~gaps] @ row[~gaps] - visible.log_normalisers(odds[:, ~gaps]).sum(axis=1)
+    fits = odds[:, ~gaps] @ row[~gaps] - visible.log_normalisers(odds, widths) @ ~gaps
     best = np.argsort(-fits - np.log(reference.mixture.shares), kind="stable")[:starts]
-    usual = reference.mixture.shares @ visible.mean(odds[:, gaps])
-    leads = Summary(1, usual, None, reference.modes.means[best])
+    usual = reference.mixture.shares @ visible.mean(odds[:, gaps], model.widths)
+    leads = Summary(1, usual, None, reference.modes.means[best], model.widths)
     modes, left_out, _ = survey(new_network(model), leads, key, starts)
     modes = modes.only(np.flatnonzero(modes.log_masses > modes.log_masses[0] - _NEGLIGIBLE))
     return mixture_of(modes, modes.log_masses, _EVEN), left_out

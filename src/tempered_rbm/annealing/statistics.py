@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data import Dataset
-from ..kernels import layout
 from ..model import Doubles
 from ..runs.advice import Statistic
 
@@ -21,7 +20,6 @@ _SLIGHT_FREQUENCY, _SLIGHT_PAIR, _SLIGHT_STRENGTH = 0.08, 0.2, 0.03
 _SLIGHT_ONES = 0.25  # of the standard deviation among the data's rows, and of one unit
 _MOST_PAIRED = 256  # columns
 _FEWEST_RARE = 15  # rows with a column's rarer value, for its correlations to have normal noise
-_CELLS_AT_ONCE = 2**22
 
 
 class Samples(NamedTuple):
@@ -41,7 +39,9 @@ class _Moments(NamedTuple):
 def compared(samples: Samples, data: Dataset, rows: Rows) -> tuple[Statistic, ...]:
     """The worst of each kind. `rows` are some of the data's."""
     means = samples.weights @ samples.rows
-    of_data = _Moments(data.means, data.means * (1 - data.means), data.rows)
+    # The known cells alone may be no fair sample of a column.
+    usual, count = (rows.mean(axis=0), len(rows)) if data.gap_steps else (data.means, data.rows)
+    of_data = _Moments(usual, usual * (1 - usual), count)
     of_model = _Moments(means, means * (1 - means), samples.worth)
     columns = np.arange(data.units)[:, None]
     return (
@@ -54,9 +54,8 @@ def compared(samples: Samples, data: Dataset, rows: Rows) -> tuple[Statistic, ..
 def are_among(rows: Rows, data: Dataset) -> NDArray[np.bool_]:
     """Whether each row is a copy of one of the data's."""
     wanted, found = [row.tobytes() for row in np.packbits(rows, axis=1)], set()
-    size, sought = min(data.rows, 1 + _CELLS_AT_ONCE // data.units), set(wanted)
-    for batch in range(-(-data.rows // size)):
-        block = layout.unpack(data.batches(0, batch, 1, size)[0], data.units)
+    sought = set(wanted)
+    for block in data.blocks():
         found |= sought.intersection(row.tobytes() for row in np.packbits(block, axis=1))
     return np.array([row in found for row in wanted])
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..runs.advice import grouping_note
 from ..runs.rounds import last_kept
 from ..runs.run import Run
 
@@ -16,6 +17,7 @@ class HeldOut(NamedTuple):
 def verdict(run: Run) -> list[tuple[str, str]]:
     """Each line with its label."""
     lines = {"Likelihood": _likelihood(run), "Samples": [_samples(run)], "Advice": run.advice}
+    lines["Columns"] = [grouping_note(run.grouped)] if run.grouped else []
     return [
         ("" if index else label, sentence)
         for label, sentences in lines.items()

@@ -1,5 +1,6 @@
 """What a training run is given and what it records."""
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..data import Dataset, Summary
 from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
+from ..tables import Columns, as_units
 from .advice import FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
 from .rounds import Round, end_of, last_kept
@@ -108,6 +110,13 @@ class Run:
     _latest: RBM | None = field(repr=False, default=None)  # to resume from, if it is not the best
     rounds: tuple[Round, ...] = field(repr=False, default=())  # of the preset "auto"
     _fixed: tuple[str, ...] = field(repr=False, default=())  # what those were not to choose
+    grouped: tuple[range, ...] = field(repr=False, default=())  # bits that it took as one column
+    columns: Columns | None = field(repr=False, default=None)  # if it was trained on a table
+
+    def __post_init__(self) -> None:
+        # So that `run.model` matches a DataFrame by name, as the run does.
+        object.__setattr__(self, "model", copy.copy(self.model))
+        object.__setattr__(self.model, "columns", self.columns)
 
     @property
     def best_update(self) -> int:
@@ -179,8 +188,14 @@ class Run:
         return last.kept and last.cautious > max(each.score for each in earlier) + clear
 
     @property
+    def _unit_names(self) -> list[str]:
+        """Empty if their numbers say as much."""
+        columns = self.columns
+        return columns.unit_names if columns and (columns.names or any(columns.levels)) else []
+
+    @property
     def _fit_advice(self) -> list[str]:
-        return fit_advice(self._check, self._fixed if self.rounds else None)
+        return fit_advice(self._check, self._fixed if self.rounds else None, self._unit_names)
 
     @property
     def advice(self) -> list[str]:
@@ -211,7 +226,7 @@ def model_and_summary(
         raise ValueError(f"model must be an RBM or a run, not {type(model).__name__}")
     if base is None or isinstance(base, Summary):
         return rbm, base or kept
-    rows = Dataset(base, "base", rbm.visible)
+    rows = Dataset(as_units(rbm, base), "base", rbm.visible, rbm.widths)
     if kept:  # the rows may be of only some modes, so the search keeps the run's own starts too
         rows.modes = kept.modes
         if kept.modes is None:

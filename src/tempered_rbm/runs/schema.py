@@ -35,6 +35,8 @@ SETTINGS_OF_VERSION_1 = {  # which it lacks
 # The keys of the JSON attribute `sources`, from version 3 on.
 SOURCES = {"files": "files", "digests": "digests"}
 
+# The JSON attribute `columns`, from version 3 on, has the fields of `tables.Columns`.
+
 # The keys of each entry of the JSON attribute `rounds`, which comes with `fixed`.
 ROUND = {
     "move": "move",
@@ -99,6 +101,7 @@ VALIDATION = {"update": "update", "log_likelihood": "log_likelihood", "low": "lo
 
 # The datasets of `model/`, of `latest/` if the two can differ, and of `snapshots/`, a row each.
 MODEL = {"weights": "weights", "visible_bias": "visible_bias", "hidden_bias": "hidden_bias"}
+WIDTHS = "model/widths"  # of all those models, if any column is categorical
 SNAPSHOTS = {
     "update": "update",
     "seconds": "seconds",

@@ -1,6 +1,6 @@
 """`train` and its arguments."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from numpy.typing import ArrayLike
@@ -11,14 +11,18 @@ from ..model import RBM
 from ..runs.options import OPTIONS
 from ..runs.run import Run
 from ..samplers import Sampler
+from ..tables import Columns, is_frame
+from ..tables.columns import TableRows
 from .driver import Conduct, carry_out
 from .request import Request
 
 
 def train(
-    data: ArrayLike,
+    data: ArrayLike | TableRows,
     sampler: Sampler | str | None = None,
     *,
+    categorical: Sequence[str | int] | str = (),
+    weights: ArrayLike | str | Literal[False] | None = None,
     sampler_options: Mapping[str, Any] | None = None,
     hidden: int | None = None,
     updates: int | None = None,
@@ -35,6 +39,7 @@ def train(
     l1: float | None = None,
     preset: str | None = None,
     effort: float | None = None,
+    one_hot: bool | None = None,
     validation: ArrayLike | Literal[False] | None = None,
     init: RBM | Run | None = None,
     snapshots: int | Iterable[int] | None = None,
@@ -54,6 +59,11 @@ def train(
     Parameters
     ----------
     data : (rows, visible) array of 0/1, or of probabilities, which are drawn from at each use.
+        NaN is a gap. A DataFrame may also hold ids, words and a few whole numbers, as
+        docs/data-files.md describes. The run keeps its `columns`.
+    categorical : the names of columns whose every value is a level, or "all".
+    weights : the name of a column of row weights, or a weight for each row. The sequences of an
+        alignment from `read_table` are weighted at 80% identity, unless this is False.
     sampler : the source of negative samples. Each row of a batch has its own chain or ladder.
         "auto", the default, trains in rounds, and chooses what you leave open by held-out rows.
     sampler_options : options to lay over that sampler, such as {"chains": 4}.
@@ -80,6 +90,8 @@ def train(
         separate modes right.
     preset : "auto" takes that preset's settings for a sampler of your choice.
     effort : multiplies the work that "auto" may spend, which is at most about five minutes.
+    one_hot : False keeps "auto" from taking adjacent bits, of which exactly one is on in every row,
+        as one categorical column. The run's `grouped` lists those that it took.
     check : at the end, compare the model's samples with the data, and warn of what is wrong. The
         findings are in the run's `advice`. It never changes the model.
     validation : held-out rows. They are scored after each tenth of the updates, and the run's
@@ -104,10 +116,14 @@ def train(
     ((3, 2), (4, 4))
     """
     arguments = locals()
-    rows = Dataset(data)
+    first_model = getattr(init, "model", init)
+    columns = getattr(first_model, "columns", None)
+    rows, columns = _rows(data, "data", columns, categorical, weights)
     held_out: Any = validation
     if validation is not None and validation is not False:
-        held_out = Dataset(validation, "validation", rows.units)
+        columns_or_bits = columns or Columns.of_bits(rows.units)
+        unweighted = False if weights is False else None
+        held_out, _ = _rows(validation, "validation", columns_or_bits, (), unweighted)
     request = Request(
         sampler=sampler,
         sampler_options=sampler_options or {},
@@ -116,6 +132,7 @@ def train(
         validation=held_out,
         init=init,
         metadata=metadata or {},
+        columns=columns,
     )
     conduct = Conduct(
         path=path,
@@ -126,3 +143,27 @@ def train(
         check=check,
     )
     return carry_out(rows, request, conduct)
+
+
+def _rows(
+    data: Any,
+    name: str,
+    columns: Columns | None,
+    categorical: Any,
+    weights: Any,
+) -> tuple[Dataset, Columns | None]:
+    """A table is coded as the `columns` say, if there are any yet. An array holds units."""
+    if isinstance(data, TableRows):
+        return data, data.coding
+    is_option = weights is None or weights is False or isinstance(weights, str)
+    option: Any = weights if is_option else False
+    numbers: Any = None if is_option else weights
+    if is_frame(data) and hasattr(numbers, "reindex") and not numbers.index.equals(data.index):
+        numbers = numbers.reindex(data.index)
+    if is_frame(data) or len(categorical) or option or (columns and columns.coded(data)):
+        from ..tables.coding import as_frame, encode  # which load pandas
+
+        table = encode(as_frame(data), columns, categorical=categorical, weights=option)
+        return table.dataset(name, numbers), table.columns
+    units, widths = (sum(columns.sizes), columns.widths) if columns else (None, None)
+    return Dataset(data, name, units, widths, numbers), columns

@@ -16,7 +16,9 @@ from ..atomic import InUseError, PathLike, refuse_read_only, sole_writer
 from ..data import Dataset
 from ..interrupts import deferred_signals
 from ..model import RBM
+from ..one_hot import groups
 from ..progress import progress_bar
+from ..runs.advice import grouping_note
 from ..runs.file import load_run, save_run
 from ..runs.run import Run, Sources
 from .request import Request
@@ -59,9 +61,9 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
             chosen = plan.in_rounds and "sampler" not in plan.fixed
             run = saved if chosen else replace(saved, sampler=plan.sampler)
         else:
-            run = _followed(plan, request, saved, conduct)
+            run = _followed(plan, request, saved, conduct, data.widths)
         if conduct.check and run.finished and not run._check:
-            rows = plan.data if run.settings.held_out else data
+            rows = plan.data if run.settings.held_out else data.grouped_as(run.model.widths)
             steps = run.updates * run.settings.batch_size * (run.sampler.gibbs_steps + 1)
             split = (plan.data, plan.held_out) if plan.held_out else None
             found, modes = check_fit(run.model, rows, steps, conduct.threads, split)
@@ -69,6 +71,9 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
             run = replace(run, _check=found, _data=rows.summary(modes))
             if path is not None and not is_of_version_1:
                 save_run(run, path, locked=True)
+    # The command line has this in its report, and a first model's groups are no news.
+    if run.grouped and not (request.from_flags or request.init):
+        warnings.warn(grouping_note(run.grouped), stacklevel=3)
     if conduct.check and (advice := run._fit_advice):
         warnings.warn(" ".join(advice), stacklevel=3)
     if (largest := np.abs(run.model.weights).max()) > _SATURATED:
@@ -86,7 +91,9 @@ def _sources(plan: Plan, request: Request, saved: Run | None) -> Sources:
     return sources
 
 
-def _followed(plan: Plan, request: Request, saved: Run | None, conduct: Conduct) -> Run:
+def _followed(
+    plan: Plan, request: Request, saved: Run | None, conduct: Conduct, given_widths: tuple[int, ...]
+) -> Run:
     """The run at its end, or where `stop_after` stops it."""
     data, settings, threads, path = plan.data, plan.settings, conduct.threads, conduct.path
     cells = (2 + len(settings.snapshots)) * data.units * settings.hidden
@@ -97,9 +104,16 @@ def _followed(plan: Plan, request: Request, saved: Run | None, conduct: Conduct)
     else:
         work = Schedule(data, plan.sampler, settings, threads, saved, request.init, plan.held_out)
 
+    grouped = tuple(sorted(set(groups(data.widths)) - set(groups(given_widths)), key=min))
+
+    columns = (saved.columns if saved else None) or request.columns
+
     def so_far() -> Run:
         metadata = saved.metadata if saved else request.metadata
-        return replace(work.run(), metadata=metadata, _sources=_sources(plan, request, saved))
+        sources = _sources(plan, request, saved)
+        return replace(
+            work.run(), metadata=metadata, grouped=grouped, columns=columns, _sources=sources
+        )
 
     if path is not None and saved:
         refuse_read_only(path)

@@ -10,6 +10,7 @@ import numpy as np
 from ..annealing.interval import student_975
 from ..annealing.validation import Measured, cautious_score, measured, reweighed, row_scores
 from ..data import Dataset
+from ..gaps import QUICK, free_energies
 from ..kernels import portable
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM
@@ -22,6 +23,7 @@ from .schedule import Schedule
 from .settings import Plan
 
 _MEASURING = 0.15, 0.004  # of the round's training and of the budget, for one annealing
+_ROWS_WITH_GAPS = 2000  # are enough to see overfitting, and each takes an annealing
 _NO_LOSS = 0.1  # nats a row that a last round may lose to noise
 _NO_GAIN = 0.002  # over independent units, such as that of a model whose weights have died
 _SETTLING = 0.3
@@ -177,7 +179,7 @@ class Rounds:
             measured=True,
             score=float(scores.mean()),
             error=found.log_z.standard_error,
-            gap=self._gain(found.model, data) - self._gain(found.model, judges),
+            gap=self._gain(found, data) - self._gain(found, judges),
             memory=found.reference.memory,
             corrected=float((scores - row_scores(raw, judges)).mean()),
             modes=int(found.reference.modes.of_data.sum()),
@@ -281,7 +283,7 @@ class Rounds:
     def _is_better(
         self, rounds: list[Round], found: Measured, scores: np.ndarray, seconds: float
     ) -> bool:
-        """Whether the last of these rounds, with these scores of the rows, gives the run's model."""
+        """Whether the last of these rounds, with its scores of the rows, gives the run's model."""
         result, best = rounds[-1], rounds[last_kept(rounds)]
         if result.move == "all_rows":
             return best.move != "independent" and self._is_no_worse(found, seconds)
@@ -291,8 +293,9 @@ class Rounds:
             return auto.paid(rounds, len(rounds) - 1)  # it makes all that follows slower
         doubt = 0.0  # the rounds that end a run are better than a few held-out rows can tell
         if result.move in ("afresh", "settle") and self._plan.held_out:
-            blocks = self._plan.held_out.binary_blocks()
-            gains = scores + np.concatenate([self._run.model.free_energy(each) for each in blocks])
+            model = self._run.model
+            energies = self._plan.held_out.scores(lambda rows: free_energies(model, rows, 0, QUICK))
+            gains = scores + energies
             doubt = gains.std() / math.sqrt(len(gains))
         if result.move == "settle":
             doubt += _NO_LOSS + 2 * result.error
@@ -306,26 +309,27 @@ class Rounds:
         rows = len(np.unique(gains.round(6))) if self._plan.data.copies is not None else len(gains)
         return rows > 1 and gains.mean() - _NO_GAIN > student_975(rows - 1) * gains.std() / math.sqrt(rows - 1)
 
-    def _gain(self, model: RBM, data: Dataset) -> float:
+    def _gain(self, found: Measured, data: Dataset) -> float:
         """Over independent units, but for log Z."""
-        rows = data.some_rows()
-        return -float((model.free_energy(rows) + self._plan.data.independent_scores(rows)).mean())
+        rows = data.some_rows(gaps=True)[: _ROWS_WITH_GAPS if data.gap_steps else None]
+        energies = free_energies(found.model, rows, found.log_z.log_z, QUICK)
+        return -float((energies + self._plan.data.independent_scores(rows)).mean())
 
     def _is_no_worse(self, found: Measured, seconds: float) -> bool:
         data = self._plan.all_rows or self._plan.data
-        rows, before = data.some_rows(), measured(self._run.model, data, seconds, self._threads)
+        rows = data.rows_completed_by(self._run.model)
+        before = measured(self._run.model, data, seconds, self._threads)
         slack = _NO_LOSS + found.log_z.standard_error
         return cautious_score(found, rows) > cautious_score(before, rows) - slack
 
     @cached_property
     def _independent(self) -> np.ndarray:
-        blocks = (self._plan.held_out or self._plan.data).binary_blocks()
-        return np.concatenate([self._plan.data.independent_scores(block) for block in blocks])
+        return (self._plan.held_out or self._plan.data).scores(self._plan.data.independent_scores)
 
     @cached_property
     def _mixture_score(self) -> float:
         assert self._plan.held_out
-        rows = self._plan.held_out.some_rows()
+        rows = self._plan.held_out.some_rows(gaps=True)
         return float(self._plan.data.clusters.log_likelihoods(rows).mean())
 
 
