@@ -73,7 +73,7 @@ def among(widths: Widths, units: NDArray[np.bool_]) -> tuple[int, ...]:
 
 
 def with_implied(rows: NDArray[Any], widths: Widths) -> NDArray[Any]:
-    """A table of one-hot bits may have gaps in a part of a group. This fills those that it implies."""
+    """One-hot bits may have gaps in a part of a group. This fills those that the rest implies."""
     if len(widths) == rows.shape[1] or not (gaps := np.isnan(rows)).any():
         return rows
     on, open_units = (

@@ -1,9 +1,11 @@
 """Short runs that between them use every sampler, every option and both ways to multiply.
 
-As a script it prints their digests, and the CPU that Numba compiled for, as JSON.
+As a script it prints the digests of those that are named, or of all, and the CPU that Numba
+compiled for, as JSON.
 """
 
 import json
+import sys
 
 import numpy as np
 from library.support import binary_rows, clustered_rows, probability_rows
@@ -73,5 +75,5 @@ def _records(run):
 
 if __name__ == "__main__":
     _, cpu, features = cpu_target.target_context.codegen().magic_tuple()
-    digests = {name: train(**arguments).digest for name, arguments in CASES.items()}
+    digests = {name: train(**CASES[name]).digest for name in sys.argv[1:] or CASES}
     print(json.dumps({"cpu": cpu, "features": features, "digests": digests}, indent=2))

@@ -8,6 +8,7 @@ from library.support import binary_rows, flat, probability_rows, random_model
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import CD, PCD, PT, PTEE, ais, reverse_ais, train
+from tempered_rbm.annealing.reference import surveyed
 from tempered_rbm.data import Dataset
 from tempered_rbm.kernels import layout
 from tempered_rbm.kernels.randomness import Stream
@@ -97,7 +98,11 @@ def test_each_annealing_run_follows_the_equations(visible, hidden, runs):
     expected = oracle.ais(model, base, betas, runs, rng(Stream.ANNEAL, 0))
     found = ais(model, data, runs, seed=7, schedule=betas, reference="base_rate")
     assert_allclose(found.log_weights, expected, rtol=1e-6, atol=1e-5)
-    assert found.log_z == pytest.approx(oracle.log_sum_exp(expected) - np.log(runs), rel=1e-6)
+    mean, bound = (
+        oracle.log_sum_exp(expected) - np.log(runs),
+        surveyed(model, None).modes.log_masses,
+    )
+    assert found.log_z == pytest.approx(max(mean, bound[0]), rel=1e-6)
 
     starts = layout.unpack(Dataset(data).batches(7, 0, 1, runs)[0], visible)
     expected = oracle.reverse_ais(model, base, betas, 1.0 * starts, rng(Stream.REVERSE_ANNEAL, 1))

@@ -64,10 +64,10 @@ def test_the_gaps_of_independent_blocks_are_filled_exactly():
     assert_allclose(impute(model, rows), [exactly(blocks, row) for row in rows], atol=1e-6)
 
 
-@pytest.mark.parametrize("count", [6, 12])
-def test_the_gaps_of_joined_blocks_are_right_or_their_row_is_named(count):
+@pytest.mark.parametrize(("count", "rows"), [(6, 2), (12, 1)])
+def test_the_gaps_of_joined_blocks_are_right_or_their_row_is_named(count, rows):
     (blocks, model), unsure = built_of(count, 0, 1e-6), []
-    rows = rows_with_gaps(blocks, 4)
+    rows = rows_with_gaps(blocks, rows)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         found = impute(model, rows, unsure=unsure)

@@ -12,8 +12,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from tempered_rbm import RBM, ais, exact_log_z, log_likelihood, reverse_ais, sample, train
-from tempered_rbm.annealing import REFERENCES, check_gap, heaviest_mode
+from tempered_rbm.annealing import REFERENCES, check_gap
 from tempered_rbm.annealing.interval import mean_weight
+from tempered_rbm.annealing.reference import surveyed
 from tempered_rbm.exact import is_enumerable
 from tempered_rbm.samplers import Exact
 
@@ -163,7 +164,8 @@ def test_ais_finds_a_heavy_mode_far_from_the_data():
 @pytest.mark.parametrize("scale", [0.1, 1, 1000])
 def test_the_mean_field_bound_is_below_log_z(scale):
     model = random_model(9, 6, scale)
-    assert heaviest_mode(model)[0] <= oracle.log_z(model) + 1e-5 * scale  # in float32
+    bound = surveyed(model, None).modes.log_masses[0]
+    assert bound <= oracle.log_z(model) + 1e-5 * scale  # in float32
 
 
 @pytest.mark.parametrize("degrees", [1, 2, 3, 4, 5, 9, 30, 99, 10_000])

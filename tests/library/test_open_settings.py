@@ -41,9 +41,7 @@ def test_the_run_file_supplies_what_is_left_open(sampler, path):
 def test_the_same_call_resumes_after_auto_has_changed_its_mind(path, monkeypatch):
     unbroken = train(DATA, **SHORT)
     train(DATA, path=path, stop_after=20, **SHORT)
-    monkeypatch.setattr(auto, "sampler", lambda *_: PCD(1))
-    monkeypatch.setattr(auto, "settings", lambda *_: {"learning_rate": 0.3})
-    monkeypatch.setattr(auto, "rows_to_hold_out", lambda _: 2)
+    monkeypatch.setattr(auto, "first_settings", lambda *_: {"learning_rate": 0.3})
     assert train(DATA, **SHORT).digest != unbroken.digest
     assert_same_run(train(DATA, "auto", path=path, **SHORT), unbroken)
 

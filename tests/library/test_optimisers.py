@@ -29,7 +29,7 @@ class Fixed(Sampler):
 
 def by_the_book(model, updates, rate, centred, optimizer, weight_decay=0.0, l1=0.0):
     """Each optimiser on the centred parameters, from which the plain ones follow."""
-    model = oracle.Model(*(np.float64(part) for part in vars(model).values()))
+    model = oracle.Model(*(np.float64(getattr(model, name)) for name in oracle.Model._fields))
     data, mean, square = 1.0 * DATA, [0, 0, 0], [0, 0, 0]
     mu, lam = data.mean(axis=0) * centred, np.full(18, 0.5) * centred
     for t in range(1, updates + 1):

@@ -167,13 +167,30 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(path):
     assert path.read_bytes() == KEPT.read_bytes()
 
 
-def test_the_kept_file_of_version_2_loads_whole_and_resumes(tmp_path):
+def arrays_in(path):
+    found = {}
+    with h5py.File(path) as file:
+        file.visititems(
+            lambda name, item: found.update({name: item[()]} if hasattr(item, "shape") else {})
+        )
+    return found
+
+
+def test_the_kept_file_of_version_2_loads_whole(tmp_path):
+    run = load_run(FIXTURES / "format-2.h5")
+    assert (run.updates, run.settings.updates, run.settings.preset) == (50, 100, "auto")
+    save_run(run, tmp_path / "again.h5")
+    kept, again = arrays_in(FIXTURES / "format-2.h5"), arrays_in(tmp_path / "again.h5")
+    assert len(kept) > 30
+    np.testing.assert_equal({name: again[name] for name in kept}, kept)
+
+
+def test_an_unfinished_auto_of_version_2_ends_in_one_stretch(tmp_path):
     arguments = CASES["auto/tables"] | {"hidden": 3, "snapshots": 1}
-    path = shutil.copy(FIXTURES / "format-2.h5", tmp_path / "run.h5")
-    kept, fresh = load_run(path), train(**arguments, stop_after=50)
-    assert_same_run(kept, fresh)
-    np.testing.assert_equal(kept._state, fresh._state)
-    np.testing.assert_equal(vars(kept._data), vars(fresh._data))
-    finished = train(**arguments, path=path)
-    assert_same_run(finished, train(**arguments))
-    assert load_run(path)._check == finished._check is not None
+    one, other = (shutil.copy(FIXTURES / "format-2.h5", tmp_path / name) for name in "ab")
+    kept, finished = load_run(one), train(**arguments, path=one)
+    assert (finished.finished, finished.rounds, finished.settings) == (True, (), kept.settings)
+    assert finished.validation[: len(kept.validation)] == kept.validation
+    assert load_run(one)._check == finished._check is not None
+    train(**arguments, path=other, stop_after=77)
+    assert_same_run(train(arguments["data"], path=other), finished)

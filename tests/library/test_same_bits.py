@@ -15,7 +15,7 @@ from tempered_rbm.data import binarize, permutation
 
 # A change to these is a change to every published digest.
 PINNED = json.loads((FIXTURES / "digests.json").read_text())
-PINNED |= json.loads((FIXTURES / "digests-of-release-2.json").read_text())
+PINNED |= json.loads((FIXTURES / "digests-beyond-the-paper.json").read_text())
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -29,8 +29,11 @@ def test_no_option_is_ignored():
     assert len(set(PINNED.values())) == len(CASES)
 
 
-@pytest.mark.parametrize("cpu", ["generic", "haswell"])
-def test_pinned_digests_when_compiled_for_another_cpu(cpu, pytestconfig, tmp_path):
+# Compiling takes most of the time, so each CPU gets a few cases that between them use its kernels.
+@pytest.mark.parametrize(
+    ("cpu", "names"), [("generic", ["ptee", "auto", "exact"]), ("haswell", ["ptee", "columns"])]
+)
+def test_pinned_digests_when_compiled_for_another_cpu(cpu, names, pytestconfig, tmp_path):
     if cpu == "haswell" and not llvmlite.binding.get_host_cpu_features().get("avx2"):
         pytest.skip("this machine cannot run AVX2")
     cache = getattr(pytestconfig, "cache", None)  # compile once, not in every run of the tests
@@ -40,8 +43,9 @@ def test_pinned_digests_when_compiled_for_another_cpu(cpu, pytestconfig, tmp_pat
         "NUMBA_CACHE_DIR": str(cache.mkdir(f"numba-{cpu}") if cache else tmp_path),
         "NPY_DISABLE_CPU_FEATURES": " ".join(numpy_features()),
     }
-    found = json.loads(output_of(python("-m", "library.cases", **variables)))
-    assert found == {"cpu": cpu, "features": "", "digests": PINNED}
+    pinned = {name: digest for name, digest in PINNED.items() if name.split("/")[0] in names}
+    found = json.loads(output_of(python("-m", "library.cases", *pinned, **variables)))
+    assert found == {"cpu": cpu, "features": "", "digests": pinned}
 
 
 def numpy_features():

@@ -71,7 +71,7 @@ def test_plain_gibbs_is_stuck_in_the_two_mode_model():
 @pytest.mark.parametrize("name", TEMPERED)
 def test_tempering_matches_enumeration_at_every_temperature(name):
     model, sampler = two_mode_model(), TEMPERED[name]
-    loop = Loop(model, sampler, 200, 0, Dataset(BASE))
+    loop = Loop(model, sampler, 400, 0, Dataset(BASE))
     loop.move(500)
     loop.sampler.freeze()
     loop.move(600)

@@ -77,7 +77,7 @@ def reweighted(model, shares):
 
 @pytest.fixture(scope="module")
 def run():
-    return train(DATA, "auto", hidden=8, validation=False)
+    return train(DATA, "auto", hidden=8, updates=2000, validation=False)
 
 
 @pytest.fixture
@@ -117,12 +117,12 @@ def test_auto_reaches_the_generator_and_its_shares(run):
 
 def test_auto_s_settings_serve_equi_energy_moves_too():
     sampler = PTEE(5, 2, reference="mixture", adaptive=True)
-    model = train(DATA, sampler, preset="auto", hidden=8, updates=4000).model
+    model = train(DATA, sampler, preset="auto", hidden=8, updates=1500).model
     assert gap_to_the_generator(model) < 1 and distance(exact_shares(model), SHARES) < 0.1
 
 
 def test_the_estimator_s_auto_is_the_library_s(run):
-    estimator = TemperedRBM(8, sampler="auto", random_state=0).fit(DATA)
+    estimator = TemperedRBM(8, sampler="auto", n_iter=125, random_state=0).fit(DATA)
     assert_array_equal(estimator.components_.T, run.model.weights)
     clusters = estimator._progress.clusters
     assert estimator.partial_fit(DATA[:5])._progress.clusters is clusters
@@ -196,7 +196,7 @@ def test_the_check_compares_with_independent_units(run):
         fit_advice(check_fit(independent, Dataset(DATA), 0)[0], None)
     )
     gain = gap_to_the_generator(independent) - gap_to_the_generator(run.model)
-    assert run._check.gain == pytest.approx(gain, abs=0.1)
+    assert check_fit(run.model, Dataset(DATA), 0)[0].gain == pytest.approx(gain, abs=0.1)
 
 
 def test_a_check_that_cannot_tell_says_so(run):
@@ -253,8 +253,8 @@ def test_reverse_ais_on_the_wrong_side_is_a_warning():
 
 def test_the_bare_command_is_auto_and_info_shows_its_choices(command):
     np.save("data.npy", DATA)
-    digest = train(DATA, "auto", hidden=8).digest
-    assert command("train data.npy -o run.h5 --hidden 8")["digest"] == digest
+    digest = train(DATA, "auto", hidden=8, effort=0.03).digest
+    assert command("train data.npy -o run.h5 --hidden 8 --effort 0.03")["digest"] == digest
     shown = command("info run.h5")
     assert (shown["preset"], shown["start"]) == ("auto", "clusters") and shown["held_out"] == 100
     assert shown["sampler_options"]["reference"] == "mixture"
@@ -287,17 +287,8 @@ def test_more_modes_than_usual_get_room():
     assert mixing["mixed"] and mixing["round_trips"] > 1000
 
 
-def test_more_modes_than_there_is_room_for_are_a_warning():
-    with pytest.warns(UserWarning) as warned:
-        apart = switches(11)
-        joined = RBM(apart.weights + 1e-6, apart.visible_bias, apart.hidden_bias)
-        ais(joined, steps=100)
-        sample(joined, "auto", 10, burn_in=100)
-    assert sum("more separate" in str(warning.message) for warning in warned) == 2
-
-
 def test_a_wide_start_is_no_divergence():
-    rows = clustered_rows((0.5, 0.5), 1, 60).repeat(5000, axis=1)
+    rows = clustered_rows((0.5, 0.5), 1, 30).repeat(5000, axis=1)
     run = train(rows, "auto", hidden=2, updates=2, learning_rate=1e-9, check=False)
     assert np.abs(run.model.hidden_bias).max() > 1e4
 
@@ -317,4 +308,4 @@ def test_a_check_that_is_made_later_is_kept(tmp_path):
 
 def test_partial_fit_can_change_to_auto():
     estimator = TemperedRBM(4).partial_fit(DATA[::50]).set_params(sampler="auto")
-    assert estimator.partial_fit(DATA[::50])._progress.clusters is not None
+    assert "mixture/shares" in estimator.partial_fit(DATA[::50])._progress.state

@@ -181,6 +181,9 @@ class Run:
         A gain is followed by another round whenever the budget allows one.
         """
         tried = [each for each in self.rounds if each.move not in ("settle", "all_rows")]
+        tried = [
+            each for each in tried if each.updates or each.kept
+        ]  # the rest cost next to nothing
         if len(tried) < 2 or not (self.finished and self.validation) or "updates" in self._fixed:
             return False
         *earlier, last = tried

@@ -17,13 +17,12 @@ from ..samplers import PCD, PT, SAMPLERS, Sampler, Tempered
 UNAIDED = PCD(2)
 CHOSEN = "sampler", "hidden", "updates", "learning_rate", "weight_decay", "l1", "all_rows"
 _SMALL, _MOST_HELD_OUT, _MANY_ROWS = 500, 1000, 3000  # rows
-_LEAST_SECONDS, _MOST_SECONDS, _CELLS_A_SECOND = 6, 300, 3000
+_LEAST_SECONDS, _MOST_SECONDS, _BITS_A_SECOND = 6, 300, 3000
 _FIRST_HIDDEN, _LONGER, _AFRESH = 128, 2.5, 3
 _FEW_UPDATES, _USUAL_UPDATES, _MANY_UPDATES = 4000, 10_000, 20_000
 _A_ROUND, _FOR_SETTLING, _FOR_ALL_ROWS = 0.03, 0.1, 0.12  # shares of the budget
 _STABLE = 0.3  # the most by which one step's penalties may shrink a weight
 _SPARE_UNITS = 8  # for groups of rows that are too small to count as clusters
-_LONG = "longer", "afresh"
 _BADLY_WEIGHTED = 1.0  # nats that the correction gained, from which chains need a ladder
 
 # Each with the setting that it changes, and by what factor.
@@ -89,8 +88,8 @@ def first_settings(data: Summary) -> dict[str, Any]:
 
 def budget(data: Summary, effort: float) -> float:
     """In seconds of a typical core, which are counted from operations and never timed."""
-    cells = data.rows * len(data.means)
-    return effort * min(_MOST_SECONDS, _LEAST_SECONDS + cells / _CELLS_A_SECOND)
+    bits = data.rows * sum(max(1, (width - 1).bit_length()) for width in data.widths)
+    return effort * min(_MOST_SECONDS, _LEAST_SECONDS + bits / _BITS_A_SECOND)
 
 
 @dataclass(frozen=True)
@@ -208,17 +207,14 @@ class Planner:
         seconds = self._left(rounds, 1, _FOR_SETTLING * settles) - self._cost(base, rounds)
         multiple = 1 + seconds / self.training_seconds(base)
         moves = {each.move for each in rounds}
+        may_pay = any(_untried(rounds, ["longer"]))
         # Units that were added late, or penalised late, never catch up with the first ones.
-        if (
-            min(multiple, regime.longest) >= _AFRESH
-            and not base.ladder
-            and not moves & {"afresh", "init"}
-        ):
+        is_late = any(each.kept and each.move in ("grow", "more_l1") for each in rounds)
+        is_new = not base.ladder and not moves & {"afresh", "init"}
+        if (may_pay or is_late) and is_new and min(multiple, regime.longest) >= _AFRESH:
             return self._afresh(base, multiple * self.training_seconds(base), regime)
         planned = replace(base, updates=int(min(multiple, regime.longest) * base.updates))
-        is_open = any(_untried(rounds, ["longer"])) and (
-            rounds[-1].move != "afresh" or rounds[-1].kept
-        )
+        is_open = may_pay and (rounds[-1].move != "afresh" or rounds[-1].kept)
         return planned if planned.updates >= base.updates and is_open else None
 
     def _afresh(self, base: Round, seconds: float, regime: _Regime) -> Round:
@@ -256,7 +252,12 @@ class Planner:
         usual = self.first().updates
         if "updates" not in self.fixed:
             usual = max(usual, min(_USUAL_UPDATES, self._updates_for(planned, _A_ROUND)))
-        longer = [each.updates for each in rounds if each.kept and each.move in _LONG]
+        longer = [
+            each.updates
+            for number, each in enumerate(rounds)
+            if each.kept
+            and (each.move == "afresh" or (each.move == "longer" and paid(rounds, number)))
+        ]
         return replace(planned, updates=max([usual, *longer]))
 
     def _updates_for(self, planned: Round, share: float) -> int:

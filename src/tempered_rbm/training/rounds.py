@@ -307,7 +307,9 @@ class Rounds:
         if not self._plan.held_out:
             return bool(gains.mean() > 0)
         rows = len(np.unique(gains.round(6))) if self._plan.data.copies is not None else len(gains)
-        return rows > 1 and gains.mean() - _NO_GAIN > student_975(rows - 1) * gains.std() / math.sqrt(rows - 1)
+        if rows < 2:
+            return False
+        return gains.mean() - _NO_GAIN > student_975(rows - 1) * gains.std() / math.sqrt(rows - 1)
 
     def _gain(self, found: Measured, data: Dataset) -> float:
         """Over independent units, but for log Z."""
