@@ -88,7 +88,7 @@ def test_a_file_of_probabilities_trains_as_the_array_does(result):
 
 
 def test_the_defaults_learn_what_independent_units_cannot(result):
-    result("train bits.csv -o run.h5")
+    result("train bits.csv -o run.h5 --effort 0.05")
     means = BITS.mean(axis=0)
     independent = np.log(np.where(BITS, means, 1 - means)).sum(axis=1).mean()
     assert result("evaluate run.h5 bits.csv")["log_likelihood"] > independent + 1
@@ -257,8 +257,10 @@ def test_a_flag_for_another_sampler_is_a_warning(command):
 
 
 def test_the_progress_bar_shows_the_time_left(command):
-    error = command(f"train bits.csv -o run.h5 {SMALL} --progress")[2]
+    error = command(f"train bits.csv -o run.h5 {SMALL} --sampler pcd --progress")[2]
     assert "600/600" in error and "<00:00" in error
+    error = command(f"train bits.csv -o auto.h5 {SMALL} --progress")[2]
+    assert "100%" in error and "<00:00" in error and "round" in error
 
 
 def test_help_loads_no_heavy_library():

@@ -63,9 +63,10 @@ def test_impute_fills_gaps_under_their_own_names(command, tmp_path):
 
 
 def test_auto_holds_out_rows_unless_told_not_to(command, capsys):
-    pd.concat([ROWS] * 5).to_csv("many.csv", index=False)
-    line = "train many.csv --hidden 3 --updates 50 --no-check"
-    assert command(f"{line} -o all.h5 --no-validation")["validation"] == []
-    assert len(command(f"{line} -o some.h5")["validation"]) > 0
+    np.save("many.npy", np.random.default_rng(0).random((600, 1)) < np.linspace(0, 1, 8))
+    line = "train many.npy --hidden 3 --updates 50 --no-check"
+    command(f"{line} -o all.h5 --no-validation")
+    assert load_run("all.h5").settings.held_out == 0
+    command(f"{line} -o some.h5")
     main(["info", "some.h5"])
-    assert "6 of the data's rows" in capsys.readouterr().out
+    assert "100 of the data's rows, which it did not train on" in capsys.readouterr().out

@@ -121,7 +121,7 @@ def _train(command: argparse.ArgumentParser) -> None:
     held = group.add_mutually_exclusive_group()
     held.add_argument("--validation", metavar="FILE", help="held-out rows; the best model is kept")
     held.add_argument(
-        "--no-validation", action="store_true", help="do not let auto hold out a tenth of the rows"
+        "--no-validation", action="store_true", help="let auto end with a round on all the rows"
     )
     group.add_argument(
         "--init", metavar="RUN", help="start from this run; with its sampler, continue it"
