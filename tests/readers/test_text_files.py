@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tempered_rbm.readers import read_data, read_dataset
+from tempered_rbm.readers import read_data, read_dataset, read_table
 
 BITS = np.array([[0, 1, 1, 0], [1, 0, 0, 1], [1, 1, 0, 0], [0, 0, 0, 1], [0, 1, 0, 1]], np.uint8)
 FRACTIONS = (np.arange(20).reshape(5, 4) * 7 % 19 / 20).astype(np.float32)
@@ -243,8 +243,8 @@ def test_a_gzip_bomb_is_refused(saved):
 
 def test_an_endless_line_is_refused(saved, monkeypatch):
     monkeypatch.setattr("tempered_rbm.readers.text.MAX_LINE_CHARACTERS", 100)
-    with pytest.raises(ValueError, match="line 2 is past the limit of 100 characters"):
-        read_data(saved("0,1\n" + "0," * 100_000))
+    with pytest.raises(ValueError, match="a line is past the limit of 100 characters"):
+        read_data(saved("0,1\n" + "0," * 1_000_000))
 
 
 PIECES = [*'0011,,,;\t \n\n\n"#-.2', "a", "NA", "0.5", "\r", "sep=", "\ufeff", "label"]
@@ -261,3 +261,37 @@ def test_any_text_gives_valid_values_or_a_one_line_message(tmp_path_factory, pie
         assert str(error).startswith(str(path)) and "\n" not in str(error)
     else:
         assert values.ndim == 2 and 0 <= values.min() <= values.max() <= 1
+
+
+CELLS = ["0", "1"] * 6 + ["", " ", "NA", "0.5", "07", "300", "é", " yes", '"x,y"', '"x\ny"', '5"']
+LINES = ["", "a,b,c", ",,", "# note", "#1,0,1", "It ends right here,,", "0,1", "0,1,1,", "0,1,1,1"]
+ROW = st.lists(st.sampled_from(CELLS), min_size=3, max_size=3).map(",".join)
+
+
+@given(
+    st.lists(ROW, max_size=12),
+    st.lists(st.sampled_from(LINES), max_size=1),
+    st.lists(ROW, max_size=4),
+    st.sampled_from(",;\t "),
+    st.sampled_from(["\n", ",\n"]),
+    st.sampled_from([20, 1000]),
+)
+@settings(max_examples=60)
+def test_pandas_and_the_csv_module_split_alike(
+    tmp_path_factory, above, odd, below, delimiter, end, size
+):
+    path = tmp_path_factory.getbasetemp() / "alike.csv"
+    text = end.join(["a,b,c", "0,1,1", *above, *odd, *below, ""])
+    path.write_bytes(text.replace(",", delimiter).encode())
+
+    def outcome():
+        try:
+            return read_table(path, delimiter=delimiter).to_csv()
+        except ValueError as error:
+            return str(error)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tempered_rbm.tables.table.BLOCK_CELLS", size)
+        by_pandas = outcome()
+        patch.setattr("tempered_rbm.readers.text.even_block", lambda *_: None)
+        assert outcome() == by_pandas

@@ -50,7 +50,8 @@ class Layout:
     shortest: int  # a row may lack only the empty margin
     first_cells: Counter[Meaning]  # of the rows that were looked at
     is_ragged: bool
-    first_line: int = 0
+    first_line: int = 0  # below the titles and the header
+    first_row: int = 0  # the line of the first row with a filled cell
     heading: Row | None = None
     names: list[str] | None = None
 
@@ -102,6 +103,7 @@ def find_layout(sample: list[Row], request: Request) -> Layout:
     if start == len(rows):
         raise ValueError("the file has a header but no rows" + BASKETS * is_ragged)
     layout.first_line = rows[start - 1].line + 1 if start else 0
+    layout.first_row = rows[start].line
     if comments and not start and request.header is not False:  # as numpy.savetxt heads a table
         line, (first, *rest) = comments[-1].line, comments[-1].cells
         row = Row(line, [first.lstrip("# "), *rest][first == "#" and len(rest) == width :])

@@ -1,26 +1,26 @@
 """CSV, TSV and whitespace-separated text.
 
-The csv module splits it, and not pandas, which would fill a row that is too short with gaps.
+pandas splits the lines while all are plain rows. The csv module splits the top of the file, and
+the rest from where a line may be something else, since those must be judged one by one.
 """
 
 import csv
-import math
+import io
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, compress, count, cycle, groupby, islice
-from operator import getitem
+from itertools import chain, islice, takewhile
 
 import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
-from fastnumbers import try_array
 
 from ..tables.cells import meaning
 from ..tables.table import rows_per_block
 from ..tables.wording import counted, row_label
+from .blocks import Block, even_block, frame_of, gathered
 from .layout import BASKETS, Layout, Row, find_layout
-from .source import MAX_CELLS, Request, stacked
+from .source import MAX_CELLS, Request
 
 MAX_TEXT_BYTES = 25 * MAX_CELLS  # numpy.savetxt spends 25 on a cell
 MAX_LINE_CHARACTERS = 32_000_000
@@ -33,18 +33,35 @@ _EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 def text_frame(request: Request) -> pd.DataFrame:
     if (size := request.path.stat().st_size) > MAX_TEXT_BYTES:
         raise ValueError(f"{size:,} bytes of text are past the limit of {MAX_TEXT_BYTES:,}")
-    lines, delimiter = line_reader(request), request.delimiter
-    top = _sample(filter(str.strip, lines()), len)
+    pieces, delimiter = text_reader(request), request.delimiter
+    top = _sample(filter(str.strip, lines_of(pieces(0))), len)
     if declared := _EXCEL_DELIMITER.fullmatch(top[0] if top else ""):
         delimiter = delimiter or declared[1]
     delimiter = delimiter or _delimiter([line for line in top if not re.match(r"#\s|```", line)])
 
     def rows() -> Iterator[Row]:
-        return islice(split(lines(), delimiter), bool(declared), None)
+        return islice(split(lines_of(pieces(0)), delimiter), bool(declared), None)
 
     layout = find_layout(_sample(rows(), lambda row: 2 * len(row.cells)), request)
     skipped = Counter[str]()
-    frame = frame_of(lambda: _body(rows(), layout, request, skipped), layout.width, request)
+
+    def blocks() -> Iterator[Block]:
+        skipped.clear()
+        line, done, is_varied = layout.first_row, 0, False
+        above = takewhile(lambda row: row.line < layout.first_row, rows())
+        for block in gathered(_body(above, 0, layout, request, skipped), layout.width):
+            done += len(block.lines)
+            yield block
+        for piece in (rest := pieces(line - 1)):
+            if not (plain := _plain_block(piece, delimiter, line, is_varied, layout)):
+                below = split(lines_of(chain([piece], rest)), delimiter, line)
+                yield from gathered(_body(below, done, layout, request, skipped), layout.width)
+                return
+            line, done = line + len(plain.lines), done + len(plain.lines)
+            is_varied = 4 * len(plain.spellings) > plain.codes.size
+            yield plain
+
+    frame = frame_of(blocks, layout.width, request)
     request.notes += [f"skipped {counted(number, what)}" for what, number in skipped.items()]
     frame = frame.set_axis(layout.names, axis=1) if layout.names else frame
     frame.attrs = {"kind": "text", "may_lack_header": not layout.names and request.header is None}
@@ -53,8 +70,11 @@ def text_frame(request: Request) -> pd.DataFrame:
     return frame
 
 
-def line_reader(request: Request) -> Callable[[], Iterator[str]]:
-    """Gives the lines anew at each call. Those to be skipped are blank, so that all keep count."""
+def text_reader(request: Request) -> Callable[[int], Iterator[str]]:
+    """Gives the text after so many lines, anew at each call, in pieces of whole lines.
+
+    The lines that the user skips are blank, so that all keep count.
+    """
     with request.path.open("rb") as file:
         start = file.read(1 << 20)
     if len(start) == 1 << 20:  # so as not to end within a character
@@ -71,37 +91,49 @@ def line_reader(request: Request) -> Callable[[], Iterator[str]]:
     if encoding.startswith("cp") and not request.encoding:
         request.notes.append(f"read the text as {encoding}; if it is garbled, give --encoding")
 
-    def lines() -> Iterator[str]:
+    def pieces(after: int) -> Iterator[str]:
         with request.path.open(encoding=encoding, errors="backslashreplace") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
-                if len(line) == MAX_LINE_CHARACTERS:
-                    raise ValueError(f"line {number} is past the limit of {len(line):,} characters")
+            for number in range(max(after, request.skip_lines)):
+                if not _rest_of_line(file):
+                    return
+                yield from ["\n"] * (number >= after)
+            while piece := file.read(rows_per_block(2)) + _rest_of_line(file):
                 # Joined files have marks inside, and DOS ends on ^Z.
-                yield line.strip("\ufeff\x1a") if number > request.skip_lines else "\n"
+                yield piece.replace("\ufeff", "").replace("\x1a", "").removesuffix("\n") + "\n"
 
-    return lines
+    return pieces
 
 
-def split(lines: Iterable[str], delimiter: str, **dialect: str) -> Iterator[Row]:
+def _rest_of_line(file: io.TextIOWrapper) -> str:
+    if len(line := file.readline(MAX_LINE_CHARACTERS)) == MAX_LINE_CHARACTERS:
+        raise ValueError(f"a line is past the limit of {len(line):,} characters")
+    return line
+
+
+def lines_of(pieces: Iterable[str]) -> Iterator[str]:
+    return chain.from_iterable(map(io.StringIO, pieces))
+
+
+def split(lines: Iterable[str], delimiter: str, first: int = 1, **dialect: str) -> Iterator[Row]:
     """A quoted cell may run over several lines; its row has the number of the first."""
     if delimiter == BITS:
-        for number, line in enumerate(map(str.strip, lines), 1):
+        for number, line in enumerate(map(str.strip, lines), first):
             yield from [Row(number, list(line) if line[0] in "01" else [line])] if line else ()
         return
     if delimiter == WHITESPACE:
         lines = (" ".join(line.split()) for line in lines)
     lines = (line.replace('"', "") if line[:2] == "# " else line for line in lines)
     reader = csv.reader(chain(lines, ["\0"]), delimiter=delimiter, skipinitialspace=True, **dialect)  # type: ignore[arg-type]
-    number = 1
+    number = first
     try:
         for cells in reader:
             if cells == ["\0"]:  # our own last line, which an open quote would have swallowed
                 return
-            if reader.line_num > number and cells[-1].endswith("\0"):
+            if first + reader.line_num > number + 1 and cells[-1].endswith("\0"):
                 raise csv.Error
             if len(cells) > 1 or "".join(cells).strip():
                 yield Row(number, cells)
-            number = reader.line_num + 1
+            number = first + reader.line_num
     except csv.Error:
         raise ValueError(
             f"line {number} opens a quote that never closes, or has too long a cell"
@@ -142,12 +174,37 @@ def _delimiter(lines: list[str]) -> str:
     return best if score(best) or not any("," in line for line in lines) else ","
 
 
+def _plain_block(
+    text: str, delimiter: str, line: int, is_varied: bool, layout: Layout
+) -> Block | None:
+    """None if one of the lines may be a comment, a header, a note, empty, or too short or long."""
+    if delimiter == BITS or "\0" in text or (delimiter == WHITESPACE and "\t" in text):
+        return None
+    block = even_block(text, delimiter, line, is_varied)
+    if not block or block.codes.shape[1] < layout.width:
+        return None
+    _, codes, spellings = block
+    blank = (np.fromiter(map(str.strip, spellings), object) == "").take(codes)
+    heading = [*(layout.heading.cells if layout.heading else ()), *[""] * layout.width]
+    headed = codes[(spellings == heading[0])[codes[:, 0]], : layout.width]
+    firsts = spellings[pd.unique(codes[:, 0])]
+    if (
+        blank.all(axis=1).any()
+        or not blank[:, layout.width :].all()
+        or (delimiter == WHITESPACE and blank[:, : layout.width].any())
+        or any(cell.lstrip()[:1] in ("#", "`") for cell in firsts)
+        or (spellings[headed] == heading[: layout.width]).all(axis=1).any()
+        or layout.is_prose(Row(line, spellings[codes[-1]].tolist()))
+    ):
+        return None
+    return block._replace(codes=codes[:, : layout.width])
+
+
 def _body(
-    rows: Iterable[Row], layout: Layout, request: Request, skipped: Counter[str]
+    rows: Iterable[Row], number: int, layout: Layout, request: Request, skipped: Counter[str]
 ) -> Iterator[Row]:
-    """The rows of data. Text is a closing note only if no row comes after it."""
-    skipped.clear()
-    width, held, number = layout.width, list[Row](), 0
+    """The rows of data after `number` others. Text is a closing note only if no row follows."""
+    width, held = layout.width, list[Row]()
     heading = layout.heading.cells if layout.heading else None
     for row in rows:
         cells = row.cells
@@ -178,69 +235,3 @@ def _body(
                 yield Row(each.line, (each.cells + [""] * width)[:width])
             held = []
     skipped.update({"closing line": len(held)} if held else {})
-
-
-def frame_of(
-    rows: Callable[[], Iterator[Row]], width: int, request: Request, words: Iterable[int] = ()
-) -> pd.DataFrame:
-    """Small numbers share one compact array. A second pass keeps other columns as their text.
-
-    Those are the columns of `words`, and any with a word or with what may be an id.
-    """
-    is_text, lines = np.isin(np.arange(width), [*words]), list[np.ndarray]()
-
-    def numbers() -> Iterator[np.ndarray]:
-        done = 0
-        for block in _blocks(rows(), width):
-            request.check_shape((done := done + len(block), width))
-            if not lines:  # such as 007
-                is_text[:] |= [bool(re.fullmatch(r"0\d+", cell)) for cell in block[0].cells]
-            lines.append(np.array([row.line for row in block], np.min_scalar_type(block[-1].line)))
-            found = try_array([*_cells(block, ~is_text)], on_fail=_number, nan=_number)
-            values = np.zeros((len(block), width))
-            values[:, ~is_text] = found.reshape(len(block), -1)
-            largest = np.fmax.reduce(abs(values))
-            large = (largest > 255) | ((largest > 1) & (np.floor(values) < values).any(axis=0))
-            is_text[:] |= large if large.sum() <= max(8, width / 4) else largest > 2**24
-            yield np.where(is_text, 0, values)
-
-    values = stacked(numbers()).reshape(-1, width)
-    if not lines:
-        raise ValueError("the file holds no rows")
-    texts, parts = _text_columns(rows(), is_text), []
-    for as_text, run in groupby(range(width), is_text.__getitem__):
-        ats = [*run]
-        part = {at: next(texts) for at in ats} if as_text else values[:, ats[0] : ats[-1] + 1]
-        parts.append(pd.DataFrame(part, copy=False))
-    frame = pd.concat(parts, axis=1, ignore_index=True)
-    first, last = int(lines[0][0]), int(lines[-1][-1])
-    index = range(first, last + 1) if last - first + 1 == len(frame) else np.concatenate(lines)
-    frame.index = pd.Index(index, name="line")
-    return frame
-
-
-def _text_columns(rows: Iterator[Row], wanted: np.ndarray) -> Iterator[pd.Categorical]:
-    # Each gives a new cell the next number.
-    spellings = [defaultdict[str, int](count().__next__) for _ in range(wanted.sum())]
-    codes: list[list[np.ndarray]] = [[] for _ in spellings]
-    for block in _blocks(rows, len(wanted)):
-        found = np.fromiter(map(getitem, cycle(spellings), _cells(block, wanted)), np.int32)
-        for at, known in enumerate(spellings):
-            codes[at].append(found[at :: len(spellings)].astype(np.min_scalar_type(-len(known))))
-    for known in spellings:
-        yield pd.Categorical.from_codes(np.concatenate(codes.pop(0)), [*known])
-
-
-def _blocks(rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
-    return iter(lambda: [*islice(rows, rows_per_block(16 * width))], [])
-
-
-def _cells(block: list[Row], wanted: np.ndarray) -> Iterable[str]:
-    cells = chain.from_iterable(row.cells for row in block)
-    return cells if wanted.all() else compress(cells, cycle(wanted.tolist()))
-
-
-def _number(cell: str) -> float:
-    """NaN for a gap, and infinity for a word."""
-    found = meaning(cell)
-    return math.nan if found is None else math.inf if isinstance(found, str) else found

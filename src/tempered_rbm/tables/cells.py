@@ -17,6 +17,7 @@ _TRUTH_WORDS += [("onwaar", "waar")]
 TRUTH_PAIRS = [*_TRUTH_WORDS, ("n", "y"), ("f", "t"), ("N", "Y"), ("F", "T")]
 TRUTH = {word: float(bit) for pair in TRUTH_PAIRS for bit, word in enumerate(pair)}
 ERROR_VALUE = re.compile(r"#[a-z/0]+[!?]|#n/a|[-+]?inf(inity)?", re.IGNORECASE)
+CODE = re.compile(r"\s*(0\d+|[1-9]\d{,2},\d{3})\s*")  # 007 or 1,000, which a number would garble
 
 _GAP = re.compile(r"|[?.]|NA|na|(?i:n/a|<na>|null)|[-+]?(nan|NaN|NAN)")  # "Na" and "none" are words
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
@@ -30,7 +31,10 @@ def meaning(cell: str) -> Meaning:
     >>> [meaning(cell) for cell in (" Red", "Aa", "0,5", "50%", "n/a")]
     ['red', 'Aa', 0.5, 0.5, None]
     """
-    text = spelling(unicodedata.normalize("NFKC", cell)).strip("\"'").strip()
+    if cell.isascii() and math.isfinite(number := try_float(cell, on_fail=math.inf)):
+        return number  # the usual case, quickly
+    text = spelling(unicodedata.normalize("NFKC", cell))
+    text = text.strip("\"'").strip() if text[:1] in "\"'" else text  # but 5' is not 5"
     if _GAP.fullmatch(text):
         return None
     plain = _DECIMAL_COMMA.sub(".", text.removesuffix("%")).replace("−", "-")

@@ -33,7 +33,7 @@ class Tally(NamedTuple):
     counts: Counter[float | str]  # of each meaning, without the gaps
 
     def mapped(self, numbers: Sequence[float], dtype: str = "f4") -> np.ndarray:
-        return np.array(numbers, dtype)[self.codes]
+        return np.array(numbers, dtype).take(self.codes)
 
 
 class Table:
@@ -53,15 +53,19 @@ class Table:
         self.names = None if is_nameless else [spelling(str(name)) for name in frame.columns]
         self.dtypes = frame.dtypes.tolist()
         self.is_numeric = np.array([dtype.kind in "iuf" for dtype in self.dtypes])
+        self._tallies = dict[int, Tally]()
 
     def tally(self, at: int) -> Tally:
+        if at in self._tallies:
+            return self._tallies[at]
         codes, distinct = pd.factorize(self.frame.iloc[:, at])
         values = [*distinct.tolist(), ""]
         meanings, counts = [*map(meaning_of, values)], Counter[float | str]()
         for found, count in zip(meanings, np.bincount(codes + 1)[1:].tolist(), strict=False):
             if found is not None:
                 counts[found] += count
-        return Tally(codes, values, meanings, counts)
+        codes = codes.astype(np.min_scalar_type(-len(values)))
+        return self._tallies.setdefault(at, Tally(codes, values, meanings, counts))
 
     def numbers(self, columns: Sequence[int]) -> np.ndarray:
         """Of numeric columns, uncopied if pandas holds them as one array."""
