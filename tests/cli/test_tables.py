@@ -182,6 +182,8 @@ def test_a_transposed_table_is_filled_as_it_lies(result):
     result("impute a.h5 gaps.tsv -o out.csv")
     filled = pd.read_csv("out.csv", index_col="Gene")
     assert filled.E8.to_dict() == {"recA": 1, "lacZ": 1} and 0 < filled.E9["recA"] < 1
+    result("evaluate a.h5 gaps.tsv --per-row scores.csv")
+    assert pd.read_csv("scores.csv").id.tolist() == ["E8", "E9"]
 
 
 def test_the_report_scores_a_table_with_gaps(result):

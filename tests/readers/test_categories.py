@@ -20,6 +20,7 @@ LEVELS = ("cat", "guinea pig", "none"), ("flat", "house"), ("no", "yes")
 UNITS = np.column_stack([pd.get_dummies(PETS.pet), PETS.home == "house", PETS.walks == "yes"])
 CSV = PETS.to_csv(index=False)
 HEADER, BODY = CSV.split("\n", 1)
+ARFF = "@relation r\n@attribute size numeric\n@attribute kind {u,v}\n@data\n"
 
 
 @pytest.fixture
@@ -96,6 +97,9 @@ def test_the_notes_say_what_each_column_was_taken_for(read):
         ("- + + - - +", ("+", "-")),
         ("ok✅ 👩\u200d🔬 ok✅ 👩\u200d🔬", ("ok✅", "👩\u200d🔬")),
         ("owl owl owl", ("owl",)),
+        ("10 02 01 10 02 10", ("01", "02", "10")),
+        ('"1,000" "5,000" "1,000" "5,000"', ("1,000", "5,000")),
+        ("5' 5\" 5' 5\" 5'", ('5"', "5'")),
     ],
 )
 def test_levels(read, cells, levels):
@@ -130,10 +134,15 @@ def test_a_stray_cell_is_a_level_only_if_asked_for(read, usual, stray):
         (column(*RANDOM.normal(70, 9, 30)), "30 different numbers.*--drop-columns 1.*qcut"),
         ("nail,glue\nsaw\nglue,tape,saw\ntape\n", "basket.*get_dummies"),
         ("##fileformat=VCFv4.3\n#CHROM\tPOS\n", "VCF.*plink2"),
+        ("# STOCKHOLM 1.0\na ACGT\nb ACGA\n//\n", "Stockholm.*FASTA"),
+        ("ACGT\nACGA\nTCGA\n", "no column is left.*FASTA"),
+        (PETS.to_json(orient="records", lines=True), "JSON"),
+        (ARFF + "".join(f"{n / 7},u\n" for n in range(30)), "'size'.*30 different numbers"),
+        (ARFF + "1,u\n2,v\n3,u\n" * 3 + "big,v\n", "'size'.* is 'big'"),
         (">a\nACGT\n>b\nACG\n", "'b' has 3 letters.*align"),
         ("@relation r\n@attribute a {0,1}\n@data\n{0 1}\n", "sparse ARFF"),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_refusals_name_the_cause(read, text, message):
     with pytest.raises(ValueError, match=message):
@@ -218,3 +227,22 @@ def test_a_column_of_weights(read):
     assert (found.columns.names, found.weights.tolist()) == (("a", "b"), [2.5, 300])
     with pytest.raises(ValueError, match=r"row 2 .*'n'.* is missing; a weight"):
         read("a,n,b\n1,2,0\n0,,1\n", weights="n")
+
+
+def test_arff_may_have_comments_among_its_rows(read):
+    found = read(ARFF + "1,u % checked\n  % 1,w\n0,v\n1,u\n")
+    assert_array_equal(found.values, [[1, 0], [0, 1], [1, 0]])
+
+
+def test_an_alignment_s_first_sequence_may_have_an_unknown_letter(read):
+    assert_array_equal(read(">a\nM?\n>b\nMK\n>c\nMR\n").values, [[np.nan], [0], [1]])
+
+
+@pytest.mark.parametrize("tick", ["x", "1", "yes"])
+def test_a_box_that_is_left_empty_for_no_is_noted(read, tick):
+    assert "one value and gaps in column 1;" in read(column(*[tick, ""] * 4)).notes[-1]
+    assert "one value" not in str(read(column(*[tick] * 8)).notes)
+
+
+def test_a_nameless_column_of_gaps_is_left_out_with_a_note(read):
+    assert read("NA,0,1\nNA,1,1\n").notes == ["took column 1 for an empty margin"]

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..annealing.imputation import doubt_about, imputed
 from ..checks import is_binary
+from ..tables.wording import counted
 from .files import count_gaps, load_model_run, read_as_in_training, report_data
 from .output import Report
 from .results import TABLE_SUFFIXES, check_result_file, write_array, write_csv, writing
@@ -31,7 +32,8 @@ def run(options: argparse.Namespace, report: Report) -> None:
                 frame = frame.T.reset_index() if table.frame.attrs["transposed"] else frame.T
                 has_header = False
             write_csv(stream, frame, has_header)
-    report.say(f"Filled {count_gaps(data):,} gaps, and wrote all {len(values):,} rows to {path}")
+    gaps, rows = counted(count_gaps(data), "gap"), counted(len(values), "row")
+    report.say(f"Filled {gaps}, and wrote {rows} to {path}")
     numbers = [row + 1 for row in unsure]
     if unsure:
         report.row("Unsure of rows", ", ".join(map(str, numbers)))

@@ -131,5 +131,7 @@ def _cell(value: object) -> str:
 def with_ids(data: Coded, rows: slice, results: pd.DataFrame) -> pd.DataFrame:
     """A result for each of these rows, after the table's ids."""
     ids = data.table.frame.iloc[rows, data.ids].reset_index(drop=True)
-    names = [data.table.name(at) if data.table.names else "id" for at in data.ids]
+    # The corner of a transposed table names its rows, which are no longer the examples.
+    is_named = data.table.names and "transposed" not in data.table.frame.attrs
+    names = [data.table.name(at) if is_named else "id" for at in data.ids]
     return pd.concat([ids.set_axis(names, axis=1), results], axis=1)

@@ -13,7 +13,7 @@ from ..model import RBM
 from ..runs.run import Run
 from ..tables import Columns, columns_of
 from ..tables.decoding import rows_as_frame
-from ..tables.wording import quote
+from ..tables.wording import counted, quote
 from .files import data_record, load_model_run
 from .output import Report
 from .picture import MAX_PICTURE_CELLS, draw
@@ -45,7 +45,9 @@ def run(options: argparse.Namespace, report: Report) -> None:
     rows = drawn_given(saved.model, saved._data, given, options.n, tempered)
     with deferred_signals(), writing(path, saved) as stream:
         _write(stream, suffix, rows, saved)
-    report.say(f"Wrote {len(rows):,} examples of {len(columns.levels):,} columns to {path}")
+    report.say(
+        f"Wrote {counted(len(rows), 'example')} of {len(columns.levels):,} columns to {path}"
+    )
     report.record(output=str(path), rows=len(rows), visible=rows.shape[1])
     for mixing in mixings:  # none, if every column was given
         report.row(

@@ -26,6 +26,8 @@ GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 _REFUSED = {
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a pickle, which is never loaded",
     (b"ARROW1\0",): "Feather",
+    (b"$FL2", b"$FL3", b"<stata_dta>"): "of SPSS or Stata",
+    (b'{"', b'[{"', b"[[", b"{\n", b"[\n", b"{\r", b"[\r"): "JSON",
     (b"\xd0\xcf\x11\xe0",): "an .xls workbook, or one with a password",
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"): "a picture",
     (b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "packed otherwise than by gzip or zip",
@@ -74,6 +76,10 @@ def _reader(start: bytes) -> Callable[[Request], pd.DataFrame]:
     if start.startswith(b"##fileformat=VCF"):
         raise ValueError(
             "the file is VCF; convert it with plink2 --vcf FILE --export A, and give the .raw file"
+        )
+    if start.startswith((b"# STOCKHOLM", b"CLUSTAL ")):
+        raise ValueError(
+            "the alignment is Stockholm or Clustal; make it FASTA with Bio.AlignIO.convert"
         )
     for marks, kind in _REFUSED.items():
         if start.startswith(marks):

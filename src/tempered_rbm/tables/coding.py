@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ from .matching import match_columns
 from .roles import find_columns
 from .table import Table
 from .values import as_bits, unit_values
-from .wording import as_option, counted, listed, quote
+from .wording import counted, listed, numbered, quote
 
 Names = Sequence[str | int] | str | int
 GAP, UNSEEN = -1, -2  # in place of a level's number
@@ -94,7 +95,7 @@ def encode(
     table = Table(frame)
     dropped = table.find(drop_columns, "--drop-columns")
     if dropped:
-        table.notes.append(f"dropped column{'s' * (len(dropped) > 1)} {as_option(dropped)}")
+        table.notes.append(f"dropped {numbered(dropped)}")
     is_named = weights is not None and weights is not False
     weighing = table.find(weights, "weights") if is_named else set()  # type: ignore[arg-type]
     if len(weighing) > 1:
@@ -152,29 +153,32 @@ def level_numbers(levels: Sequence[Level], meanings: Sequence[Meaning]) -> list[
 def _with_levels(
     table: Table, columns: Columns, positions: list[int], plain: np.ndarray
 ) -> np.ndarray:
-    sizes = columns.sizes
-    starts = np.cumsum([0, *sizes])
-    units = np.empty((table.rows, starts[-1]), plain.dtype)
-    units[:, starts[:-1][[not levels for levels in columns.levels]]] = plain
-    unseen, cells = list[str](), 0
-    for at, levels, start, size in zip(positions, columns.levels, starts, sizes, strict=False):
+    numbers, unseen, cells = dict[int, list[int]](), list[str](), 0
+    for at, levels in zip(positions, columns.levels, strict=True):
         if not levels:
             continue
         tally = table.tally(at)
         errors = [isinstance(f, str) and bool(ERROR_VALUE.fullmatch(f)) for f in tally.meanings]
         if any(errors):
             raise ValueError(f"{table.cell(at, tally.mapped(errors, '?'))}; correct or empty it")
-        numbers = level_numbers(levels, tally.meanings)
-        new = [value for value, n in zip(tally.values, numbers, strict=True) if n == UNSEEN]
-        unseen += [f"{quote(value)} in {table.label(at)}" for value in new]
-        codes = tally.mapped(numbers, "i2")
-        cells += int((codes == UNSEEN).sum())
-        units[:, start : start + size] = codes[:, None] == np.arange(
-            len(levels) - size, len(levels)
-        )
-        if size and codes.min() < 0:
-            units = units.astype(np.float32, copy=False)
-            units[codes < 0, start : start + size] = np.nan
+        numbers[at] = level_numbers(levels, tally.meanings)
+        if any(is_new := [number == UNSEEN for number in numbers[at]]):
+            new = compress(tally.values, is_new)
+            unseen += [f"{quote(value)} in {table.label(at)}" for value in new]
+            cells += int(tally.mapped(is_new, "?").sum())
+    sizes = dict(zip(positions, columns.sizes, strict=True))
+    has_gaps = any(sizes[at] and table.tally(at).mapped(numbers[at]).min() < 0 for at in numbers)
+    starts = np.cumsum([0, *columns.sizes])
+    units = np.empty((table.rows, starts[-1]), np.float32 if has_gaps else plain.dtype)
+    units[:, starts[:-1][[not levels for levels in columns.levels]]] = plain
+    for at, levels, start in zip(positions, columns.levels, starts, strict=False):
+        if levels and (size := sizes[at]):
+            found = np.array(numbers[at])[:, None]
+            coding = found == np.arange(len(levels) - size, len(levels))  # of each distinct cell
+            coding = np.where(found < 0, np.nan, coding) if has_gaps else coding
+            units[:, start : start + size] = coding.astype(units.dtype).take(
+                table.tally(at).codes, 0
+            )
     if unseen:
         warnings.warn(
             f"a level that training never saw counts as a gap, in {counted(cells, 'cell')}: "

@@ -8,7 +8,7 @@ from .cells import meaning
 from .columns import Columns
 from .roles import evident_ids, margins
 from .table import Table
-from .wording import as_option, listed, quote
+from .wording import counted, listed, numbered, quote
 
 _STAND_IN = re.compile(r"((v|x|var|col|column|field|feature)[ _.]?)?[01]", re.IGNORECASE)
 
@@ -25,13 +25,13 @@ def match_columns(
     spare = evident_ids(table) - dropped
     if names and expected:
         own = [names[at] for at in rest if at not in spare]
-        numbered = _only_number(own), _only_number(expected)
-        if not (all(numbered) or (any(numbered) and {*own}.isdisjoint(expected))) or (
+        stand_ins = _only_number(own), _only_number(expected)
+        if not (all(stand_ins) or (any(stand_ins) and {*own}.isdisjoint(expected))) or (
             sorted(own) == sorted(expected)
         ):
             found = _by_name(table, rest, expected)
             if extra := {*rest} - {*found} - spare - margins(table):
-                table.notes.append(f"left out what training did not use: column {as_option(extra)}")
+                table.notes.append(f"left out what training did not use: {numbered(extra)}")
             return found, sorted(ids | spare - {*found}), weights
         table.notes.append("the columns are named otherwise than in training; matched by position")
     count = len(columns.levels)
@@ -42,7 +42,7 @@ def match_columns(
         rest = [at for at in rest if at not in ids]
     if len(rest) != count:
         raise ValueError(
-            f"it has {len(rest):,} columns, but the model has {count:,}"
+            f"it has {counted(len(rest), 'column')}, but the model has {count:,}"
             + ("; --drop-columns leaves some out" if len(rest) > count and table.is_file else "")
         )
     return rest, sorted(ids), weights

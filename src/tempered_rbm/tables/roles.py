@@ -7,12 +7,12 @@ from collections.abc import Collection
 
 import numpy as np
 
-from .cells import ERROR_VALUE, TRUTH_PAIRS, bit, spelling
+from .cells import CODE, ERROR_VALUE, TRUTH_PAIRS, bit, spelling
 from .columns import Columns, Level
 from .labels import ID_NAME, likely_labels
 from .table import Table, Tally
 from .values import are_spins
-from .wording import as_option, counted, listed, quote
+from .wording import counted, listed, numbered, quote
 
 FEW_NUMBERS, FEW_WORDS = 12, 100  # the levels that a column gets unasked
 MOST_LEVELS = 1000
@@ -97,7 +97,10 @@ def find_columns(
     if doubts:
         raise _ask(table, doubts, levels)
     if not levels:
-        found = f"; {as_option(ids)} taken for ids, unless {table.option('categorical', [*ids])}"
+        found = (
+            f" besides the ids in {numbered(ids)}; {table.option('categorical', [*ids])} makes a "
+            "level of each text, and sequences are read letter by letter only from FASTA"
+        )
         raise ValueError("no column is left" + (found if ids else ""))
     _refuse_a_total(table)
     _note(table, levels, ids)
@@ -179,11 +182,13 @@ def _levels(tally: Tally, is_asked: bool) -> tuple[Level, ...]:
     in_range = numbers and 0 <= min(numbers) <= max(numbers) <= 1 and all(map(_is_value, words))
     if in_range and (not is_asked or counts.keys() == {0, 1}):
         return ()
-    for code in np.argsort(-np.bincount(tally.codes + 1)[1:], kind="stable") if words else ():
+    are_codes = any(isinstance(value, str) and CODE.fullmatch(value) for value in tally.values)
+    is_spelt = words or are_codes
+    for code in np.argsort(-np.bincount(tally.codes + 1)[1:], kind="stable") if is_spelt else ():
         value = tally.values[code]
         level = value if isinstance(value, bool) else spelling(str(value))
         spelt.setdefault(tally.meanings[code], level)
-    spelt |= {n: int(n) if n.is_integer() else n for n in numbers}
+    spelt |= {n: int(n) if n.is_integer() else n for n in numbers if not are_codes}
     by_bit = {bit(found): spelt[found] for found, _ in counts.most_common()[::-1]}
     are_letters = {str(found).lower() for found in counts} in ({"n", "y"}, {"f", "t"})
     are_bits = None not in by_bit and (are_letters or all(map(_is_value, counts)))
@@ -289,11 +294,20 @@ def _ask(table: Table, doubts: dict[int, str], usable: Collection[int]) -> Value
     return ValueError(f"{reasons}; {advice}")
 
 
+def _is_ticked(table: Table, at: int, levels: tuple[Level, ...]) -> bool:
+    """Whether it is like a box on a form, which is left empty for no."""
+    low, high, _ = table.ranges
+    if table.dtypes[at].kind in "iub" or not (levels or low[at] == high[at] == 1):
+        return False
+    counts = table.tally(at).counts
+    return len(counts) == 1 and counts.total() < table.rows
+
+
 def _note(table: Table, levels: dict[int, tuple[Level, ...]], ids: set[int]) -> None:
     def note(columns: Collection[int], what: str, each: list[str]) -> None:
         if columns:
-            plural, names = "s" * (len(columns) > 1), f": {listed(each)}" if each else ""
-            table.notes.append(f"took column{plural} {as_option(columns)} for {what}{names}")
+            names = f": {listed(each)}" if each else ""
+            table.notes.append(f"took {numbered(columns)} for {what}{names}")
 
     def described(at: int) -> str:
         words = "/".join(str(level)[:20] for level in levels[at])
@@ -308,6 +322,12 @@ def _note(table: Table, levels: dict[int, tuple[Level, ...]], ids: set[int]) -> 
     if worded or ids:
         bits = [at for at in levels if not levels[at]]
         note(bits, "bits" if table.ranges[2][bits].all() else "bits or probabilities", [])
+    note(margins(table) - {*levels}, "an empty margin", [])
+    if ticks := [at for at in levels if _is_ticked(table, at, levels[at])]:
+        table.notes.append(
+            f"found only one value and gaps in {numbered(ticks)}; a gap is unknown, so fill those "
+            "that stand for no"
+        )
     if table.width > max(1000, 100 * table.rows) and table.is_file:
         table.notes.append("there are far more columns than rows; --transpose swaps the two")
     side = math.isqrt(len(levels) - 1)

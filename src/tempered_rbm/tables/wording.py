@@ -1,6 +1,6 @@
 """Parts of messages about tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 
@@ -29,3 +29,7 @@ def as_option(columns: Iterable[int]) -> str:
         numbers = [str(column + 1) for _, column in run]
         parts += numbers if len(numbers) < 3 else [f"{numbers[0]}-{numbers[-1]}"]
     return ",".join(parts)
+
+
+def numbered(columns: Collection[int]) -> str:
+    return f"column{'s' * (len(columns) > 1)} {as_option(columns)}"
