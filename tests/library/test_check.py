@@ -51,6 +51,7 @@ def test_a_wrong_frequency_is_named(by_ladders, monkeypatch):
     finding, remedy = fit_advice(check, ())
     assert "frequency of column 7 is 0.6" in finding and "higher effort" in remedy
     assert "more updates" in fit_advice(check, ("updates", "hidden"))[-1]
+    assert "more rows" in fit_advice(check, (), short_of_rows=True)[-1]
 
 
 def ring(correlation, seed, count=2000, units=200):

@@ -16,6 +16,10 @@ _LOST = 0.2  # of a cluster's share in the data
 _SEEN = 8  # the effective samples that a cluster should have had, for their absence to count
 _NO_GAIN = 0.01  # nats
 _MOST_NAMED = 5  # groups of bits
+_MORE_ROWS = (
+    "Models that follow the training rows more closely scored the held-out ones no better, so more "
+    "rows would help most. Until then, do not rely on the samples for what is named here."
+)
 
 
 # Each statistic of the check, by its name in a run file.
@@ -82,7 +86,10 @@ class FitCheck:
 
 
 def fit_advice(
-    check: FitCheck | None, fixed: Collection[str] | None, names: Sequence[str] = ()
+    check: FitCheck | None,
+    fixed: Collection[str] | None,
+    names: Sequence[str] = (),
+    short_of_rows: bool = False,
 ) -> list[str]:
     """Findings and a remedy; none if the model agrees with its data.
 
@@ -97,7 +104,7 @@ def fit_advice(
             "row against them on its own training data."
         )
     if findings:
-        return [*findings, _fit_remedy(fixed)]
+        return [*findings, _MORE_ROWS if short_of_rows else _fit_remedy(fixed)]
     if check.conclusive:
         return []
     return [

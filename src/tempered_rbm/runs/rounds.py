@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+# What the rounds choose, unless the caller has fixed it.
+CHOSEN = "sampler", "hidden", "updates", "learning_rate", "weight_decay", "l1"
+
 # Each move, by its name in a run file, with what it does to the best model so far.
 MOVES = {
     "independent": "independent units",

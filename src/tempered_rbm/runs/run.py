@@ -15,10 +15,11 @@ from ..samplers import Sampler, Tempered
 from ..tables import Columns, as_units
 from .advice import FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
-from .rounds import Round, end_of, last_kept
+from .rounds import CHOSEN, Round, end_of, last_kept
 
 _NEAR_TIE = 0.1  # nats a row
 _CLEAR_GAIN = 0.01  # of all the gain over independent units, and in nats a row
+_OVERFITTING = 0.2  # the training rows' lead, as a share of the held-out rows' gain
 
 
 def sweeps_an_update(sampler: Sampler, settings: Settings) -> int:
@@ -198,7 +199,16 @@ class Run:
 
     @property
     def _fit_advice(self) -> list[str]:
-        return fit_advice(self._check, self._fixed if self.rounds else None, self._unit_names)
+        fixed = self._fixed if self.rounds else None
+        return fit_advice(self._check, fixed, self._unit_names, self._is_short_of_rows)
+
+    @property
+    def _is_short_of_rows(self) -> bool:
+        """Whether "auto", left to itself, stopped because its model had begun to overfit."""
+        judged = [each for each in self.rounds if each.kept and each.move != "all_rows"]
+        if len(judged) < 2 or self.still_gaining or set(self._fixed) & set(CHOSEN):
+            return False
+        return judged[-1].gap > _OVERFITTING * (judged[-1].score - judged[0].score)
 
     @property
     def advice(self) -> list[str]:

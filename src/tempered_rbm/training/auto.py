@@ -15,7 +15,6 @@ from ..runs.rounds import Round, last_kept
 from ..samplers import PCD, PT, SAMPLERS, Sampler, Tempered
 
 UNAIDED = PCD(2)
-CHOSEN = "sampler", "hidden", "updates", "learning_rate", "weight_decay", "l1", "all_rows"
 _SMALL, _MOST_HELD_OUT, _MANY_ROWS = 500, 1000, 3000  # rows
 _LEAST_SECONDS, _MOST_SECONDS, _BITS_A_SECOND = 6, 300, 3000
 _FIRST_HIDDEN, _LONGER, _AFRESH = 128, 2.5, 3
@@ -304,13 +303,15 @@ def paid(rounds: Sequence[Round], number: int) -> bool:
 
 
 def _untried(rounds: Sequence[Round], order: list[str]) -> Iterator[str]:
-    """The moves that have not failed since one last paid, from that one on. It is not undone."""
-    last = max((n for n in range(1, len(rounds)) if paid(rounds, n)), default=0)
-    won, failed = rounds[last].move, {each.move for each in rounds[last + 1 :]}
+    """The moves that have not failed since a change paid, from that one on. It is not undone."""
+    gains = {number for number in range(1, len(rounds)) if paid(rounds, number)}
+    last = max((number for number in gains if rounds[number].move != "longer"), default=0)
+    won = rounds[last].move
+    failed = {each.move for n, each in enumerate(rounds) if n > last and n not in gains}
     setting = _CHANGES.get(won, ("",))[0]
     failed |= {move for move, (name, _) in _CHANGES.items() if name == setting and move != won}
     failed |= {"ladder"} if won == "unaided" else {"unaided"} if won == "ladder" else set()
-    start = order.index(won) + (won == "longer") if won in order else 0
+    start = order.index(won) if won in order else 0
     return (move for move in order[start:] + order[:start] if move not in failed)
 
 

@@ -13,6 +13,7 @@ from .. import checks
 from ..data import Dataset
 from ..one_hot import groups, with_one_hot_groups
 from ..runs.options import OPTIONS, Settings
+from ..runs.rounds import CHOSEN
 from ..runs.run import Run
 from ..samplers import SAMPLERS, Sampler, describe
 from ..samplers.identity import Recorded
@@ -208,7 +209,7 @@ def refuse_another_run(saved: Run, plan: Plan, request: Request, path: object) -
         options = {f"sampler.{k}" if k in shadowed else k: value for k, value in options.items()}
         return {"sampler": name} | asdict(settings) | {"preset": None, "held_out": None} | options
 
-    chosen = set(auto.CHOSEN) - plan.fixed if saved.rounds and plan.in_rounds else set()
+    chosen = {*CHOSEN, "all_rows"} - plan.fixed if saved.rounds and plan.in_rounds else set()
     theirs = identity(plan.sampler if "sampler" in chosen else saved.sampler, saved.settings)
     ours = identity(plan.sampler, plan.settings)
     changed = [name for name in ours if name in theirs and theirs[name] != ours[name]]
