@@ -129,3 +129,20 @@ def test_one_hot_bits_may_have_gaps_in_a_part_of_their_group():
     assert_allclose(drawn.mean(axis=0), exact[0], atol=0.03)
     with pytest.raises(ValueError, match="one_hot=False"):
         impute(model, [[1, 1, gap, gap, 0]])
+
+
+@pytest.mark.parametrize(
+    "cells", [pd.qcut(KIND, 2), pd.to_datetime(KIND, unit="D"), np.array(["1", "2", "3"])[KIND]]
+)
+def test_a_gap_is_filled_with_a_cell_of_its_column_s_type(cells):
+    table = DAYS.assign(more=cells)
+    gaps = table.assign(more=table.more.shift(3))
+    assert impute(train(table, **QUICK), gaps).more.equals(table.more)
+
+
+def test_a_file_s_frame_has_numbers_and_gaps_as_pandas_has_them(tmp_path):
+    (tmp_path / "t.csv").write_text("zip;pay;pet\n02139;1250,5;?\n10001;NA;cat\n02139;900;cat\n")
+    table = read_table(tmp_path / "t.csv")
+    assert table.zip.tolist() == ["02139", "10001", "02139"]
+    assert_array_equal(table.pay, [1250.5, np.nan, 900])
+    assert table.pet.isna().tolist() == [True, False, False]

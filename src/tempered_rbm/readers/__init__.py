@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..tables.cells import CODE, meaning_of
 from ..tables.coding import Coded, encode
 from ..tables.columns import Columns
 from ..tables.roles import evident_ids
@@ -41,7 +42,24 @@ def read_table(path: PathLike, **layout: Any) -> pd.DataFrame:
     The options are `key`, `delimiter`, `header`, `skip_lines`, `encoding` and `transpose`.
     """
     with _named(path):
-        return _read(path, **layout)[0].reset_index(drop=True)
+        frame = _read(path, **layout)[0].reset_index(drop=True)
+    for at, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O" and frame.attrs["kind"] != "array":
+            frame.isetitem(at, _typed(frame.iloc[:, at], frame.attrs["kind"] == "arff"))
+    return frame
+
+
+def _typed(column: pd.Series, declares_levels: bool) -> pd.Series:
+    """Text as pandas' users expect it: NaN for a gap, and numbers where none is a code."""
+    is_nominal, column = declares_levels and column.dtype == "category", column.astype("category")
+    found = {cell: meaning_of(cell) for cell in column.cat.categories}
+    column = column.cat.remove_categories([cell for cell in found if found[cell] is None])
+    if is_nominal or any(
+        isinstance(number, str) or abs(number or 0) >= 2**53 or CODE.fullmatch(str(cell))
+        for cell, number in found.items()
+    ):
+        return column
+    return pd.to_numeric(column.astype(object).map(found), downcast="integer")
 
 
 def read_dataset(path: PathLike, columns: Columns | None = None, **options: Any) -> Coded:

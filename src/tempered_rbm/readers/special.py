@@ -48,6 +48,7 @@ def arff_frame(request: Request) -> pd.DataFrame:
     # Only a nominal attribute declares that its values are levels.
     undeclared = {*frame.select_dtypes("category")} - {*nominal}
     frame = frame.astype(dict.fromkeys(undeclared, object)) if undeclared else frame
+    frame.attrs["kind"] = "arff"
     return frame.set_axis([found[1] or found[2] or found[3] for found in attributes], axis=1)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from .cells import meaning_of
 from .columns import Columns, Level
 from .table import Table, side_by_side
 
@@ -35,13 +36,21 @@ def filled_frame(
         tally, column = table.tally(at), table.frame.iloc[:, at]
         if (gaps := tally.mapped([found is None for found in tally.meanings], "?")).any():
             cells = column.to_numpy(object, copy=True)
-            cells[gaps] = np.array(levels, object)[chances[gaps].argmax(axis=1)]
+            choices = levels if table.is_file else _as_its_cells(levels, column)
+            cells[gaps] = np.array(choices, object)[chances[gaps].argmax(axis=1)]
             column = _typed_like(pd.Series(cells), column)
         parts.append(([at], column.to_frame()))
     frame = side_by_side(parts).set_axis(table.frame.index)
     if probabilities:
         return frame.set_axis([name for each in names for name in each], axis=1)
     return frame.set_axis(table.frame.columns, axis=1)
+
+
+def _as_its_cells(levels: tuple[Level, ...], column: pd.Series) -> list[object]:
+    """A run keeps a date or an interval as text, and the text "1" as a number."""
+    cells = column.cat.categories if column.dtype == "category" else column.drop_duplicates()
+    own = {meaning_of(cell): cell for cell in cells.tolist()}
+    return [own.get(meaning_of(level), level) for level in levels]
 
 
 def _typed_like(cells: pd.Series, column: pd.Series) -> pd.Series:
