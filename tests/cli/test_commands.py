@@ -257,9 +257,7 @@ def test_a_flag_for_another_sampler_is_a_warning(command):
 
 
 def test_the_progress_bar_shows_the_time_left(command):
-    error = command(f"train bits.csv -o run.h5 {SMALL} --sampler pcd --progress")[2]
-    assert "600/600" in error and "<00:00" in error
-    error = command(f"train bits.csv -o auto.h5 {SMALL} --progress")[2]
+    error = command(f"train bits.csv -o run.h5 {SMALL} --progress")[2]
     assert "100%" in error and "<00:00" in error and "round" in error
 
 

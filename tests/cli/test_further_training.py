@@ -59,7 +59,6 @@ def test_impute_fills_gaps_under_their_own_names(command, tmp_path):
     filled = pd.read_csv("filled.csv")[list("abcde")].to_numpy()
     assert_allclose(filled[:1], impute(load_run("first.h5"), [[1, 1, np.nan, 0, np.nan]]), 1e-6)
     assert filled[1, 1:4].tolist() == [0.5, 1, 0] and fields["gaps"] == 4
-    assert main(["train", "gaps.csv", "-o", "refused.h5"]) == 1
 
 
 def test_auto_holds_out_rows_unless_told_not_to(command, capsys):

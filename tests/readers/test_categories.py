@@ -246,3 +246,15 @@ def test_a_box_that_is_left_empty_for_no_is_noted(read, tick):
 
 def test_a_nameless_column_of_gaps_is_left_out_with_a_note(read):
     assert read("NA,0,1\nNA,1,1\n").notes == ["took column 1 for an empty margin"]
+
+
+@pytest.mark.parametrize("prefix", ["K", "10"])
+def test_an_id_may_have_a_row_for_each_wave(read, prefix):
+    waves = PETS.assign(owner=[f"{prefix}{row // 2}" for row in range(40)])
+    found = read(waves.rename(columns={"owner": "owner_id"}).to_csv(index=False))
+    assert (found.columns.ids, found.columns.levels) == (("owner_id",), LEVELS)
+
+
+def test_a_measurement_is_no_id_whatever_its_name(read):
+    with pytest.raises(ValueError, match=r"'mass index'\) holds 40 different numbers"):
+        read(PETS.assign(**{"mass index": np.linspace(18, 30, 40)}).to_csv(index=False))

@@ -131,9 +131,12 @@ class _TextColumn:
         self.codes = list[np.ndarray]()
 
     def add(self, block: Block, at: int) -> None:
-        codes, distinct = pd.factorize(block.codes[:, at])
-        numbers = [self.known[cell] for cell in block.spellings[distinct]]
-        self.codes.append(np.array(numbers, np.min_scalar_type(-len(self.known)))[codes])
+        codes = block.codes[:, at].astype(np.intp)
+        used = np.flatnonzero(np.bincount(codes))
+        found = [self.known[cell] for cell in block.spellings[used]]
+        numbers = np.empty(len(block.spellings), np.min_scalar_type(-len(self.known)))
+        numbers[used] = found
+        self.codes.append(numbers[codes])
 
     def whole(self) -> pd.Categorical:
         return pd.Categorical.from_codes(np.concatenate(self.codes), [*self.known])

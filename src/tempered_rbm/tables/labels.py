@@ -9,7 +9,8 @@ from .cells import bit, meaning_of
 from .columns import Level
 from .table import Table
 
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|idx|index|row)([\W_]|$))|[a-z]I[dD]$")
+ID_WORD = re.compile(r"(?i:(^|[\W_])id([\W_]|$))|[a-z]I[dD]$")
+ID_NAME = re.compile(ID_WORD.pattern + r"|(?i:(^|[\W_])(idx|index|row)([\W_]|$))")
 # A label word marks a column wherever it stands in the name. A common noun does so only by
 # itself, as in "true_class", or in the places where labels stand: "immune_response" is a feature.
 LABEL_WORDS = {"label", "labels", "lbl", "classlabel", "id", "idx"}

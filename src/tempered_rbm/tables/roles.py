@@ -9,7 +9,7 @@ import numpy as np
 
 from .cells import CODE, ERROR_VALUE, TRUTH_PAIRS, bit, spelling
 from .columns import Columns, Level
-from .labels import ID_NAME, likely_labels
+from .labels import ID_NAME, ID_WORD, likely_labels
 from .table import Table, Tally
 from .values import are_spins
 from .wording import counted, listed, numbered, quote
@@ -17,6 +17,7 @@ from .wording import counted, listed, numbered, quote
 FEW_NUMBERS, FEW_WORDS = 12, 100  # the levels that a column gets unasked
 MOST_LEVELS = 1000
 _UNIQUE, _RARE = 0.9, 0.01  # shares of a column's cells
+_ROWS_AN_ID = 10  # at most, where a person has a row for each wave of a survey
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
@@ -152,13 +153,17 @@ def _grey_columns(table: Table, data: list[int], are_grey: bool, has_scale: bool
 
 
 def _is_id(table: Table, at: int, tally: Tally) -> bool:
-    counts = tally.counts
+    counts, name = tally.counts, table.name(at)
+    if any(isinstance(found, float) and found % 1 for found in counts):  # a body mass index, say
+        name = ""
+    if ID_WORD.search(name) and len(counts) > max(FEW_NUMBERS, counts.total() / _ROWS_AN_ID):
+        return True
     if len(counts) < max(
         _UNIQUE * counts.total(), 1 + (table.is_numeric[at] or table.rows == 1)
     ) or all(bit(found) is not None for found in counts):
         return False
     words = sum(isinstance(found, str) for found in counts)
-    return 2 * words > len(counts) or bool(ID_NAME.search(table.name(at)))
+    return 2 * words > len(counts) or bool(ID_NAME.search(name))
 
 
 def _too_varied(tally: Tally, is_declared: bool) -> str | None:
