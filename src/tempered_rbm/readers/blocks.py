@@ -36,31 +36,37 @@ def even_block(text: str, delimiter: str, line: int, is_varied: bool) -> Block |
     pandas would fill a short row with gaps, and is slow with many columns. So it gets the text as
     a single column, in which each line's end is a cell.
     """
-    stream = io.BytesIO(text.replace("\n", f"{delimiter}\n{delimiter}").encode())
+    cells, rows = text.replace("\n", f"{delimiter}\n{delimiter}"), text.count("\n")
     try:
-        column = pd.read_csv(
-            stream,
-            sep="\x1a",  # which is in no text of ours
-            lineterminator=delimiter,
-            names=[0],
-            dtype=object if is_varied else "category",  # which pays only if cells recur
-            na_filter=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            low_memory=False,
-        )[0].array
+        codes, spellings = _cells(cells, delimiter, is_varied)
     except ValueError:
         return None
-    codes, found = (
-        (np.arange(len(column)), column) if is_varied else (column.codes, column.categories)
-    )
-    rows, spellings = text.count("\n"), np.asarray(found, object)
     if len(codes) % rows:
         return None
     codes = codes.reshape(rows, -1)
     if not (spellings[codes[:, -1]] == "\n").all():
         return None
     return Block(np.arange(line, line + rows), codes[:, :-1], spellings)
+
+
+def _cells(text: str, delimiter: str, is_varied: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Codes and spellings. Finding the distinct cells pays only if they recur."""
+    if is_varied and '"' not in text and f"{delimiter} " not in text and text[0] != " ":
+        cells = text.split(delimiter)[:-1]
+        return np.arange(len(cells)), np.array(cells, object)
+    column = pd.read_csv(
+        io.BytesIO(text.encode()),
+        sep="\x1a",  # which is in no text of ours
+        lineterminator=delimiter,
+        names=[0],
+        dtype=object if is_varied else "category",
+        na_filter=False,
+        skipinitialspace=True,
+        skip_blank_lines=False,
+        low_memory=False,
+    )[0].array
+    codes, found = pd.factorize(column) if is_varied else (column.codes, column.categories)
+    return codes, np.asarray(found, object)
 
 
 def frame_of(
