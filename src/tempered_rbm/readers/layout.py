@@ -36,6 +36,10 @@ class Row:
         return [*map(meaning, self.cells[:_COLUMNS_JUDGED])]
 
     @property
+    def has_a_number(self) -> bool:
+        return any(isinstance(meaning(cell), float) for cell in self.cells[:_COLUMNS_JUDGED])
+
+    @property
     def is_marked(self) -> bool:
         first = self.cells[0].strip()
         return first.startswith(("#", "```")) and not ERROR_VALUE.fullmatch(first)
@@ -90,11 +94,11 @@ def find_layout(sample: list[Row], request: Request) -> Layout:
     plain = plain if 2 * len(plain) > len(rows) else [r for r in rows if r.cells[0][:2] != "# "]
     if not plain:
         raise ValueError("the file holds no rows")
-    numeric = [row for row in plain if row.holding(float)]
+    numeric = [row for row in plain if row.has_a_number]
     lengths = Counter(len(r.cells) for r in (numeric if 3 * len(numeric) >= len(plain) else plain))
     width = max(lengths, key=lambda length: (lengths[length], length))
     usual = [row for row in plain if len(row.cells) == width]
-    firsts = Counter(row.meanings[0] for row in usual[1:-1] or usual[-1:])
+    firsts = Counter(meaning(row.cells[0]) for row in usual[1:-1] or usual[-1:])
     is_ragged = len(lengths) > 2 and 3 * len(usual) < 2 * len(plain)
     layout = Layout(width, max(row.extent for row in usual), firsts, is_ragged)
     comments = [row for row in rows if layout.is_comment(row) and row.line < usual[0].line]
@@ -183,7 +187,7 @@ def _votes(row: Row, below: list[Row], request: Request) -> tuple[int, int]:
     levels = {meaning_of(level) for each in known.levels for level in each} if known else set()
     # Joined files repeat their header, but seldom, or else among rows with numbers.
     others = [other.meanings for other in below if other.cells != row.cells]
-    if len(others) < 0.9 * len(below) - 1 and not any(other.holding(float) for other in below):
+    if len(others) < 0.9 * len(below) - 1 and not any(other.has_a_number for other in below):
         others = [other.meanings for other in below]
     for at, found in enumerate(row.meanings):
         column = Counter(each[at] for each in others if at < len(each) and each[at] is not None)

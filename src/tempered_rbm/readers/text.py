@@ -42,12 +42,14 @@ def text_frame(request: Request) -> pd.DataFrame:
     def rows() -> Iterator[Row]:
         return islice(split(lines_of(pieces(0)), delimiter), bool(declared), None)
 
-    layout = find_layout(_sample(rows(), lambda row: 2 * len(row.cells)), request)
+    sample = _sample(rows(), lambda row: 2 * len(row.cells))
+    layout = find_layout(sample, request)
+    seen = [cell for row in sample[-20:] for cell in row.cells]
     skipped = Counter[str]()
 
     def blocks() -> Iterator[Block]:
         skipped.clear()
-        line, done, is_varied = layout.first_row, 0, False
+        line, done, is_varied = layout.first_row, 0, 4 * len({*seen}) > len(seen)
         above = takewhile(lambda row: row.line < layout.first_row, rows())
         for block in gathered(_body(above, 0, layout, request, skipped), layout.width):
             done += len(block.lines)
@@ -184,14 +186,20 @@ def _plain_block(
     if not block or block.codes.shape[1] < layout.width:
         return None
     _, codes, spellings = block
-    blank = (np.fromiter(map(str.strip, spellings), object) == "").take(codes)
+
+    def blank(some: np.ndarray) -> np.ndarray:
+        return (np.fromiter(map(str.strip, spellings[some.ravel()]), object) == "").reshape(
+            some.shape
+        )
+
     heading = [*(layout.heading.cells if layout.heading else ()), *[""] * layout.width]
-    headed = codes[(spellings == heading[0])[codes[:, 0]], : layout.width]
-    firsts = spellings[pd.unique(codes[:, 0])]
+    distinct = pd.unique(codes[:, 0])
+    firsts = spellings[distinct]
+    headed = codes[np.isin(codes[:, 0], distinct[firsts == heading[0]]), : layout.width]
     if (
-        blank.all(axis=1).any()
-        or not blank[:, layout.width :].all()
-        or (delimiter == WHITESPACE and blank[:, : layout.width].any())
+        blank(codes[np.isin(codes[:, 0], distinct[blank(distinct)])]).all(axis=1).any()
+        or not blank(pd.unique(codes[:, layout.width :].ravel())).all()
+        or (delimiter == WHITESPACE and blank(pd.unique(codes[:, : layout.width].ravel())).any())
         or any(cell.lstrip()[:1] in ("#", "`") for cell in firsts)
         or (spellings[headed] == heading[: layout.width]).all(axis=1).any()
         or layout.is_prose(Row(line, spellings[codes[-1]].tolist()))
