@@ -214,7 +214,10 @@ class Run:
     def advice(self) -> list[str]:
         """What is wrong with the model, or of late with the ladder, and what to try."""
         if self.rounds:  # whose models are measured, so how their chains mixed does not matter
-            return self._fit_advice + [effort_advice(self.settings.effort)] * self.still_gaining
+            if not self.still_gaining:
+                return self._fit_advice
+            findings = self._check.differences(self._unit_names) if self._check else []
+            return [*(findings or self._fit_advice), effort_advice(self.settings.effort)]
         start, rates, trips = 0, self.rejection_rates, self.round_trips
         if len(self.snapshots) > 1:
             before, last = self.snapshots[-2:]

@@ -232,7 +232,7 @@ class Planner:
         rate = _rounded(base.learning_rate / 3)
         planned = replace(base, move="settle", ladder=True, learning_rate=rate)
         updates = min(_USUAL_UPDATES, self._updates_for(planned, 0.8 * _FOR_SETTLING))
-        return replace(planned, updates=updates) if updates >= _FEW_UPDATES else None
+        return replace(planned, updates=updates) if 2 * updates >= _FEW_UPDATES else None
 
     def _on_all_rows(self, base: Round, rounds: Sequence[Round]) -> Round | None:
         if not self.ends_on_all_rows:
