@@ -20,6 +20,7 @@ _LEAST_SECONDS, _MOST_SECONDS, _BITS_A_SECOND = 6, 300, 3000
 _FIRST_HIDDEN, _LONGER, _AFRESH = 128, 2.5, 3
 _FEW_UPDATES, _USUAL_UPDATES, _MANY_UPDATES = 4000, 10_000, 20_000
 _A_ROUND, _FOR_SETTLING, _FOR_ALL_ROWS = 0.03, 0.1, 0.12  # shares of the budget
+_FEWEST_TO_SETTLE = 1000  # updates
 _STABLE = 0.3  # the most by which one step's penalties may shrink a weight
 _SPARE_UNITS = 8  # for groups of rows that are too small to count as clusters
 _BADLY_WEIGHTED = 1.0  # nats that the correction gained, from which chains need a ladder
@@ -232,7 +233,7 @@ class Planner:
         rate = _rounded(base.learning_rate / 3)
         planned = replace(base, move="settle", ladder=True, learning_rate=rate)
         updates = min(_USUAL_UPDATES, self._updates_for(planned, 0.8 * _FOR_SETTLING))
-        return replace(planned, updates=updates) if 2 * updates >= _FEW_UPDATES else None
+        return replace(planned, updates=updates) if updates >= _FEWEST_TO_SETTLE else None
 
     def _on_all_rows(self, base: Round, rounds: Sequence[Round]) -> Round | None:
         if not self.ends_on_all_rows:
