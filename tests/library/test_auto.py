@@ -84,6 +84,15 @@ def test_a_tiny_table_with_structure_is_learned():
     assert exact_score(run.model, fresh) > independent_score(data, fresh) + 8
 
 
+@pytest.mark.parametrize("held_out", [0, 1])
+def test_a_rare_cluster_is_kept_although_the_held_out_rows_all_but_lack_it(held_out):
+    data, order = clustered_rows([1], 100, 1000, 0.08), permutation(1000)
+    rare = order[100 - held_out : 130]
+    data[rare] ^= np.arange(100) < 40
+    run = train(data, **OPEN | {"hidden": 4})
+    assert exact_score(run.model, data) > independent_score(data, data) + 1
+
+
 def test_it_grows_while_that_pays_and_says_when_its_budget_was_too_small():
     data, fresh = overlapping_rows(2000), overlapping_rows(2000, seed=1)
     hurried, usual = (train(data, "auto", effort=each, check=False) for each in (0.02, 0.3))

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ..annealing.interval import student_975
 from ..annealing.validation import Measured, cautious_score, measured, reweighed, row_scores
 from ..data import Dataset
 from ..gaps import QUICK, free_energies
@@ -26,6 +25,7 @@ _MEASURING = 0.15, 0.004  # of the round's training and of the budget, for one a
 _ROWS_WITH_GAPS = 2000  # are enough to see overfitting, and each takes an annealing
 _NO_LOSS = 0.1  # nats a row that a last round may lose to noise
 _NO_GAIN = 0.002  # over independent units, such as that of a model whose weights have died
+_EVIDENCE = 4.0  # nats over all held-out rows, which chance gives once in exp(4) times at most
 _SETTLING = 0.3
 _CURRENT = "round/"  # in a run's state, for the round that is under way
 
@@ -278,6 +278,7 @@ class Rounds:
         if not plan.held_out or plan.settings.init:
             return 0
         beats = self._mixture_score > rounds[last_kept(rounds)].score
+        beats = beats or (not last_kept(rounds) and self._has_clusters)
         return len(plan.data.clusters.shares) if beats else 0
 
     def _is_better(
@@ -287,6 +288,8 @@ class Rounds:
         result, best = rounds[-1], rounds[last_kept(rounds)]
         if result.move == "all_rows":
             return best.move != "independent" and self._is_no_worse(found, seconds)
+        if result.move == "clusters" and best.move == "independent" and self._has_clusters:
+            return True
         if not self._beats_independent(scores - result.error):
             return False
         if result.move == "grow" and best.move != "independent":
@@ -302,14 +305,12 @@ class Rounds:
         return bool(result.cautious + doubt > best.cautious)
 
     def _beats_independent(self, scores: np.ndarray) -> bool:
-        """By more than the choice of held-out rows could explain. Copies of a row count once."""
+        """By a likelihood ratio that chance seldom gives, even if it comes from a few rare rows."""
         gains = scores - self._independent
         if not self._plan.held_out:
             return bool(gains.mean() > 0)
         rows = len(np.unique(gains.round(6))) if self._plan.data.copies is not None else len(gains)
-        if rows < 2:
-            return False
-        return gains.mean() - _NO_GAIN > student_975(rows - 1) * gains.std() / math.sqrt(rows - 1)
+        return bool(rows > 1 and (gains.mean() - _NO_GAIN) * rows > _EVIDENCE)
 
     def _gain(self, found: Measured, data: Dataset) -> float:
         """Over independent units, but for log Z."""
@@ -327,6 +328,13 @@ class Rounds:
     @cached_property
     def _independent(self) -> np.ndarray:
         return (self._plan.held_out or self._plan.data).scores(self._plan.data.independent_scores)
+
+    @cached_property
+    def _has_clusters(self) -> bool:
+        """By Schwarz's criterion on the training rows, as the held-out ones may lack a rare one."""
+        data, rows = self._plan.data, np.unique(self._plan.data.some_rows(), axis=0)
+        gain = (data.clusters.log_likelihoods(rows) - data.independent_scores(rows)).sum()
+        return bool(gain > data.clusters.means[1:].size * math.log(len(rows)) / 2 > 0)
 
     @cached_property
     def _mixture_score(self) -> float:
