@@ -208,10 +208,9 @@ class Planner:
         multiple = 1 + seconds / self.training_seconds(base)
         moves = {each.move for each in rounds}
         may_pay = any(_untried(rounds, ["longer"]))
-        # Units that were added late, or penalised late, never catch up with the first ones.
-        is_late = any(each.kept and each.move in ("grow", "more_l1") for each in rounds)
         is_new = not base.ladder and not moves & {"afresh", "init"}
-        if (may_pay or is_late) and is_new and min(multiple, regime.longest) >= _AFRESH:
+        # Units that were added late, or penalised late, never catch up with the first ones.
+        if may_pay and is_new and min(multiple, regime.longest) >= _AFRESH:
             return self._afresh(base, multiple * self.training_seconds(base), regime)
         planned = replace(base, updates=int(min(multiple, regime.longest) * base.updates))
         is_open = may_pay and (rounds[-1].move != "afresh" or rounds[-1].kept)
