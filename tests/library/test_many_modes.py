@@ -6,7 +6,7 @@ from library.support import patterns, random_model
 from numpy.testing import assert_allclose
 
 from tempered_rbm import RBM, ais
-from tempered_rbm.annealing.validation import measured, reweighed
+from tempered_rbm.annealing.validation import is_skewed, measured, reweighed
 from tempered_rbm.data import Dataset, binarize
 from tempered_rbm.kernels.layout import new_network
 from tempered_rbm.modes import MOST_MODES, survey
@@ -62,6 +62,12 @@ def test_log_z_is_never_below_what_mean_field_proves(reference, seed):
         0, h @ model.weights.T + model.visible_bias
     ).sum(axis=1)
     assert ais(model, runs=2, steps=1, reference=reference).low > of_one_state.max() - 0.01
+
+
+@pytest.mark.parametrize(("lead", "expected"), [(0, False), (2, True)])
+def test_unequal_modes_show_in_the_frequencies(lead, expected):
+    data, masses = Dataset(rows_of(2, 200)), UNITS * np.log(2) + np.array([8, 8 + lead])
+    assert is_skewed(measured(stored(2, masses), data, 1, 1), data) == expected
 
 
 def test_the_correction_gives_lost_modes_their_shares_again():

@@ -17,6 +17,7 @@ from tempered_rbm.atomic import replacing
 from tempered_rbm.runs import schema
 from tempered_rbm.runs.advice import FitCheck, Statistic
 from tempered_rbm.runs.file import save_run
+from tempered_rbm.runs.rounds import Round
 from tempered_rbm.runs.run import Settings, Snapshot
 from tempered_rbm.samplers import SAMPLERS, Exact
 
@@ -153,6 +154,7 @@ def test_the_schema_leaves_out_no_field():
         return {field.name for kind in kinds for field in dataclasses.fields(kind)}
 
     assert set(schema.SETTINGS.values()) == fields(Settings)
+    assert set(schema.ROUND.values()) == fields(Round)
     assert set(schema.CHECK.values()) == fields(FitCheck)
     assert set(schema.STATISTIC.values()) == fields(Statistic)
     assert {"model", *schema.SNAPSHOTS.values()} == fields(Snapshot)

@@ -9,6 +9,7 @@ import numpy as np
 from ..data import Dataset
 from ..exact import exact_log_z, is_enumerable
 from ..gaps import QUICK, free_energies
+from ..kernels import portable
 from ..model import RBM, Doubles
 from .annealer import anneal, base_rate_schedule, seconds_a_step, slowing_schedule
 from .correction import corrected
@@ -21,6 +22,7 @@ _RUNS, _CLOSE_RUNS, _CLOSE_STEPS, _PRECISE = 64, 256, 1500, 0.015
 _EXACT_TERMS, _TERMS_A_SECOND = 2**27, 1.3e9
 _SCOUT_STEPS, _BROAD_STEPS = (50, 120), (200, 4000)
 _STIFFNESSES = 0.3, 0.3, 1.0, 1.0  # of successive corrections
+_SKEWED = 0.05  # beyond four standard errors of a fair coin's frequency
 _PATIENCE = 6  # annealings that all the corrections may cost
 _NO_LOSS, _WORTH_ANOTHER = 0.03, 0.2  # nats a row
 
@@ -81,6 +83,14 @@ def reweighed(found: Measured, data: Dataset, seconds: float, threads: int) -> M
         if gain < _WORTH_ANOTHER or found.work > _PATIENCE * seconds:
             break
     return found
+
+
+def is_skewed(found: Measured, data: Dataset) -> bool:
+    """Whether the scouts show a wrong frequency. Chains can forget their start and still lag."""
+    scouts = found.reference.scouts
+    weights = portable.softmax(scouts.log_zs)
+    errors = np.abs(portable.matmul(weights[None], scouts.rows)[0] - data.means)
+    return bool(errors.max() > _SKEWED + 2 * np.sqrt(portable.sums(weights * weights)))
 
 
 def cautious_score(found: Measured, rows: np.ndarray) -> float:

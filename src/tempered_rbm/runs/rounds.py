@@ -47,6 +47,7 @@ class Round:
     corrected: float = 0.0  # what correcting the modes' weights gained
     modes: int = 1  # that hold data
     memory: float = 0.0  # how far Gibbs chains stay in them, from 0 to 1
+    skewed: bool = False  # whether a column's frequency is clearly not the data's
     work: float = 0.0  # counted in operations, and given in seconds of a typical core
     kept: bool = False  # whether its model became the run's
 

@@ -53,6 +53,7 @@ ROUND = {
     "corrected": "corrected",
     "modes": "modes",
     "memory": "memory",
+    "skewed": "skewed",
     "work": "work",
     "kept": "kept",
 }

@@ -227,7 +227,8 @@ class Planner:
 
     def _settling(self, base: Round, lead: Round) -> Round | None:
         """Unaided chains lag behind a model whose modes they are slow to leave, and so bias it."""
-        if base.ladder or lead.memory <= SLOW or {"updates", "learning_rate"} & set(self.fixed):
+        lags = lead.memory > SLOW or lead.skewed
+        if base.ladder or not lags or {"updates", "learning_rate"} & set(self.fixed):
             return None
         rate = _rounded(base.learning_rate / 3)
         planned = replace(base, move="settle", ladder=True, learning_rate=rate)

@@ -7,7 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..annealing.validation import Measured, cautious_score, measured, reweighed, row_scores
+from ..annealing.validation import (
+    Measured,
+    cautious_score,
+    is_skewed,
+    measured,
+    reweighed,
+    row_scores,
+)
 from ..data import Dataset
 from ..gaps import QUICK, free_energies
 from ..kernels import portable
@@ -181,6 +188,7 @@ class Rounds:
             error=found.log_z.standard_error,
             gap=self._gain(found, data) - self._gain(found, judges),
             memory=found.reference.memory,
+            skewed=is_skewed(found, data),
             corrected=float((scores - row_scores(raw, judges)).mean()),
             modes=int(found.reference.modes.of_data.sum()),
         )
