@@ -6,6 +6,7 @@ from library.support import patterns, random_model
 from numpy.testing import assert_allclose
 
 from tempered_rbm import RBM, ais
+from tempered_rbm.annealing.reference import fit_reference
 from tempered_rbm.annealing.validation import is_skewed, measured, reweighed
 from tempered_rbm.data import Dataset, binarize
 from tempered_rbm.kernels.layout import new_network
@@ -68,6 +69,14 @@ def test_log_z_is_never_below_what_mean_field_proves(reference, seed):
 def test_unequal_modes_show_in_the_frequencies(lead, expected):
     data, masses = Dataset(rows_of(2, 200)), UNITS * np.log(2) + np.array([8, 8 + lead])
     assert is_skewed(measured(stored(2, masses), data, 1, 1), data) == expected
+
+
+def test_noisy_columns_do_not_hide_that_chains_stay_in_their_modes():
+    modes = stored(30, np.full(30, UNITS * np.log(2) + 9))
+    noisy = RBM(np.pad(modes.weights, [(0, 800), (0, 0)]), np.zeros(1000), modes.hidden_bias)
+    rows = np.pad(rows_of(30, 2), [(0, 0), (0, 800)])
+    assert not fit_reference(noisy, Dataset(rows), steps=10).mixes
+    assert fit_reference(random_model(100, 20, 0.1), None, steps=10).mixes
 
 
 def test_the_correction_gives_lost_modes_their_shares_again():

@@ -21,6 +21,7 @@ _EVEN = 0.15  # of the mixture's weight, whatever the scouts found
 _CLOSE = 0.3  # the share of effective runs from which a mixture describes its model
 _PROBES, _PROBE_STEPS = 48, 300
 _SEPARATE = 0.35  # of their start, which the probes remember at their end
+_TRACE = 0.6  # deviations of the distances; chance gives 1 / √_PROBES
 _LEFT_OUT = 0.05  # of the modes' mass
 _FEW_MODES = 16  # that a search from random states can be trusted to find
 _MIXING_MODES = 128  # are enough where Gibbs steps move among them
@@ -32,6 +33,7 @@ class Reference(NamedTuple):
     scouts: Annealed  # weighted samples, among which every mode has runs of its own
     trial: Estimate  # of log Z, from the weighed mixture
     memory: float  # of the mode that Gibbs chains started in, from 0 to 1
+    mixes: bool  # whether they keep no clear trace of it, which noisy columns would hide there
     crowded: bool  # whether there are more separate modes than the mixture holds
     blind: bool  # whether it has many, and no rows showed the search where they lie
     base_rates: Units
@@ -74,9 +76,10 @@ def fit_reference(
 ) -> Reference:
     """Find the modes, weigh them by a short annealing, and try the result by another."""
     modes, left_out, searches = surveyed(model, summary)
-    memory = _memory(model, modes, threads) if len(modes.means) > 1 else 0.0
+    memory, trace = _memory(model, modes, threads) if len(modes.means) > 1 else (0.0, 0.0)
     separate = memory > _SEPARATE
-    if not separate:
+    mixes = not separate and trace < _TRACE
+    if mixes:
         modes = modes.only(slice(_MIXING_MODES))
     betas, count = slowing_schedule(min(steps, enough_steps(model))), len(modes.means)
     scout, runs = partial(anneal, model, threads=threads), max(_SCOUTS, _SCOUTS_A_MODE * count)
@@ -90,6 +93,7 @@ def fit_reference(
         scouts=scouts,
         trial=mean_weight(scout(mixture, betas, _SCOUTS, seed=3).log_zs, from_mixture=True),
         memory=memory,
+        mixes=mixes,
         crowded=separate and left_out > _LEFT_OUT,
         blind=separate and count > _FEW_MODES and not (summary and summary.shows_modes),
         base_rates=base_rates(model, summary),
@@ -102,8 +106,11 @@ def surveyed(model: RBM, summary: Summary | None) -> Survey:
     return survey(new_network(model), summary, stream_key(0, Stream.MODES))
 
 
-def _memory(model: RBM, modes: Modes, threads: int) -> float:
-    """How much nearer Gibbs chains end to their own start than to the others': from 0 to 1."""
+def _memory(model: RBM, modes: Modes, threads: int) -> tuple[float, float]:
+    """How much nearer Gibbs chains end to their own start than to the others'.
+
+    First as a share of the distance, from 0 to 1, and then in standard deviations of it.
+    """
     some = modes.only(np.unique(np.arange(_PROBES) * len(modes.means) // _PROBES))
     mixture = mixture_of(some, some.log_masses, 1)
     early, late = (
@@ -111,7 +118,8 @@ def _memory(model: RBM, modes: Modes, threads: int) -> float:
         for steps in (5, _PROBE_STEPS)
     )
     distances = (early[:, None] != late).sum(axis=2)
-    return float(1 - (distances.diagonal().mean() + 1e-9) / (distances.mean() + 1e-9))
+    own, usual = distances.diagonal().mean() + 1e-9, distances.mean() + 1e-9
+    return float(1 - own / usual), float((usual - own) / (distances.std() + 1e-9))
 
 
 def base_rates(model: RBM, summary: Summary | None) -> Units:

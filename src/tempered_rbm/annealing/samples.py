@@ -166,7 +166,7 @@ def tempered(
     sampler = PT(chains, reference="mixture", adaptive=True)
     # The modes of a model whose mass is spread widely would flood the ladders with their own few
     # states, for thousands of sweeps. Unless they are separate, it is better off without them.
-    is_broad = not (reference.close or reference.separate)
+    is_broad = reference.mixes and not reference.close
     odds = (each[None].astype(np.float32) for each in reference.base_rates)
     hottest = Components(np.ones(1, np.float32), *odds) if is_broad else reference.mixture
     loop = Loop(model, sampler, LADDERS, seed, threads=threads, mixture=hottest)
