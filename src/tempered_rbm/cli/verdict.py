@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..runs.advice import grouping_note
-from ..runs.rounds import last_kept
+from ..runs.rounds import last_judged, last_kept
 from ..runs.run import Run
 
 
@@ -28,9 +28,8 @@ def verdict(run: Run) -> list[tuple[str, str]]:
 def held_out(run: Run) -> HeldOut | None:
     if not run.validation:
         return None
-    if run.rounds:  # the score of the round on all rows is of rows that it trained on
-        kept = [each for each in run.rounds if each.kept and each.move != "all_rows"]
-        return HeldOut(kept[-1].score, run.rounds[0].score)
+    if run.rounds:
+        return HeldOut(last_judged(run.rounds).score, run.rounds[0].score)
     best = next(each for each in run.validation if each.update == run.best_update)
     return HeldOut(best.log_likelihood, run._check.held_out_independent if run._check else None)
 

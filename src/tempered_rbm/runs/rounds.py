@@ -62,6 +62,11 @@ def last_kept(rounds: Sequence[Round]) -> int:
     return max(number for number, each in enumerate(rounds) if each.kept)
 
 
+def last_judged(rounds: Sequence[Round]) -> Round:
+    """The last kept round with a held-out score. That of a round on all rows is not one."""
+    return [each for each in rounds if each.kept and each.move != "all_rows"][-1]
+
+
 def end_of(rounds: Sequence[Round], number: int) -> int:
     """The update at which that round ends, counting those of all the rounds before."""
     return sum(each.updates for each in rounds[: number + 1])

@@ -15,7 +15,7 @@ from ..samplers import Sampler, Tempered
 from ..tables import Columns, as_units
 from .advice import FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
-from .rounds import CHOSEN, Round, end_of, last_kept
+from .rounds import CHOSEN, Round, end_of, last_judged, last_kept
 
 _NEAR_TIE = 0.1  # nats a row
 _CLEAR_GAIN = 0.01  # of all the gain over independent units, and in nats a row
@@ -181,10 +181,12 @@ class Run:
 
         A gain is followed by another round whenever the budget allows one.
         """
-        tried = [each for each in self.rounds if each.move not in ("settle", "all_rows")]
+        # A discarded round with no updates cost next to nothing, so it shows no spare budget.
         tried = [
-            each for each in tried if each.updates or each.kept
-        ]  # the rest cost next to nothing
+            each
+            for each in self.rounds
+            if each.move not in ("settle", "all_rows") and (each.updates or each.kept)
+        ]
         if len(tried) < 2 or not (self.finished and self.validation) or "updates" in self._fixed:
             return False
         *earlier, last = tried
@@ -205,10 +207,10 @@ class Run:
     @property
     def _is_short_of_rows(self) -> bool:
         """Whether "auto", left to itself, stopped because its model had begun to overfit."""
-        judged = [each for each in self.rounds if each.kept and each.move != "all_rows"]
-        if len(judged) < 2 or self.still_gaining or set(self._fixed) & set(CHOSEN):
+        if not self.rounds or self.still_gaining or set(self._fixed) & set(CHOSEN):
             return False
-        return judged[-1].gap > _OVERFITTING * (judged[-1].score - judged[0].score)
+        judged, independent = last_judged(self.rounds), self.rounds[0]
+        return judged.gap > _OVERFITTING * (judged.score - independent.score)
 
     @property
     def advice(self) -> list[str]:
