@@ -287,6 +287,15 @@ def test_more_modes_than_usual_get_room():
     assert mixing["mixed"] and mixing["round_trips"] > 1000
 
 
+def test_more_modes_than_there_is_room_for_are_a_warning():
+    with pytest.warns(UserWarning) as warned:
+        apart = switches(11)
+        joined = RBM(apart.weights + 1e-6, apart.visible_bias, apart.hidden_bias)
+        ais(joined, steps=100)
+        sample(joined, "auto", 10, burn_in=100)
+    assert sum("more separate" in str(warning.message) for warning in warned) == 2
+
+
 def test_a_wide_start_is_no_divergence():
     rows = clustered_rows((0.5, 0.5), 1, 30).repeat(5000, axis=1)
     run = train(rows, "auto", hidden=2, updates=2, learning_rate=1e-9, check=False)
