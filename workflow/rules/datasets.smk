@@ -32,6 +32,7 @@ rule dataset:
         f"{LOGS}/dataset/{{name}}.log",
     wildcard_constraints:
         name=one_of(DATASETS),
+    priority: 2
     conda:
         ENV
     resources:

@@ -14,7 +14,7 @@ rule measure:
         f"{LOGS}/{{table}}/{{part}}.log",
     wildcard_constraints:
         table=one_of(PLAN.measuring),
-    priority: 1
+    priority: 2
     conda:
         ENV
     threads: lambda w: CORES if PLAN.measuring[w.table].needs.every_core else 1

@@ -11,6 +11,8 @@ rule train:
         f"{LOGS}/train/{{job}}.log",
     wildcard_constraints:
         job=job_of(PLAN.training),
+    # Figures and tables come later, and so fill the cores that the last runs leave idle.
+    priority: 1
     conda:
         ENV
     threads: lambda w: THREADS(PLAN.training[w.job])
@@ -50,7 +52,7 @@ rule evaluate:
     wildcard_constraints:
         job=job_of(PLAN.evaluation),
     # Score a finished run before training another, so that it can be published.
-    priority: 1
+    priority: 2
     conda:
         ENV
     threads: lambda w: THREADS(PLAN.evaluation[w.job])
@@ -84,6 +86,7 @@ rule choose:
         f"{LOGS}/choose/{{experiment}}.log",
     wildcard_constraints:
         experiment=one_of(EXPERIMENTS),
+    priority: 2
     localrule: True
     conda:
         ENV

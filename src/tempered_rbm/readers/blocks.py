@@ -100,11 +100,11 @@ class _TextColumn:
 
     def add(self, block: Block, at: int) -> None:
         codes = block.codes[:, at].astype(np.intp)
-        used = np.flatnonzero(np.bincount(codes))
-        found = [self.known[cell] for cell in block.spellings[used]]
+        (used,) = np.bincount(codes).nonzero()
+        found = [self.known[cell] for cell in block.spellings[used].tolist()]
         numbers = np.empty(len(block.spellings), np.min_scalar_type(-len(self.known)))
         numbers[used] = found
-        self.codes.append(numbers[codes])
+        self.codes.append(numbers.take(codes))
 
     def whole(self) -> pd.Categorical:
         return pd.Categorical.from_codes(np.concatenate(self.codes), [*self.known])

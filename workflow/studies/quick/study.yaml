@@ -37,6 +37,7 @@ experiments:
       - {grid: {sampler: [cd, pcd]}, steps: 10}
       - {sampler: pt, chains: 10}
       - {sampler: ptee, chains: 10, grid: {rings: [5]}}
+    seeds: [0]
 
   mnist:
     settings: {dataset: mnist, hidden: 500, updates: 300, batch_size: 100, chains: 10,
@@ -44,7 +45,7 @@ experiments:
     variants:
       - {sampler: pt, learning_rate: 1e-2}
       - {sampler: ptee, learning_rate: 1e-2, rings: 5}
-    seeds: [0, 1]
+    seeds: [0]
     job_per: seed
     snapshots: 3
     evaluation: {method: ais, runs: 50, steps: 500, reference: base_rate}
@@ -77,7 +78,6 @@ experiments:
       - {name: default, grid: {sampler: [pt, ptee]}}
       - {name: all pairs, sampler: pt}
       - {name: all pairs, sampler: ptee, pairing: all_pairs}
-      - {name: temperature ladder, grid: {sampler: [pt, ptee]}, ladder: temperature}
     seeds: {first: 200, count: 3}
     snapshots: 30
     extra_snapshots: *early
