@@ -100,7 +100,7 @@ def text_reader(request: Request) -> Callable[[int], Iterator[str]]:
                 if not _rest_of_line(file):
                     return
                 yield from ["\n"] * (number >= after)
-            while piece := file.read(rows_per_block(1)) + _rest_of_line(file):
+            while piece := file.read(rows_per_block(2)) + _rest_of_line(file):
                 # Joined files have marks inside, and DOS ends on ^Z.
                 yield piece.replace("\ufeff", "").replace("\x1a", "").removesuffix("\n") + "\n"
 

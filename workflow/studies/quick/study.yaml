@@ -39,8 +39,9 @@ experiments:
       - {sampler: ptee, chains: 10, grid: {rings: [5]}}
     seeds: [0]
 
+  # A fifth of the paper's hidden units, and only the start of its training.
   mnist:
-    settings: {dataset: mnist, hidden: 500, updates: 300, batch_size: 100, chains: 10,
+    settings: {dataset: mnist, hidden: 100, updates: 300, batch_size: 100, chains: 10,
                check: false}
     variants:
       - {sampler: pt, learning_rate: 1e-2}
@@ -66,7 +67,7 @@ experiments:
     extra_snapshots: *early
     evaluation: {method: exact}
     job_per: seed
-    seeds_per_job: 3
+    seeds_per_job: 2
     detail_seeds: {energies: 0}
 
   readings:
