@@ -36,12 +36,10 @@ def _points(course: Course) -> Iterator[Point]:
         _compile(course)
         started = time.process_time()
         with patch.object(Rounds, "_keep", keep_and_note):
-            train(_rows(course, course.train), validation=_rows(course, course.validation))
-        whole_call = time.process_time() - started
+            done = train(_rows(course, course.train), validation=_rows(course, course.validation))
+        models.append((time.process_time() - started, done.model))
     for seconds, model in models:
-        point = {"entrant": NAME, "seconds": seconds, "hidden": model.hidden} | course.scores(model)
-        yield point
-    yield point | {"seconds": whole_call}
+        yield {"entrant": NAME, "seconds": seconds, "hidden": model.hidden} | course.scores(model)
 
 
 def _compile(course: Course) -> None:

@@ -34,7 +34,7 @@ def centred_model(visible, hidden, scale, seed=0):
 def test_a_model_matches_its_own_rows(rows, scale):
     for seed in range(1, 4):  # each check has a false alarm about once in 200
         model = centred_model(60, 8, scale, seed)
-        check, _ = check_fit(model, Dataset(exact_rows(model, rows, seed)), 0)
+        check = check_fit(model, Dataset(exact_rows(model, rows, seed)), 0).check
         assert check.conclusive and check.mismatches == []
 
 
@@ -46,7 +46,7 @@ def test_a_wrong_frequency_is_named(by_ladders, monkeypatch):
     model = centred_model(60, 8, 0.5)
     rows = exact_rows(model, 2000)
     rows[:600, 6] = 1  # from 0.5 to 0.65
-    check, _ = check_fit(model, Dataset(rows), 0)
+    check = check_fit(model, Dataset(rows), 0).check
     assert (check.statistics[0].columns, check.effective_sample_size > 300) == ((6,), True)
     finding, remedy = fit_advice(check, ())
     assert "frequency of column 7 is 0.6" in finding and "higher effort" in remedy
@@ -92,7 +92,7 @@ def test_chance_alone_does_not_fault_hundreds_of_clusters(samples):
 def test_copies_are_counted_among_samples_and_held_out_rows():
     model, states = random_model(6, 3), oracle.all_states(6)
     trained, held_out = Dataset(states[:20].repeat(3, axis=0)), Dataset(states[15:35])
-    check, _ = check_fit(model, trained, 0, split=(trained, held_out))
+    check = check_fit(model, trained, 0, split=(trained, held_out)).check
     exact = np.exp(oracle.log_likelihood(model, states[:20])).sum()
     assert (check.copies, check.held_out_copies) == (pytest.approx(exact, abs=0.04), 0.25)
 

@@ -231,7 +231,7 @@ def test_the_check_passes_the_generator_of_rows_with_gaps_and_fails_another_mode
         np.nan
     )  # so the known cells of the last columns are a biased sample
     data = Dataset(rows, widths=WIDTHS)
-    right, wrong = (check_fit(model, data, 0)[0] for model in (source, MODEL))
+    right, wrong = (check_fit(model, data, 0).check for model in (source, MODEL))
     assert right.conclusive and not right.mismatches
     assert wrong.mismatches
 

@@ -169,7 +169,7 @@ def test_the_check_speaks_when_a_sampler_fails_and_changes_no_bit(sampler, tmp_p
 )
 def test_the_check_weighs_the_clusters(run, shares, finding):
     model = reweighted(run.model, shares)
-    check = check_fit(model, Dataset(DATA), 0)[0]
+    check = check_fit(model, Dataset(DATA), 0).check
     assert_allclose(check.model_shares, [*exact_shares(model), 0], atol=0.07)
     assert finding in fit_advice(check, None)[0]
 
@@ -182,7 +182,7 @@ def test_the_check_sees_a_mode_away_from_the_data(run):
         return RBM(weights, run.model.visible_bias, np.r_[run.model.hidden_bias, bias])
 
     model = with_bias(exact_log_z(run.model) - exact_log_z(with_bias(0)))
-    check = check_fit(model, Dataset(DATA), 0)[0]
+    check = check_fit(model, Dataset(DATA), 0).check
     assert check.model_shares[-1] == pytest.approx(0.5, abs=0.1)
     assert "grown away from the data" in fit_advice(check, None)[0]
 
@@ -191,7 +191,7 @@ def test_the_check_takes_the_pieces_of_one_cloud_for_one_cluster():
     along = np.linspace(0.2, 0.8, 1000)[:, None].repeat(UNITS, axis=1)
     data = Dataset(np.r_[binarize(along), DATA[:500]])
     assert len(data.clusters.shares) > 2
-    shares = check_fit(random_model(UNITS, 2), data, 0)[0].data_shares
+    shares = check_fit(random_model(UNITS, 2), data, 0).check.data_shares
     assert len(shares) < len(data.clusters.shares) and sum(shares) == pytest.approx(1)
     assert shares[0] == pytest.approx(1 / 3, abs=0.01)
 
@@ -200,10 +200,10 @@ def test_the_check_compares_with_independent_units(run):
     odds = oracle.base_rates(1.0 * DATA)
     independent = RBM(np.zeros((UNITS, 2)), odds, np.zeros(2))
     assert "no better than independent" in " ".join(
-        fit_advice(check_fit(independent, Dataset(DATA), 0)[0], None)
+        fit_advice(check_fit(independent, Dataset(DATA), 0).check, None)
     )
     gain = gap_to_the_generator(independent) - gap_to_the_generator(run.model)
-    assert check_fit(run.model, Dataset(DATA), 0)[0].gain == pytest.approx(gain, abs=0.1)
+    assert check_fit(run.model, Dataset(DATA), 0).check.gain == pytest.approx(gain, abs=0.1)
 
 
 def test_a_check_that_cannot_tell_says_so(run):

@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = ROOT / "src" / "tempered_rbm"
 WORKFLOW = ROOT / "workflow"
 # Training imports these parts of the library, but they cannot change a bit of a model.
-BYSTANDERS = ("runs/advice", "progress", "interrupts", "cli")
+BYSTANDERS = ("progress", "interrupts", "cli")
+JUDGES = ("annealing", "runs/advice")  # nor can these, unless scores steer the training
 
 
 @cache
@@ -28,14 +29,14 @@ def code_digest(*modules: str) -> str:
 @cache
 def training_digest(annealing: bool) -> str:
     """With `annealing`, for runs whose scores can steer their training."""
-    bystanders = BYSTANDERS if annealing else (*BYSTANDERS, "annealing")
+    bystanders = BYSTANDERS if annealing else BYSTANDERS + JUDGES
     return _digest(files_run_by("workflow.jobs.train", leave_out=bystanders))
 
 
 @cache
 def own_code_digest(file: Path) -> str:
     """The same for a user's file, with the modules beside it that it imports."""
-    return _digest(_with_imports([file.resolve()], (*BYSTANDERS, "annealing")))
+    return _digest(_with_imports([file.resolve()], BYSTANDERS + JUDGES))
 
 
 @cache

@@ -1,13 +1,17 @@
 """Compares a trained model with its data by samples that owe the training chains nothing."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data import Dataset
 from ..model import RBM, Doubles
+from ..modes import Modes
 from ..runs.advice import FitCheck
 from .annealer import seconds_a_step
+from .interval import Estimate
 from .reference import SCOUT_STEPS, Reference, anneal_forwards, enough_steps, fit_reference
 from .samples import LADDERS, tempered
 from .statistics import Samples, are_among, compared
@@ -21,18 +25,28 @@ _SCORED_CELLS = 2**19
 _SEPARATE = 4.5  # deviations between two clusters' means; cutting one even cloud in two gives 3.5
 
 
+class Checked(NamedTuple):
+    check: FitCheck
+    log_z: Estimate
+    modes: Modes
+    rows: NDArray[np.uint8]  # the samples
+    log_weights: Doubles
+
+
 def check_fit(
     model: RBM,
     data: Dataset,
     training_seconds: float,
     threads: int = 1,
     split: tuple[Dataset, Dataset] | None = None,
-) -> tuple[FitCheck, np.ndarray]:
-    """The check, and the hidden means of the model's modes.
+    attempt: int = 0,
+) -> Checked:
+    """`training_seconds`, counted as `seconds_a_step` does, sets the effort.
 
-    `training_seconds`, counted as `seconds_a_step` does, sets the effort. `split` has the rows
-    that were trained on while others were held out, and those others.
+    `split` has the rows that were trained on while others were held out, and those others.
+    Each `attempt` has samples of its own.
     """
+    seed = 4 + 10 * attempt
     seconds = _FIXED_SECONDS + _SHARE_OF_TRAINING * training_seconds
     allowed = seconds / seconds_a_step(*model.weights.shape)
     steps = int(np.clip(allowed / 4 / _RUNS, 30, SCOUT_STEPS))
@@ -41,14 +55,18 @@ def check_fit(
         count, steps = _CLOSE_RUNS, min(steps, enough_steps(model))
     else:
         count, steps = _RUNS, int(np.clip(allowed / 4 / _RUNS, steps, _MOST_STEPS))
-    estimate, runs = anneal_forwards(model, reference, steps, runs=count, seed=4, threads=threads)
-    weights = np.exp(runs.log_zs - runs.log_zs.max())
+    estimate, runs = anneal_forwards(
+        model, reference, steps, runs=count, seed=seed, threads=threads
+    )
+    log_weights = runs.log_zs - runs.log_zs.max()
+    weights = np.exp(log_weights)
     weights /= weights.sum()
     samples = Samples(runs.rows, weights, float(1 / (weights @ weights)))
     sweeps = int(min(allowed / LADDERS / _CHAINS, _MOST_SWEEPS))
     if samples.worth < _AMPLE and sweeps >= _FEWEST_SWEEPS:
-        others = _from_ladders(model, reference, sweeps, threads)
-        samples = others if others and others.worth > samples.worth else samples
+        others = _from_ladders(model, reference, sweeps, seed, threads)
+        if others and others.worth > samples.worth:
+            samples, log_weights = others, np.zeros(len(others.rows))
 
     completed = data.rows_completed_by(model)
     rows = completed[: max(1000, _SCORED_CELLS // max(model.visible, model.hidden))]
@@ -75,13 +93,16 @@ def check_fit(
             held_out_copies=float(are_among(held_out.some_rows(), trained).mean()),
             held_out_independent=float(held_out.scores(trained.independent_scores).mean()),
         )
-    return check, reference.modes.means
+    # Rounding drops the last bits, in which machines may differ.
+    return Checked(check, estimate, reference.modes, samples.rows, log_weights.round(3))
 
 
-def _from_ladders(model: RBM, reference: Reference, sweeps: int, threads: int) -> Samples | None:
+def _from_ladders(
+    model: RBM, reference: Reference, sweeps: int, seed: int, threads: int
+) -> Samples | None:
     """For a model whose annealing weights are too uneven. None if the ladders do not mix."""
     count, thin = LADDERS * _ROWS_A_LADDER, sweeps // 2 // _ROWS_A_LADDER
-    rows, mixing = tempered(model, reference, count, 4, sweeps // 2, thin, _CHAINS, threads)
+    rows, mixing = tempered(model, reference, count, seed, sweeps // 2, thin, _CHAINS, threads)
     # One ladder's rows are alike, by as much as the ladders' means vary more than they should.
     means = rows.reshape(_ROWS_A_LADDER, LADDERS, -1).mean(axis=0)
     alike = _ROWS_A_LADDER * means.var(axis=0) / (rows.var(axis=0) + 1e-9)

@@ -10,19 +10,49 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data import Dataset
 from ..kernels import portable, visible
 from ..kernels.layout import Floats, new_layer, new_network
 from ..kernels.portable import Reals
-from ..model import RBM
+from ..model import RBM, Doubles
 from ..modes import Modes
-from .annealer import Annealed
 
 _RIDGE = 0.02  # of the directions' mean square length: it damps those that nearly cancel
 _ITERATIONS, _MEMORY = 150, 8
+_HEAVIEST = 32
+_STIFFNESSES = 1, 4, 16, 64, 256, 1024, 4096
+_MOST_RISE = 10.0  # nats, of any row of the data against the samples
+
+
+def balanced(
+    model: RBM, data: Dataset, modes: Modes, samples: NDArray[np.uint8], log_weights: Doubles
+) -> RBM:
+    """Correct only the data's clusters and the heaviest modes, as very many would overfit.
+
+    The samples say nothing of the states that they lack, and a bold step can raise a mode there.
+    """
+    means, heavy = data.clusters.means, modes.only(slice(_HEAVIEST))
+    of_hidden = portable.mean_fields(new_network(model).hidden, means)
+    few = heavy._replace(
+        visible=np.concatenate([visible.fields_of(means, model.widths), heavy.visible]),
+        hidden=np.concatenate([of_hidden, heavy.hidden]),
+    )
+    rows = data.rows_completed_by(model)
+    for stiffness in _STIFFNESSES:
+        new = corrected(model, few, samples, log_weights, rows, stiffness)
+        of_rows, of_samples = (model.free_energy(v) - new.free_energy(v) for v in (rows, samples))
+        if of_rows.max() - np.average(of_samples, weights=np.exp(log_weights)) < _MOST_RISE:
+            break
+    return new
 
 
 def corrected(
-    model: RBM, modes: Modes, samples: Annealed, rows: NDArray[np.uint8], stiffness: float
+    model: RBM,
+    modes: Modes,
+    samples: NDArray[np.uint8],
+    log_weights: Doubles,
+    rows: NDArray[np.uint8],
+    stiffness: float,
 ) -> RBM:
     """`stiffness` is the penalty, in nats a row, on half the square of the change."""
     layer = new_network(model).hidden
@@ -38,9 +68,9 @@ def corrected(
 
     basis = _inverse_root(overlaps(v, h))
     goal = _column_means(overlaps(rows - centres[0], of_rows - centres[1]))
-    of_samples = portable.sigmoid(portable.mean_fields(layer, samples.rows))
-    features = overlaps(samples.rows - centres[0], of_samples - centres[1]) - goal
-    logs = (samples.log_zs - samples.log_zs.max()).astype(np.float32)
+    of_samples = portable.sigmoid(portable.mean_fields(layer, samples))
+    features = overlaps(samples - centres[0], of_samples - centres[1]) - goal
+    logs = (log_weights - log_weights.max()).astype(np.float32)
     steps = portable.matmul(_best_tilt(portable.matmul(features, basis), logs, stiffness), basis)
     change = portable.matmul(v.T * steps, h)
     return RBM(

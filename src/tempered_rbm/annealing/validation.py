@@ -9,8 +9,7 @@ import numpy as np
 from ..data import Dataset
 from ..exact import exact_log_z, is_enumerable
 from ..gaps import QUICK, free_energies
-from ..kernels import portable, visible
-from ..kernels.layout import new_network
+from ..kernels import portable
 from ..model import RBM, Doubles
 from .annealer import Annealed, anneal, base_rate_schedule, seconds_a_step, slowing_schedule
 from .correction import corrected
@@ -22,7 +21,6 @@ _RUNS, _CLOSE_RUNS, _CLOSE_STEPS, _PRECISE = 64, 256, 1500, 0.015
 _EXACT_TERMS, _TERMS_A_SECOND = 2**27, 1.3e9
 _SCOUT_STEPS, _BROAD_STEPS = (50, 120), (200, 4000)
 _STIFFNESSES = 0.3, 0.3, 1.0, 1.0  # of successive corrections
-_BALANCING = 0.1, 0.3
 _SKEWED = 0.05  # beyond four standard errors of a fair coin's frequency
 _PATIENCE = 6  # annealings that all the corrections may cost
 _NO_LOSS, _WORTH_ANOTHER = 0.03, 0.2  # nats a row
@@ -80,7 +78,8 @@ def reweighed(found: Measured, data: Dataset, seconds: float, threads: int) -> M
         model, reference = found.model, found.reference
         if not found.misweighted:
             break
-        model = corrected(model, reference.modes, reference.scouts, rows, stiffness)
+        scouts = reference.scouts
+        model = corrected(model, reference.modes, scouts.rows, scouts.log_zs, rows, stiffness)
         again = measured(model, data, seconds, threads)
         again = again._replace(work=found.work + again.work + reference.work / 3)
         gain = cautious_score(again, rows) - cautious_score(found, rows)
@@ -88,19 +87,6 @@ def reweighed(found: Measured, data: Dataset, seconds: float, threads: int) -> M
         if gain < _WORTH_ANOTHER or found.work > _PATIENCE * seconds:
             break
     return found
-
-
-def balanced(model: RBM, data: Dataset, seconds: float, threads: int) -> RBM:
-    """Correct only the shares of the data's clusters, as those of very many modes would overfit."""
-    rows, means = data.rows_completed_by(model), data.clusters.means
-    for stiffness in _BALANCING:
-        reference = fit_reference(model, data, _scouting(model, seconds), threads)
-        clusters = reference.modes._replace(
-            visible=visible.fields_of(means, model.widths),
-            hidden=portable.mean_fields(new_network(model).hidden, means),
-        )
-        model = corrected(model, clusters, reference.scouts, rows, stiffness)
-    return model
 
 
 def _scouting(model: RBM, seconds: float) -> int:
@@ -125,6 +111,6 @@ def cautious_score(found: Measured, rows: np.ndarray) -> float:
     return unnormalised - found.log_z.log_z - found.log_z.standard_error
 
 
-def row_scores(found: Measured, rows: Dataset) -> Doubles:
-    log_z = found.log_z.log_z
-    return rows.scores(lambda block: -free_energies(found.model, block, log_z, QUICK) - log_z)
+def row_scores(model: RBM, estimate: Estimate, rows: Dataset) -> Doubles:
+    log_z = estimate.log_z
+    return rows.scores(lambda block: -free_energies(model, block, log_z, QUICK) - log_z)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from ..runs.advice import FitCheck
 from ..runs.file import load_run
-from ..runs.rounds import MOVES
+from ..runs.rounds import MOVES, is_judged
 from ..runs.run import Run
 from ..samplers import SAMPLERS, Tempered, describe
 from .files import data_record
@@ -54,7 +54,7 @@ def rounds_table(saved: Run) -> tuple[str, list[list[str]]]:
         score, outcome = f"{each.score:.2f}", "kept" if each.kept else "dropped"
         if not each.measured:
             score, outcome = "", "under way"
-        elif each.move == "all_rows":
+        elif not is_judged(saved.rounds, number):
             score = "not held out"
         hidden = f"{each.hidden:,}" if number else "0"
         rows.append([str(number), MOVES[each.move], hidden, f"{each.updates:,}", score, outcome])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..runs.advice import grouping_note
-from ..runs.rounds import last_judged, last_kept
+from ..runs.rounds import last_judged, last_kept, last_trained
 from ..runs.run import Run
 
 
@@ -56,7 +56,7 @@ def _likelihood(run: Run) -> list[str]:
         if scores.independent is not None:
             line += f", against {scores.independent:.2f} for independent units"
         lines = [f"{line}. Higher is better."]
-        if run.rounds and run.rounds[last_kept(run.rounds)].move == "all_rows":
+        if run.rounds and last_trained(run.rounds).move == "all_rows":
             lines.append("That was measured before a last round trained on those rows too.")
         return lines
     if run.rounds:

@@ -74,6 +74,22 @@ class FitCheck:
         return self.effective_sample_size >= _ENOUGH_SAMPLES
 
     @property
+    def imbalance(self) -> float:
+        """The total variation of the shares, and the error of the worst frequency, added up."""
+        of_shares = np.abs(np.subtract(self.model_shares, (*self.data_shares, 0))).sum() / 2
+        return float(of_shares) + sum(abs(each.model - each.data) for each in self._frequencies)
+
+    @property
+    def is_unbalanced(self) -> bool:
+        """Enough to be worth correcting, which takes less than a warning does."""
+        is_off = _share_findings(self, _BADLY_WEIGHTED / 2)
+        return self.conclusive and bool(is_off or any(each.differs for each in self._frequencies))
+
+    @property
+    def _frequencies(self) -> list[Statistic]:
+        return [each for each in self.statistics if each.name == "frequency"]
+
+    @property
     def mismatches(self) -> list[str]:
         return self.differences()
 
@@ -82,7 +98,7 @@ class FitCheck:
         if not self.conclusive:
             return []
         differing = [f"{each.sentence(names)}." for each in self.statistics if each.differs]
-        return _share_findings(self) + differing
+        return _share_findings(self, _BADLY_WEIGHTED) + differing
 
 
 def fit_advice(
@@ -122,10 +138,10 @@ def _fit_remedy(fixed: Collection[str] | None) -> str:
     return f"Train a new run with {more}{leave}."
 
 
-def _share_findings(check: FitCheck) -> list[str]:
+def _share_findings(check: FitCheck, slight: float) -> list[str]:
     data, shares, errors = map(np.array, (check.data_shares, check.model_shares, check.errors))
     model, far, findings = shares[:-1], shares[-1], []
-    if far - 2 * errors[-1] > _BADLY_WEIGHTED:
+    if far - 2 * errors[-1] > slight:
         findings.append(
             f"A mode has grown away from the data: {far:.0%} of the model's samples are unlike any "
             "training row."
@@ -142,7 +158,7 @@ def _share_findings(check: FitCheck) -> list[str]:
             f"The model has lost {lost.sum()} of the data's {len(data)} clusters: "
             f"{data[lost].sum():.0%} of the rows, but {model[lost].sum():.1%} of its samples."
         )
-    elif excess > _BADLY_WEIGHTED and not findings:
+    elif excess > slight and not findings:
         worst = np.abs(model - data).argmax()
         findings.append(
             f"The model weights the data's {len(data)} clusters badly: one holds {data[worst]:.0%} "

@@ -64,9 +64,19 @@ def last_kept(rounds: Sequence[Round]) -> int:
     return max(number for number, each in enumerate(rounds) if each.kept)
 
 
+def last_trained(rounds: Sequence[Round]) -> Round:
+    """The round that trained the run's model, which later ones may have corrected."""
+    return [each for each in rounds if each.kept and each.move != "balance"][-1]
+
+
+def is_judged(rounds: Sequence[Round], number: int) -> bool:
+    """Whether that round's model has not learnt from the rows that scored it."""
+    has_learnt = any(each.kept and each.move == "all_rows" for each in rounds[:number])
+    return not has_learnt and rounds[number].move != "all_rows"
+
+
 def last_judged(rounds: Sequence[Round]) -> Round:
-    """The last kept round with a held-out score. That of a round on all rows is not one."""
-    return [each for each in rounds if each.kept and each.move != "all_rows"][-1]
+    return [each for at, each in enumerate(rounds) if each.kept and is_judged(rounds, at)][-1]
 
 
 def end_of(rounds: Sequence[Round], number: int) -> int:

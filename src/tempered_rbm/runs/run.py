@@ -15,7 +15,7 @@ from ..samplers import Sampler, Tempered
 from ..tables import Columns, as_units
 from .advice import FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
-from .rounds import CHOSEN, Round, end_of, last_judged, last_kept
+from .rounds import CHOSEN, Round, end_of, last_judged, last_kept, last_trained
 
 _NEAR_TIE = 0.1  # nats a row
 _CLEAR_GAIN = 0.01  # of all the gain over independent units, and in nats a row
@@ -166,7 +166,7 @@ class Run:
     @property
     def rejection_rates(self) -> Doubles:
         """The mean chance that neighbours would refuse a swap, offered one or not."""
-        updates = self.rounds[last_kept(self.rounds)].updates if self.rounds else self.updates
+        updates = last_trained(self.rounds).updates if self.rounds else self.updates
         sweeps = updates * sweeps_an_update(self.sampler, self.settings)
         return self._state["rejection"] / max(1, sweeps)
 
@@ -185,7 +185,7 @@ class Run:
         tried = [
             each
             for each in self.rounds
-            if each.move not in ("settle", "all_rows") and (each.updates or each.kept)
+            if each.move not in ("settle", "all_rows", "balance") and (each.updates or each.kept)
         ]
         if len(tried) < 2 or not (self.finished and self.validation) or "updates" in self._fixed:
             return False

@@ -97,7 +97,8 @@ def train(
     one_hot : False keeps "auto" from taking adjacent bits, of which exactly one is on in every row,
         as one categorical column. The run's `grouped` lists those that it took.
     check : at the end, compare the model's samples with the data, and warn of what is wrong. The
-        findings are in the run's `advice`. It never changes the model.
+        findings are in the run's `advice`. The model is the same with False, since "auto" makes
+        the check anyway where it may have to correct the shares of the data's clusters.
     validation : held-out rows. They are scored after each tenth of the updates, and the run's
         `model` is the one that scored best. Settling starts from the best so far. Without them,
         "auto" holds out some of `data`; with False its last round takes those in too.

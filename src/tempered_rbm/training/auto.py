@@ -168,10 +168,8 @@ class Planner:
         if not self.validates:  # nothing could tell a gain from overfitting
             updates = self.settings.updates if "updates" in self.fixed else base.updates
             return None if "longer" in tried else replace(base, updates=updates)
-        if "balance" in tried:
-            return None
         if "settle" in tried:
-            return self._last_round(base, lead, rounds)
+            return self._last_round(base, rounds)
         regime = _regime(lead, rounds)
         planned = None if "afresh" in tried else self._trial(base, lead, rounds, regime)
         fits = 1 < clusters <= (lead.hidden if "hidden" in self.fixed else clusters)
@@ -180,7 +178,7 @@ class Planner:
             return replace(base, move="clusters", hidden=hidden, updates=0, ladder=True)
         settling = self._settling(base, lead, rounds)
         planned = planned or self._long_round(base, rounds, regime, bool(settling))
-        return planned or settling or self._last_round(base, lead, rounds)
+        return planned or settling or self._last_round(base, rounds)
 
     def training_seconds(self, planned: Round) -> float:
         """Products of a row and the weights, with those of the reference, and the step itself."""
@@ -297,12 +295,9 @@ class Planner:
         updates = min(_USUAL_UPDATES, self._updates_for(planned, 0.8 * _FOR_SETTLING))
         return replace(planned, updates=updates) if updates >= _FEWEST_TO_SETTLE else None
 
-    def _last_round(self, base: Round, lead: Round, rounds: Sequence[Round]) -> Round | None:
+    def _last_round(self, base: Round, rounds: Sequence[Round]) -> Round | None:
         if not self.ends_on_all_rows:
-            is_skewed = lead.kept and lead.skewed and lead.memory > SLOW
-            return (
-                replace(base, move="balance", updates=0, ladder=lead.ladder) if is_skewed else None
-            )
+            return None
         if "updates" in self.fixed:
             updates = self.settings.updates - sum(each.updates for each in rounds)
         elif last_kept(rounds) == 0:

@@ -11,8 +11,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import checks
-from ..annealing.annealer import seconds_a_step
-from ..annealing.check import check_fit
 from ..atomic import InUseError, PathLike, refuse_read_only, sole_writer
 from ..data import Dataset
 from ..interrupts import deferred_signals
@@ -23,6 +21,7 @@ from ..progress import progress_bar
 from ..runs.advice import grouping_note
 from ..runs.file import load_run, save_run
 from ..runs.run import Run, Sources
+from .closing import closed, may_be_corrected
 from .request import Request
 from .rounds import Rounds
 from .schedule import Schedule
@@ -65,12 +64,11 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
             run = saved if chosen else replace(saved, sampler=plan.sampler)
         else:
             run = _followed(plan, request, saved, conduct, data.widths)
-        if conduct.check and run.finished and not run._check:
+        if run.finished and not run._check and (conduct.check or may_be_corrected(run)):
             rows = plan.data if run.settings.held_out else data.grouped_as(run.model.widths)
             split = (plan.data, plan.held_out) if plan.held_out else None
-            found, modes = check_fit(run.model, rows, _work_of(run), conduct.threads, split)
             is_of_version_1 = run._data is None  # and was finished, so it is left as it is
-            run = replace(run, _check=found, _data=rows.summary(modes))
+            run = closed(run, rows, split, conduct.threads)
             if path is not None and not is_of_version_1:
                 save_run(run, path, locked=True)
     # The command line has this in its report, and a first model's groups are no news.
@@ -82,13 +80,6 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
         message = f"training has probably diverged: a weight is ±{largest:.0f}"
         warnings.warn(f"{message}; lower the learning rate", RuntimeWarning, stacklevel=3)
     return run
-
-
-def _work_of(run: Run) -> float:
-    if run.rounds:
-        return sum(each.work for each in run.rounds)
-    steps = run.updates * run.settings.batch_size * (run.sampler.gibbs_steps + 1)
-    return steps * seconds_a_step(*run.model.weights.shape)
 
 
 def _sources(plan: Plan, request: Request, saved: Run | None) -> Sources:

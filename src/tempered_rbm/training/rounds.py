@@ -9,7 +9,6 @@ import numpy as np
 
 from ..annealing.validation import (
     Measured,
-    balanced,
     cautious_score,
     is_skewed,
     measured,
@@ -181,8 +180,8 @@ class Rounds:
         raw = measured(run.model, data, seconds, self._threads, brief=not planned.ladder)
         found = reweighed(raw, data, seconds, self._threads)
         judges = self._plan.held_out or self._plan.data
-        scores = row_scores(found, judges)
-        before = scores if found.model is raw.model else row_scores(raw, judges)
+        scores = row_scores(found.model, found.log_z, judges)
+        before = scores if found.model is raw.model else row_scores(raw.model, raw.log_z, judges)
         result = replace(
             planned,
             measured=True,
@@ -276,8 +275,6 @@ class Rounds:
             self._plan.settings,
             self._seed(len(self._run.rounds)),
         )
-        if planned.move == "balance":
-            return balanced(self._run.model, data, _MEASURING[0] * self._budget / 10, self._threads)
         if planned.move == "clusters":
             return start.unit_a_cluster(data, planned.hidden, settings.weight_scale, seed)
         if last_kept(self._run.rounds) and planned.move not in ("first_ladder", "afresh"):
@@ -306,9 +303,6 @@ class Rounds:
             return False
         if result.move == "grow" and best.move != "independent":
             return auto.paid(rounds, len(rounds) - 1)  # it makes all that follows slower
-        if result.move == "balance":  # the likelihood can barely tell wrong shares
-            doubt = _NO_LOSS + 2 * (result.error + best.error)
-            return not result.skewed and result.score + doubt > best.score
         doubt = 0.0  # the rounds that end a run are better than a few held-out rows can tell
         if result.move in ("afresh", "settle") and self._plan.held_out:
             model = self._run.model
