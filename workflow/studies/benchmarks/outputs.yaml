@@ -10,7 +10,8 @@ tables:
     title: Our likelihoods beside published ones
     reads: [runs, baselines, datasets]
     caption: >-
-      Mean log-likelihood of the test rows in nats. Ours is the lower of our two estimates.
+      Mean log-likelihood of the test rows in nats. Ours is the lower of our two estimates, and a star
+      marks a warning from either.
   benchmarks_imputation:
     title: Filling in hidden cells
     reads: [imputation]
@@ -19,7 +20,7 @@ tables:
   benchmarks_recipes:
     title: What auto chose, and the tuned recipes
     reads: [runs]
-    caption: Seconds are of one core, for the updates alone.
+    caption: Seconds are of one core, without the check at the end.
   benchmarks_optimizers:
     title: Optimisers on static MNIST
     reads: [runs]

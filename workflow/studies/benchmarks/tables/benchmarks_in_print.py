@@ -14,12 +14,12 @@ QUOTATIONS = Path(__file__).parents[1] / "quotations.yaml"
 
 def tabulate(results: Results) -> Tabulation:
     quoted = pd.DataFrame.from_dict(yaml.safe_load(QUOTATIONS.read_text("utf-8")), "index")
-    ours = scores(results).query("model == 'auto'")[["dataset", "run", "lower"]]
+    ours = scores(results).query("model == 'auto'")[["dataset", "run", "lower", "warnings"]]
     rows = require(ours.join(quoted.add_prefix("quoted_"), "dataset", "inner"))
     rows["lead"] = rows["lower"] - rows["quoted_value"]
     cells = {
         "Set": rows["dataset"],
-        "auto": [number(value, ".2f") for value in rows["lower"]],
+        "auto": [number(row.lower, ".2f") + "*" * bool(row.warnings) for row in rows.itertuples()],
         "Quoted": [number(value, ".2f") for value in rows["quoted_value"]],
         "Our lead": [number(value, "+.2f") for value in rows["lead"]],
         "Quoted for": rows["quoted_model"] + ", in " + rows["quoted_source"],
