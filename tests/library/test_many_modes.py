@@ -1,11 +1,13 @@
 """Models with hundreds of separate modes, whose answers are known in closed form."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from library.support import patterns, random_model
 from numpy.testing import assert_allclose
 
-from tempered_rbm import RBM, ais
+from tempered_rbm import RBM, ais, sample
 from tempered_rbm.annealing.reference import fit_reference
 from tempered_rbm.annealing.validation import is_skewed, measured, reweighed
 from tempered_rbm.data import Dataset, binarize
@@ -51,6 +53,14 @@ def test_more_modes_than_there_is_room_for_are_a_warning():
     model = stored(count, np.full(count, UNITS * np.log(2)))
     with pytest.warns(UserWarning, match="more separate modes"):
         ais(model, rows_of(count, 1), steps=20)
+
+
+def test_sample_warns_where_much_of_the_mass_lies_between_the_modes():
+    """20 hidden units learnt 34 clusters. The ladders draw its heaviest states twice too often."""
+    with np.load(Path(__file__).parents[1] / "fixtures" / "spread-thin.npz") as file:
+        model = RBM(file["weights"], file["visible_bias"], file["hidden_bias"])
+        with pytest.warns(UserWarning, match="outside the modes"):
+            sample(model, "auto", 100, base=file["patterns"], burn_in=200)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -25,6 +25,7 @@ from .reference import Reference, fit_reference
 LADDERS = 100
 _FEWEST_TRIPS = 2  # a ladder, for it to have forgotten its start
 _MOST_STUCK = 0.15
+_POOR_FIT = 0.15  # the share of effective runs, in an annealing from the mixture
 _UNAIDED_BURN_IN = 300  # the Gibbs steps in which modes that are not separate forget their start
 
 
@@ -131,14 +132,14 @@ def sample_from_modes(
     reference = fit_reference(model, summary, threads=threads)
     parts = independent_parts(model, summary) if reference.separate else []
     if len(parts) < 2:
-        rows, mixing = tempered(model, reference, n, seed, burn_in, thin, chains, threads)
+        rows, mixing = _with_doubt(model, reference, n, seed, burn_in, thin, chains, threads)
     else:
         rows, mixings = np.empty((n, model.visible), np.uint8), []
         for number, (columns, part, known) in enumerate(parts):
             reference = fit_reference(part, known, threads=threads)
             own_seed = (int(stream_key(seed, Stream.SAMPLE)) + number) % 2**64
             how = n, own_seed, burn_in, thin, chains, threads
-            rows[:, columns], mixing = tempered(part, reference, *how)
+            rows[:, columns], mixing = _with_doubt(part, reference, *how)
             mixings.append(mixing)
         mixing = min(mixings, key=lambda each: (each.mixed, each.round_trips))
     if not mixing.mixed:
@@ -148,6 +149,16 @@ def sample_from_modes(
         )
         message = f"the samples may not have the model's shares of its modes: {cause}"
         warnings.warn(message, stacklevel=5)
+    return rows, mixing
+
+
+def _with_doubt(model: RBM, reference: Reference, *how: Any) -> tuple[NDArray[np.uint8], Mixing]:
+    """Ladders can mix well among the mixture's modes, and hardly reach what lies outside them."""
+    rows, mixing = tempered(model, reference, *how)
+    trial = reference.trial
+    if reference.separate and trial.effective_sample_size < _POOR_FIT * len(trial.log_weights):
+        doubt = "much of the model may lie outside the modes that its ladders lead to"
+        mixing = mixing._replace(doubt=mixing.doubt or doubt)
     return rows, mixing
 
 
