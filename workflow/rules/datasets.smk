@@ -32,6 +32,7 @@ rule dataset:
         f"{LOGS}/dataset/{{name}}.log",
     wildcard_constraints:
         name=one_of(DATASETS),
+    # `publish` needs every data set, so none waits behind a long run.
     priority: 2
     conda:
         ENV

@@ -14,6 +14,7 @@ rule measure:
         f"{LOGS}/{{table}}/{{part}}.log",
     wildcard_constraints:
         table=one_of(PLAN.measuring),
+    # Like `evaluate`, this finishes what is trained before more is begun.
     priority: 2
     conda:
         ENV

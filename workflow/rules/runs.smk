@@ -86,6 +86,7 @@ rule choose:
         f"{LOGS}/choose/{{experiment}}.log",
     wildcard_constraints:
         experiment=one_of(EXPERIMENTS),
+    # It is quick, and tuned runs wait for it.
     priority: 2
     localrule: True
     conda:
