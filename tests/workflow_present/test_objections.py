@@ -91,3 +91,6 @@ def test_a_bad_ladder_is_judged_only_if_pt_fell_short_in_the_tuning(load):
     near, short = objections_bad_ladders.cases(load({"runs": pd.concat([runs, exact])}))
     assert (near.shortfall, near.verdicts) == (pytest.approx(0.29), {})
     assert (short.verdicts["C2"].effect.value, short.verdicts["C2"].verdict) == (5, "replicated")
+    overview = objections_bad_ladders.overview([near, short])
+    assert overview.most_made_up == pytest.approx(5 / 0.31)
+    assert overview.verdicts.total() == 2

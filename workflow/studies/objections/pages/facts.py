@@ -22,6 +22,7 @@ def facts(results: Results) -> dict[str, Any]:
         claim: reading_verdicts(rules, claim, found)
         for claim in objection_rules()["readings"]["claims"]
     }
+    bad_ladders = if_any(objections_bad_ladders.cases, results)
     return {
         "readings": found,
         "tally": {claim: Counter(own.values()) for claim, own in verdicts.items()},
@@ -31,7 +32,8 @@ def facts(results: Results) -> dict[str, Any]:
         "suffices": if_any(lambda own: trials.kept_energies_suffice(own, "C2"), results),
         "bias": if_any(_bias, results),
         "ladders": if_any(objections_exact_mnist.ladders, results),
-        "bad_ladders": if_any(objections_bad_ladders.cases, results),
+        "bad_ladders": bad_ladders,
+        "best_chance": bad_ladders and objections_bad_ladders.overview(bad_ladders),
         "floors": if_any(trials.floors, results),
     }
 

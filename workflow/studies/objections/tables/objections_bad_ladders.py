@@ -1,6 +1,7 @@
 """PTEE against PT on few and badly spaced chains, where PT falls short of exact samples."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
@@ -22,6 +23,14 @@ class Case:
     pt: pd.DataFrame
     ptee: pd.DataFrame
     verdicts: dict[str, Verdict]  # none where PT leaves too little to gain
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Of the cases that are judged."""
+
+    verdicts: Counter[str]
+    most_made_up: float  # share of PT's shortfall, at the top of any interval of C2
 
 
 def _shortfalls(results: Results) -> pd.Series:
@@ -49,6 +58,14 @@ def cases(results: Results) -> list[Case]:
             verdicts[name] = Verdict(name, effect, claim["unit"], verdict)
         found.append(Case(str(key[0]), str(key[1]), shortfalls[key], pt, ptee, verdicts))
     return found
+
+
+def overview(found: list[Case]) -> Overview:
+    judged = [case for case in found if case.verdicts]
+    return Overview(
+        Counter(own.verdict for case in judged for own in case.verdicts.values()),
+        max((case.verdicts["C2"].effect.high / case.shortfall for case in judged), default=0),
+    )
 
 
 def tabulate(results: Results) -> Tabulation:
