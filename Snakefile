@@ -18,6 +18,10 @@ if not ONLY_DRAWS:
     include: "workflow/rules/measurements.smk"
 
     onstart:
+        if workflow.local_exec:
+            # Snakemake 9's rate limit, which no option lifts, wakes the scheduler once a second
+            # for every job that has ended. After a hundred jobs, that takes most of a core.
+            workflow.scheduler.job_rate_limiter = None
         ownership.record(STUDY, Path(DATA))
         if announcement.time_machine(PLAN, CORES):
             logger.info(announcement.announcement(PLAN, CORES))

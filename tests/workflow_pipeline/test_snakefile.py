@@ -62,8 +62,17 @@ def checkout(tmp_path_factory):
         shutil.copytree(ROOT / name, folder / name)
     for file in (ROOT / "Snakefile", TINY):
         shutil.copy(file, folder)
-    assert "4 runs and 1 follow-up" in snakemake(folder)
+    (folder / "first.log").write_text(snakemake(folder, "--verbose"))
     return folder
+
+
+def test_the_study_is_announced(checkout):
+    assert "4 runs and 1 follow-up" in (checkout / "first.log").read_text()
+
+
+def test_the_scheduler_has_no_rate_limit_to_poll(checkout):
+    log = (checkout / "first.log").read_text()
+    assert set(re.findall(r"'_job_count': (\d+)", log)) == {str(sys.maxsize)}
 
 
 def test_the_summaries_hold_what_the_library_gives(checkout):
