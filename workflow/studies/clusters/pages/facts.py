@@ -20,6 +20,7 @@ def facts(results: Results) -> dict[str, Any]:
         "lost": recovery.Count.of(recovery.shares(auto)["lost"]),
         "alarms": recovery.Count(sum(lost), len(lost)),
         "ais_steps": models["ais_steps"].max(),
+        "furthest_outside": max(models["ais_low_error"].max(), -models["ais_high_error"].min()),
         "sampling": recovery.sampling(models),
         "good_samples": recovery.GOOD_SAMPLES,
         "moves": if_any(_moves, results),

@@ -14,6 +14,9 @@ def tabulate(results: Results) -> Tabulation:
     sets = recovery.models(results)[about].drop_duplicates("dataset")
     rows = results.of_experiment("many").merge(sets)
     rows["gap"] = rows["generator_test_log_likelihood"] - rows["test_log_likelihood"]
+    band = pd.cut(rows["clusters"], BANDS)
+    alike = rows.groupby([band, "variant"], observed=True)["gap"]
+    rows = rows.assign(band_sets=alike.transform("size"), band_median_gap=alike.transform("median"))
     cells = [
         {"Clusters": f"{own['clusters'].min()} to {own['clusters'].max()}"}
         | {"Sets": str(own["dataset"].nunique())}
@@ -21,6 +24,8 @@ def tabulate(results: Results) -> Tabulation:
             str(variant): f"{number(gaps.median(), '.2f')} ({number(gaps.max(), '.2f')})"
             for variant, gaps in own.groupby("variant", sort=False)["gap"]
         }
-        for _, own in rows.groupby(pd.cut(rows["clusters"], BANDS), observed=True)
+        for _, own in rows.groupby(band, observed=True)
     ]
-    return Tabulation(rows[["run", "clusters", "hidden", "gap", "warnings"]], [pd.DataFrame(cells)])
+    warned = f"AIS warned for {recovery.Count.of(rows['warnings'] > 0)} of these models."
+    columns = ["run", "clusters", "hidden", "gap", "warnings", "band_sets", "band_median_gap"]
+    return Tabulation(rows[columns], [pd.DataFrame(cells), warned])
