@@ -84,7 +84,8 @@ def test_many_clusters_are_held_against_their_own_generator(load):
     )
     narrow = narrow.assign(clusters=[10, 20, 150], generator_test_log_likelihood=[-1, -2, -3])
     runs = pd.concat([narrow, full.assign(test_log_likelihood=-4.0)])
-    (cells,) = clusters_many.tabulate(load({"runs": runs, "recovery": narrow})).blocks
+    cells, warned = clusters_many.tabulate(load({"runs": runs, "recovery": narrow})).blocks
+    assert "0 of 3" in warned
     expected = [["10 to 20", "2", "2.50 (3.00)"], ["150 to 150", "1", "1.00 (1.00)"]]
     assert cells.to_numpy().tolist() == expected
 
