@@ -27,7 +27,7 @@ from workflow.studies.paper.claims import judge_claims
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = ROOT / "data" / "published"
-PTEE = "confirm.ptee10.s"  # the 50 runs on which C2 rests
+PTEE = "confirm.ptee10.s"  # C2 rests on these runs and on those of `ten-chains`
 
 
 @pytest.fixture(scope="module")
@@ -67,10 +67,10 @@ def test_likelihoods_are_scored_again_even_if_all_summaries_agree(copy, monkeypa
         read_table("runs", [folder / "followups.csv"]),
         Results.from_folder(folder).curves,
     )
-    altered = runs["run"].str.startswith(PTEE)
-    assert altered.sum() == 50
-    runs.loc[altered, ["log_likelihood", "mean_log_likelihood"]] += 0.2
-    curves.loc[curves["run"].str.startswith(PTEE), "log_likelihood"] += 0.2
+    altered = runs["run"].str.startswith((PTEE, "ten-chains.ptee10.s"))
+    assert altered.sum() == 850
+    runs.loc[altered, ["log_likelihood", "mean_log_likelihood"]] += 0.02
+    curves.loc[curves["run"].str.startswith(PTEE), "log_likelihood"] += 0.02
     write_table("runs", runs, folder / "followups.csv")
     write_table("curves", curves, folder / "curves.csv")
     assert judge_claims(Results.from_folder(folder))["C2"].verdict != "not replicated"
@@ -78,7 +78,7 @@ def test_likelihoods_are_scored_again_even_if_all_summaries_agree(copy, monkeypa
     found, stated = re.fullmatch(
         rf"error: {PTEE}\d+: its log_likelihood is (.*), not (.*)", error
     ).groups()
-    assert float(stated) - float(found) == pytest.approx(0.2, abs=1e-5)
+    assert float(stated) - float(found) == pytest.approx(0.02, abs=1e-5)
 
 
 def test_an_altered_verdict_or_drawn_number_and_an_altered_digest_are_named(copy, monkeypatch):

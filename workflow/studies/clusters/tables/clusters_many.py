@@ -9,6 +9,11 @@ from workflow.studies.clusters import recovery
 BANDS = [recovery.FEW, 25, 75, 200]
 
 
+def _cell(alike: pd.DataFrame) -> str:
+    median, worst = alike["band_median_gap"].iloc[0], alike["gap"].max()
+    return f"{number(median, '.2f')} ({number(worst, '.2f')})"
+
+
 def tabulate(results: Results) -> Tabulation:
     about = ["dataset", "clusters", "generator_test_log_likelihood"]
     sets = recovery.models(results)[about].drop_duplicates("dataset")
@@ -19,11 +24,8 @@ def tabulate(results: Results) -> Tabulation:
     rows = rows.assign(band_sets=alike.transform("size"), band_median_gap=alike.transform("median"))
     cells = [
         {"Clusters": f"{own['clusters'].min()} to {own['clusters'].max()}"}
-        | {"Sets": str(own["dataset"].nunique())}
-        | {
-            str(variant): f"{number(gaps.median(), '.2f')} ({number(gaps.max(), '.2f')})"
-            for variant, gaps in own.groupby("variant", sort=False)["gap"]
-        }
+        | {"Sets": str(own["band_sets"].max())}
+        | {str(variant): _cell(its) for variant, its in own.groupby("variant", sort=False)}
         for _, own in rows.groupby(band, observed=True)
     ]
     warned = f"AIS warned for {recovery.Count.of(rows['warnings'] > 0)} of these models."
