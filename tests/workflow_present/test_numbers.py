@@ -14,7 +14,7 @@ from workflow.plan.catalogue import OUTPUTS
 from workflow.plan.study import published_together
 from workflow.present import latex, style
 from workflow.present.numbers import GUIDE, drawn_in, source
-from workflow.results.summaries import Results, if_any
+from workflow.results.summaries import Results
 from workflow.studies.paper.figures import fig3
 
 ROOT = Path(__file__).parents[2]
@@ -102,8 +102,7 @@ def numbers_missing_from_csv(table):
 
 @pytest.mark.parametrize("name", published("tables"))
 def test_a_tables_csv_holds_every_number_in_its_cells(name):
-    if not (table := if_any(OUTPUTS[name].make, summaries(PUBLISHED[name].data))):
-        pytest.skip("its runs are not published yet")
+    table = OUTPUTS[name].make(summaries(PUBLISHED[name].data))
     assert numbers_missing_from_csv(table) == set()
     assert numbers_missing_from_csv(type(table)(table.rows[:0], table.blocks))
 
