@@ -10,6 +10,7 @@ from workflow.plan.runs import GridPoint, PlannedRun
 from workflow.plan.study import DataSource
 from workflow.publishing.published import RecordedRun
 from workflow.publishing.verify_runs import pick
+from workflow.studies.paper.measurements import timing
 
 
 def run(name, sampler="pt", size=10, tuned_as=None, axes=(), own_rule="", **settings):
@@ -105,5 +106,27 @@ def test_timing_measures_every_case_in_each_repeat(tmp_path):
     table = pd.read_csv(tmp_path / "timing.csv").fillna(0)
     sizes = [["table3", 16, 0], ["table3", 16, 3], ["visible", 8, 3], ["visible", 40, 3]]
     sizes += [["chains", 16, 6]]
-    assert table[["series", "visible", "chains"]].to_numpy().tolist() == sizes + sizes[::-1]
+    assert table[["series", "visible", "chains"]].to_numpy().tolist() == sizes * 2
     assert (table["seconds_per_update"] > 0).all()
+
+
+def test_samplers_take_turns_in_alternating_order_and_the_fastest_turn_counts():
+    order = []
+
+    class Scripted:
+        updates = 100
+
+        def __init__(self, name, series, times):
+            self.name, self.series, self.times = name, series, iter(times)
+            self.settings = {"sampler": name}
+
+        def measure(self, repeat, updates):
+            if updates != self.updates:
+                return {"seconds_per_update": 0}
+            order.append(self.name)
+            return {"seconds_per_update": next(self.times)}
+
+    cases = [Scripted("a", "table3", [5, 2, 9]), Scripted("b", "table3", [3, 8, 4])]
+    rows = timing._one_repeat([*cases, Scripted("c", "hidden", [7, 1, 1])], turns=3, repeat=1)
+    assert [row["seconds_per_update"] for row in rows] == [2, 3, 7]
+    assert "".join(order) == "cba" + "ab" + "ba"

@@ -115,8 +115,8 @@ tables:
     title: "Table 3: Time of each sampler"
     reads: [timing]
     caption: >-
-      Processor time on one core: the median and range of interleaved repeats, each in a fresh
-      process. The paper's two rows
+      Processor time on one core: the median and range of the repeats. A repeat is a fresh process in
+      which the samplers take turns, and each one's fastest turn counts. The paper's two rows
       have different units, which we infer from their sizes: one training image for the toy set and
       one epoch of 10,000 images for MNIST. The machines differ, so compare the ratios.
   claims:

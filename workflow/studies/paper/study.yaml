@@ -178,9 +178,12 @@ log_z_check:
   steps: 14500
 
 # Each repeat is a fresh process, and each 20 in a row are judged again as a study of their own.
+# The turns were chosen by timing PT against itself: the noise of that difference on the toy set was
+# 6% with one turn, and 0.2% with the fastest of ten.
 timing:
   repeats: 60
-  seconds: 0.15
+  turns: 10
+  seconds: 0.05
   samplers:
     - {sampler: cd, steps: 10}
     - {sampler: pcd, steps: 10}

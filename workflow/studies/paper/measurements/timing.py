@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import h5py
@@ -25,6 +26,7 @@ _SETTINGS = {"$ref": "#/$defs/settings"}
 _SEVERAL = {"type": "array", "minItems": 1, "items": _SETTINGS}
 KEYS = {
     "repeats": {"$ref": "#/$defs/count"},
+    "turns": {"$ref": "#/$defs/count"},
     "seconds": {"type": "number", "exclusiveMinimum": 0},
     "samplers": _SEVERAL,
     "cases": _SEVERAL,
@@ -101,13 +103,20 @@ def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
     # Times may differ from process to process, so each repeat gets a fresh one.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
         repeats = range(options["repeats"])
-        timed = fresh.map(partial(_one_repeat, cases), repeats)
+        timed = fresh.map(partial(_one_repeat, cases, options.get("turns", 1)), repeats)
         for rows in tqdm(timed, "timing", len(repeats), file=sys.stderr, mininterval=10):
             yield from rows
 
 
-def _one_repeat(cases: list[Case], repeat: int) -> list[dict[str, Any]]:
-    """Every other one is reversed, so that a machine's drift falls on all cases alike."""
+def _one_repeat(cases: list[Case], turns: int, repeat: int) -> list[dict[str, Any]]:
+    """The fastest turn of each case: turns do the same work, and a busy machine only adds time."""
     for case in {case.settings["sampler"]: case for case in cases[::-1]}.values():
         case.measure(repeat, FEWEST_UPDATES)  # loads the compiled kernels
-    return [case.measure(repeat, case.updates) for case in (cases[::-1] if repeat % 2 else cases)]
+    rows: dict[Case, list[dict[str, Any]]] = {case: [] for case in cases}
+    for turn in range(turns):
+        # Every other turn is reversed, so that a machine's drift falls on all cases alike.
+        for case in cases[::-1] if (repeat + turn) % 2 else cases:
+            # Samplers differ by a percent and sizes by a factor, so a size needs only one turn.
+            if turn == 0 or case.series not in SIZES:
+                rows[case].append(case.measure(repeat, case.updates))
+    return [min(taken, key=itemgetter("seconds_per_update")) for taken in rows.values()]
