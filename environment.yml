@@ -12,8 +12,6 @@ dependencies:
   - tqdm>=4.66
   - filelock>=3.30
   - pillow>=10
-  - charset-normalizer>=3.4
-  - fastnumbers>=5.1
   - pandas>=2.2
   - matplotlib-base>=3.9
   - scipy>=1.15

@@ -11,8 +11,8 @@ from sklearn.neural_network import BernoulliRBM
 
 from benchmarks.table import Row, part_of
 from benchmarks.timing import Timer, elapsed, interleave
+from tempered_rbm import read_table
 from tempered_rbm.estimator import TemperedRBM
-from tempered_rbm.readers import read_table
 
 
 def reading() -> Iterator[Row]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tempered_rbm import RBM, ais, log_likelihood
-from tempered_rbm.tables import Columns
+from tempered_rbm.columns import Columns
 from workflow.datasets import kinds
 from workflow.plan import study
 

@@ -10,7 +10,7 @@ from benchmarks.race import legs
 from benchmarks.race.course import Course
 from benchmarks.race.legs import Point
 from tempered_rbm import RBM, train
-from tempered_rbm.tables.columns import TableRows
+from tempered_rbm.data import TableRows
 from tempered_rbm.training.rounds import Rounds
 from workflow.plan.digests import code_digest
 

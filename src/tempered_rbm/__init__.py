@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .annealing import ais, reverse_ais
-    from .annealing.imputation import impute
-    from .annealing.samples import sample
-    from .exact import exact_log_z, log_likelihood
-    from .features import transform
+    from .exact import exact_log_z
+    from .inference import impute, log_likelihood, sample, transform
     from .model import RBM
-    from .readers import read_table
     from .runs.file import load_run
     from .samplers import CD, PCD, PT, PTEE, Sampler
+    from .tables.reading import read_table
     from .training.api import train
     from .training.sampler_check import check_sampler
 
@@ -41,14 +39,12 @@ __all__ = [
 # Names load on first use, so that `tempered-rbm --help` does not wait for Numba.
 _MODULES = {
     "annealing": ("ais", "reverse_ais"),
-    "exact": ("exact_log_z", "log_likelihood"),
-    "annealing.imputation": ("impute",),
+    "exact": ("exact_log_z",),
+    "inference": ("impute", "log_likelihood", "sample", "transform"),
     "training.sampler_check": ("check_sampler",),
-    "annealing.samples": ("sample",),
     "runs.file": ("load_run",),
     "model": ("RBM",),
-    "features": ("transform",),
-    "readers": ("read_table",),
+    "tables.reading": ("read_table",),
     "samplers": ("CD", "PCD", "PT", "PTEE", "Sampler"),
     "training.api": ("train",),
 }

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import checks, visible
 from .clusters import Clusters, fit_clusters, rows_to_fit, spread_out
+from .columns import Columns
 from .copies import groups_of_copies
 from .kernels import layout, portable
 from .kernels.gaps import Gaps, redraw_gaps
@@ -367,6 +368,18 @@ class Dataset(Summary):
     def _rows_at_hand(self) -> int:
         """Online learning counts earlier batches in `rows` too."""
         return self._array.shape[0] if self._kept is None else len(self._kept)
+
+
+class TableRows(Dataset):
+    """Rows of units that know the columns they were coded from. `train` takes them as they are."""
+
+    def __init__(
+        self, units: Any, name: str, columns: Columns, weights: Any = None, counts: Any = None
+    ) -> None:
+        super().__init__(
+            units, name, sum(columns.sizes), columns.widths, weights if counts is None else counts
+        )
+        self.coding = columns
 
 
 def _weighted(array: Any, weights: ArrayLike | None) -> tuple[Any, NDArray[np.float64] | None]:

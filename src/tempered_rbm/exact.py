@@ -1,7 +1,7 @@
 """Exact evaluation."""
 
 import math
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 from . import checks, visible
 from .gaps import free_energies
 from .kernels.enumeration import MAX_EXPONENT, add_log_normalisers
-from .model import RBM, log_sum_exp
-from .tables import as_units, by_row
+from .model import RBM, Doubles, log_sum_exp
 
 MAX_TERMS = 2**38  # a few minutes
 _QUICK_TERMS = 2**32  # a few seconds
@@ -77,18 +76,12 @@ def is_enumerable(model: RBM | HasModel, terms: int = _QUICK_TERMS) -> bool:
     return _terms(_rbm(model)) <= terms
 
 
-def log_likelihood(model: RBM | HasModel, data: ArrayLike, log_z: float) -> Any:
-    """log p(v) (equation 4) of each 0/1 row, in nats, given log Z from `exact_log_z` or `ais`.
-
-    A row with gaps, which are NaN, is scored on its known cells. That is exact for few gaps or few
-    hidden units, and is otherwise annealed to a standard error of about 0.02, or with a warning.
-    A DataFrame is matched to the run's columns by name, and gives a Series with its index.
-    """
+def log_likelihood(model: RBM | HasModel, data: ArrayLike, log_z: float) -> Doubles:
+    """log p(v) (equation 4) of each row of units, in nats. Gaps, which are NaN, are summed out."""
     model, log_z = _rbm(model), checks.finite("log_z", log_z)
-    rows = checks.matrix("data", as_units(model, data), model.visible)
+    rows = checks.matrix("data", model.as_units(data), model.visible)
     blocks = checks.binary_blocks("data", rows, widths=model.widths, gaps=True)
-    scores = [-free_energies(model, block, log_z) - log_z for _, block in blocks]
-    return by_row(data, np.concatenate(scores), "log_likelihood")
+    return np.concatenate([-free_energies(model, block, log_z) - log_z for _, block in blocks])
 
 
 def _rbm(model: RBM | HasModel) -> RBM:

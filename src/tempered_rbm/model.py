@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import checks, visible
+from .columns import Columns, is_table
 from .visible import sigmoid, softplus
 
 Doubles = NDArray[np.float64]
@@ -41,7 +42,7 @@ class RBM:
     weights: NDArray[np.floating]
     visible_bias: NDArray[np.floating]
     hidden_bias: NDArray[np.floating]
-    columns: Any = None  # a run gives its model the names and levels of its table
+    columns: Columns | None = None  # a run gives its model the names and levels of its table
 
     def __init__(
         self,
@@ -98,6 +99,24 @@ class RBM:
             b"".join(part.astype(part.dtype.newbyteorder("<")).tobytes() for part in parts)
         ).hexdigest()
 
+    @property
+    def table_columns(self) -> Columns:
+        """Its `columns`, or else a nameless column of bits for each unit."""
+        return self.columns or Columns.of_bits(self.visible)
+
+    def as_units(self, data: Any) -> Any:
+        """Rows of visible units. A table is coded by the model's columns."""
+        if is_table(data, self.columns):
+            from .tables.frames import encode_frame  # the core's only door to tables and pandas
+
+            data = encode_frame(data, self.table_columns).values
+        is_matrix = type(data) is np.ndarray and data.shape[1:] == (self.visible,)
+        return (
+            visible.with_implied(data, self.widths)
+            if is_matrix and data.dtype.kind == "f"
+            else data
+        )
+
     def energy(self, v: ArrayLike, h: ArrayLike) -> Doubles:
         """E(v, h), equation 3."""
         hidden = self._by_rows("h", h, self.hidden, lambda h: h)
@@ -142,7 +161,7 @@ class RBM:
         if np.ndim(states) == 1:
             return self._by_rows(name, np.asarray(states)[None], units, of_block, gaps)[0]
         if name == "v" and self.columns and hasattr(states, "columns"):
-            states = self.columns.coded(states).values
+            states = self.as_units(states)
         array, widths = checks.matrix(name, states, units), self.widths if name == "v" else ()
         blocks = checks.unit_blocks(name, array, max(self.weights.shape), widths, gaps)
         return np.concatenate([of_block(block.astype(np.float64)) for _, block in blocks])

@@ -23,6 +23,7 @@ from tempered_rbm import (
     train,
     transform,
 )
+from tempered_rbm.tables.reading import read_dataset
 
 KIND = np.arange(60) % 3
 DAYS = pd.DataFrame(
@@ -91,8 +92,7 @@ def test_an_array_still_holds_units_and_gives_an_array(run):
 
 def test_categorical_and_weights():
     table = pd.DataFrame({"dose": [0.5, 20, 300], "well": [0, 1, 1], "n": [2, 1, 1]})
-    with pytest.raises(ValueError, match=r"categorical=\['dose'\]"):
-        train(table, **QUICK, weights="n")
+    assert train(table, **QUICK, weights="n").columns.ids == ("dose",)  # too few for a bin
     how = QUICK | {"categorical": ["dose"]}
     named = train(table, **how, weights="n")
     assert named.columns.levels == ((0.5, 20, 300), ())
@@ -146,3 +146,74 @@ def test_a_file_s_frame_has_numbers_and_gaps_as_pandas_has_them(tmp_path):
     assert table.zip.tolist() == ["02139", "10001", "02139"]
     assert_array_equal(table.pay, [1250.5, np.nan, 900])
     assert table.pet.isna().tolist() == [True, False, False]
+
+
+BRIEF = {"sampler": PCD(1), "hidden": 2, "updates": 2, "check": False}
+TYPED = pd.DataFrame(
+    {
+        10: pd.Categorical.from_codes(KIND, ["low", "mid", "high", "top"], ordered=True),
+        20: np.array([b"a", b"b", b"\xff"], object)[KIND],
+        30: pd.arrays.SparseArray(KIND > 0),
+        40: pd.qcut(np.arange(60), 3),
+        50: pd.array(np.array(["007", "7", "1.0"])[KIND], "string"),
+        60: pd.array(KIND == 1, "boolean"),
+        70: (np.arange(60) * 7 % 61).astype(np.int32),
+        80: np.linspace(-3, 3, 60, dtype=np.float32),
+        90: (KIND % 2).astype(np.int8),
+        95: pd.to_datetime(KIND, unit="D", utc=True),
+        99: pd.array(KIND + 1, "Int64"),
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [TYPED.columns, pd.MultiIndex.from_product([["a"], range(11)]), [f" q{n} " for n in range(11)]],
+)
+def test_results_have_the_names_and_the_dtypes_that_went_in(names, tmp_path):
+    table = TYPED.set_axis(names, axis=1)
+    train(table, **BRIEF, path=tmp_path / "run.h5")
+    run = load_run(tmp_path / "run.h5")
+    drawn = sample(run, PCD(1), 200, burn_in=2)
+    assert drawn.columns.equals(table.columns) and drawn.dtypes.equals(table.dtypes)
+    assert all({*drawn.iloc[:, at]} == {*table.iloc[:, at]} for at in (1, 2, 3, 4, 5, 8, 9, 10))
+    pd.testing.assert_frame_equal(impute(run, table), table)
+    gaps = table.copy()
+    gaps.iloc[0, [0, 1, 3, 4, 5, 7, 9, 10]] = None
+    filled = impute(run, gaps)
+    assert filled.dtypes.equals(table.dtypes) and filled.notna().all(axis=None)
+    pd.testing.assert_frame_equal(filled[1:], table[1:])
+    assert (
+        impute(run, table.iloc[:, :5])
+        .dtypes.iloc[[5, 6, 7, 9]]
+        .equals(table.dtypes.iloc[[5, 6, 7, 9]])
+    )
+
+
+def test_strings_are_levels_as_they_are_written():
+    table = DAYS.assign(zone=np.array(["NA", "EU", "?"])[KIND])
+    with pytest.warns(UserWarning, match=r"gaps=\['\?', 'NA'\]"):
+        assert train(table, **BRIEF).columns.levels[-1] == ("?", "EU", "NA")
+    with pytest.warns(UserWarning, match="'NA'"):
+        run = train(table, **BRIEF, gaps=["?"])
+    assert {*impute(run, table).zone} == {"EU", "NA"}
+
+
+def test_python_has_the_notes_of_the_command_line(tmp_path):
+    table = DAYS.assign(hat=np.where(KIND, "x", None), cap=np.where(KIND < 2, "x", None))
+    table.to_csv(tmp_path / "t.csv", index=False)
+    with pytest.warns(UserWarning, match="columns 5,6 for ticked boxes"):
+        run = train(read_table(tmp_path / "t.csv"), **BRIEF)
+    assert run.columns.notes == read_dataset(tmp_path / "t.csv").columns.notes
+    assert "ticked boxes" in str(run.columns)
+    assert sample(run, PCD(1), 99, burn_in=2, given={"wind": 2}).hat.isna().any()
+
+
+def test_a_file_s_ids_are_known_by_name_and_not_by_position(tmp_path):
+    rows = "".join(
+        f"f p{n} 0 0 1 -9 {' '.join(str((n + k) % 3) for k in range(8))}\n" for n in range(30)
+    )
+    (tmp_path / "t.raw").write_text("FID IID PAT MAT SEX PHENOTYPE a b c d e f g h\n" + rows)
+    table = read_table(tmp_path / "t.raw")
+    for part in table, table.iloc[:, 6:], table.iloc[:, ::-1]:
+        assert sorted(train(part, **BRIEF).columns.names) == [*"abcdefgh"]

@@ -6,7 +6,8 @@ Beside each split's rows, a user's table has `columns`, as JSON, and may have we
 
 from typing import Any
 
-from tempered_rbm.tables.columns import Columns, TableRows
+from tempered_rbm.columns import Columns
+from tempered_rbm.data import TableRows
 
 WEIGHTS = ["train_weights", "validation_weights", "test_weights"]
 WEIGHTS += ["train_identity", "validation_identity"]

@@ -11,7 +11,6 @@ from ..data import Dataset, Summary
 from ..model import RBM, Doubles
 from ..modes import Components
 from ..runs.run import Run, model_and_summary
-from ..tables import as_units
 from .annealer import Units, anneal
 from .interval import Estimate, mean_log_weight, mean_weight
 from .reference import anneal_forwards, base_rates, fit_reference, schedule_for, surveyed
@@ -113,7 +112,7 @@ def reverse_ais(
     """
     path, how = _checked(reference, steps, schedule, runs, seed, threads, progress)
     rbm, summary = model_and_summary(model, base)
-    starts = Dataset(as_units(rbm, data), units=rbm.visible, widths=rbm.widths)
+    starts = Dataset(rbm.as_units(data), units=rbm.visible, widths=rbm.widths)
     summary = starts if rbm is model and base is None else summary
     start: Units | Components = base_rates(rbm, summary)
     if reference == "mixture":

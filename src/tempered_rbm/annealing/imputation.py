@@ -1,8 +1,5 @@
 """p(v = 1 | a row's known cells), also where Gibbs steps around those cells would be stuck."""
 
-import warnings
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -14,7 +11,6 @@ from ..model import RBM, Doubles
 from ..modes import Components, mixture_of, survey
 from ..progress import progress_bar
 from ..runs.run import Run, model_and_summary
-from ..tables import coded
 from .annealer import anneal, slowing_schedule
 from .conditional import Part, conditional, independent_parts, with_gaps
 from .reference import Reference, fit_reference
@@ -29,44 +25,6 @@ _NEGLIGIBLE = 12.0  # nats below a row's heaviest mode
 _LEFT_OUT = 0.05  # of the mass of a row's modes
 _EVEN = 0.2  # of a row's runs start from any component, in case the mixture misjudges it
 _MOST_NAMED = 20  # rows, in a warning
-
-
-def impute(
-    model: RBM | Run,
-    data: ArrayLike,
-    seed: int = 0,
-    *,
-    progress: bool = False,
-    unsure: list[int] | None = None,
-    probabilities: bool = False,
-) -> Any:
-    """Fill each gap with p(v = 1 | the row's known cells), and keep the known cells.
-
-    With few hidden units, such as 16 for 1,000 columns, it is exact. Otherwise each row is annealed
-    from its own modes to a standard error of about 0.025. A warning names the rows where it fails.
-
-    Parameters
-    ----------
-    model : an RBM, or a run, which brings what it has kept of its training data.
-    data : (rows, visible) values of 0 and 1, with NaN for a gap. A gap in a categorical column
-        is NaN in all its units, and each of them gets its level's probability.
-        A DataFrame is matched by name and given back with its gaps filled: in a column of 0 and 1
-        by their probabilities, and in any other by their most probable levels.
-    probabilities : give a DataFrame a column for each level, which holds its probability.
-    unsure : a list, to which the indices of all those rows are added.
-
-    Examples
-    --------
-    >>> impute(RBM([[0.0], [0.0]], [0.0, 1.0], [0.0]), [[1, np.nan]]).round(2)
-    array([[1.  , 0.73]])
-    """
-    table = coded(model_and_summary(model, None)[0], data)
-    rows, doubtful = imputed(model, table.values if table else data, seed, progress)
-    if unsure is not None:
-        unsure.extend(doubtful)
-    if doubtful:
-        warnings.warn(doubt_about(doubtful, len(rows), first=0), stacklevel=2)
-    return table.filled(rows, probabilities) if table else rows
 
 
 def imputed(

@@ -14,11 +14,9 @@ from ..engine.loop import Loop
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM
 from ..modes import Components
-from ..runs.run import Run, model_and_summary
 from ..samplers import PT, Sampler
 from ..samplers.identity import checked
 from ..samplers.tempering.mixture_path import nearest_components
-from ..tables import given_units, in_own_terms
 from .conditional import conditional, independent_parts, with_gaps
 from .reference import Reference, fit_reference
 
@@ -47,42 +45,19 @@ class Mixing(NamedTuple):
         return crossed and self.stuck <= _MOST_STUCK and not self.doubt
 
 
-def sample(
-    model: RBM | Run,
+def sample_units(
+    model: RBM,
+    summary: Summary | None,
     sampler: Sampler | str,
     n: int,
-    seed: int = 0,
-    *,
-    burn_in: int = 1000,
-    thin: int = 10,
-    base: ArrayLike | None = None,
-    threads: int = 1,
-    given: Any = None,
-    mixing: dict[str, Any] | None = None,
-) -> Any:
-    """Draw n rows: a DataFrame if the run's columns have names or levels, and else units of 0/1.
-
-    Up to 100 independent chains, or ladders, give one row each in turn.
-
-    Parameters
-    ----------
-    model : an RBM, or a run, which brings what it has kept of its training data.
-    sampler : "auto" tempers towards a mixture of the model's modes, and warns if it has not mixed.
-        A sampler of your choice is run as it is, unchecked; CD then samples as PCD does.
-    burn_in : the sampler's moves before the first row. A ladder adapts only during these.
-    thin : its moves between two rows of one chain.
-    base : the training data, for the sampler's reference to be fitted to.
-    given : the columns to hold fixed, as in {"colour": "red"}; or one row of units, with NaN for
-        those to draw.
-    mixing : a dictionary, in which "auto" reports `mixed`, `round_trips`, `barrier` and the like.
-
-    Examples
-    --------
-    >>> sample(RBM([[0.0], [0.0]], [50.0, -50.0], [0.0]), "auto", 2)
-    array([[1, 0],
-           [1, 0]], dtype=uint8)
-    """
-    model, summary = model_and_summary(model, base)
+    seed: int,
+    burn_in: int,
+    thin: int,
+    threads: int,
+    given: ArrayLike | None,
+    mixing: dict[str, Any] | None,
+) -> NDArray[np.uint8]:
+    """n rows of units. The public `sample` explains the arguments."""
     n, seed, burn_in, thin = _checked(model, n, seed, burn_in, thin)
 
     def draw(part: RBM, known: Summary | None) -> NDArray[np.uint8]:
@@ -95,7 +70,7 @@ def sample(
         loop.move(burn_in)
         return _rows(loop, n, thin)
 
-    return in_own_terms(model, drawn_given(model, summary, given, n, draw))
+    return drawn_given(model, summary, given, n, draw)
 
 
 def drawn_given(
@@ -108,7 +83,7 @@ def drawn_given(
     """n rows of units. `draw` gives as many from the model of those that are not `given`."""
     if given is None:
         return draw(model, summary)
-    row = with_gaps("given", given_units(model, given), model)
+    row = with_gaps("given", given, model)
     if len(row) > 1:
         raise ValueError(f"given must be one row, not {len(row)}")
     checks.fits_in_memory("the samples", n * model.visible)

@@ -3,26 +3,27 @@
 import argparse
 
 import numpy as np
-import pandas as pd
 
 from ..annealing import ais, check_gap, reverse_ais
 from ..annealing.interval import Estimate
 from ..exact import exact_log_z, is_enumerable, log_likelihood
+from ..tables.scoring import unseen_penalties
+from ..tables.writing import with_ids, write_csv
 from .files import load_model_run, read_as_in_training, report_data, scorable
 from .output import Report
-from .results import check_result_file, with_ids, write_csv, writing
+from .results import check_result_file, writing
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
     saved = load_model_run(options.run, report)
     model = saved.model
     path = check_result_file(options, (".csv",), "--per-row") if options.output else None
-    data = read_as_in_training(options, saved, empty_rows=bool(path))
+    data = read_as_in_training(options, saved)
     rows = scorable(data, saved)
     report_data(report, options.data, data)
-    scores = log_likelihood(model, rows, log_z=0)
-    is_scored = ~np.isnan(rows).all(axis=1) if rows.dtype.kind == "f" else np.ones(len(rows), bool)
-    weights = is_scored if data.weights is None else is_scored * data.weights
+    scores = log_likelihood(model, rows, log_z=0) + unseen_penalties(model, data)
+    is_scored = data.gaps_by_row < len(data.positions)
+    weights = is_scored if data.row_weights is None else is_scored * data.row_weights
     if not weights.any():
         raise ValueError(f"{options.data} has no row with a known cell and a weight above 0")
     unnormalised = float(np.average(scores, weights=weights))
@@ -48,9 +49,13 @@ def run(options: argparse.Namespace, report: Report) -> None:
         report.row("Method", f"AIS: {_effort(options, estimate)}")
     report.record(method=method, **_report_estimate(report, estimate, unnormalised))
     if path:
-        column = {"log_likelihood": np.where(is_scored, scores - estimate.log_z, np.nan)}
+        results = {
+            "log_likelihood": np.where(is_scored, scores - estimate.log_z, np.nan),
+            "gaps": data.gaps_by_row,
+            "unseen": data.unseen_by_row,
+        }
         with writing(path, saved) as stream:
-            write_csv(stream, with_ids(data, slice(None), pd.DataFrame(column)), header=True)
+            write_csv(stream, *with_ids(data, results))
         report.say(f"Wrote each row's log-likelihood to {path}")
         report.record(output=str(path))
 

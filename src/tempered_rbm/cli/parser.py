@@ -26,6 +26,13 @@ class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         super().__init__(allow_abbrev=False, **settings)  # a new flag must break no script
 
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:  # type: ignore[override]
+        """Codes such as -99,-9 would be taken for a flag, unless they are joined to --gaps."""
+        words = list[str]()
+        for word in sys.argv[1:] if args is None else args:
+            words.append(f"{words.pop()}={word}" if words[-1:] == ["--gaps"] else word)
+        return super().parse_known_args(words, namespace)
+
     def error(self, message: str) -> NoReturn:
         complain(f"error: {message} (see {self.prog} --help)")
         self.exit(2)
@@ -92,7 +99,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("transform", "the hidden units' probabilities for each row, as features", _transform),
         (
             "impute",
-            "fill the gaps of each row with their most probable levels or probabilities",
+            "fill the gaps of each row, and predict any of the run's columns that it lacks",
             _impute,
         ),
         ("report", "one offline HTML page of a run's advice, scores and pictures", _report),
@@ -143,8 +150,15 @@ def _train(command: argparse.ArgumentParser) -> None:
     )
     group = _data_flags(command)
     _list_flag(group, "--categorical", "columns whose every value is a level, or all")
+    _list_flag(group, "--numeric", "columns of measurements, or all")
+    _list_flag(group, "--ids", "columns to carry to the outputs and keep out of the model")
+    group.add_argument(
+        "--counts", metavar="COLUMN", help="how many observations each row stands for"
+    )
     weights = group.add_mutually_exclusive_group()
-    weights.add_argument("--weights", metavar="COLUMN", help="the column of row weights")
+    weights.add_argument(
+        "--weights", metavar="COLUMN", help="how much each row, as one observation, weighs"
+    )
     weights.add_argument(
         "--no-weights",
         dest="weights",
@@ -159,7 +173,10 @@ def _evaluate(command: argparse.ArgumentParser) -> None:
     command.add_argument("run", metavar="RUN", help="a run file")
     command.add_argument("data", metavar="DATA", help="a table or array")
     command.add_argument(
-        "--per-row", dest="output", metavar="FILE", help="a CSV of each row's ids and score"
+        "--per-row",
+        dest="output",
+        metavar="FILE",
+        help="a CSV of each row's ids, score, gaps and unseen levels",
     )
     group = command.add_argument_group("estimating log Z")
     group.add_argument("--method", choices=("exact", "ais"), help="default: exact if it is quick")
@@ -189,7 +206,7 @@ def _sample(command: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="hold this column at this level; may be repeated",
+        help="hold this column at this level or number; may be repeated",
     )
     _count(command, "-n", 1, 100, "examples")
     command.add_argument(
@@ -201,15 +218,15 @@ def _sample(command: argparse.ArgumentParser) -> None:
     _threads_flag(command)
 
 
-def _transform(command: argparse.ArgumentParser) -> None:
+def _transform(command: argparse.ArgumentParser, suffixes: str = ".csv or .npy") -> None:
     command.add_argument("run", metavar="RUN", help="a run file")
     command.add_argument("data", metavar="DATA", help="a table or array")
-    command.add_argument("-o", "--output", metavar="FILE", required=True, help=".csv or .npy")
+    command.add_argument("-o", "--output", metavar="FILE", required=True, help=suffixes)
     _data_flags(command)
 
 
 def _impute(command: argparse.ArgumentParser) -> None:
-    _transform(command)
+    _transform(command, ".csv, .npy or, for an alignment, .fasta")
     command.add_argument(
         "--probabilities", action="store_true", help="write a column for each level"
     )
@@ -221,6 +238,7 @@ def _report(command: argparse.ArgumentParser) -> None:
     command.add_argument("run", metavar="RUN", help="a run file")
     command.add_argument("data", metavar="DATA", nargs="?", help="rows to score and compare with")
     command.add_argument("-o", "--output", metavar="FILE", required=True, help=".html")
+    command.add_argument("--examples", action="store_true", help="let the page show rows of DATA")
     _count(command, "--seed", 0, 0, "fixes the samples and the annealing of the score")
     _threads_flag(command)
     _data_flags(command)
@@ -283,6 +301,10 @@ def _data_flags(command: argparse.ArgumentParser) -> Any:
     group.add_argument("--encoding", metavar="NAME", help="of text, such as cp1250 or shift_jis")
     group.add_argument(
         "--transpose", action=argparse.BooleanOptionalAction, help="each column is an example"
+    )
+    _list_flag(group, "--gaps", "the codes for a missing cell, in place of NA, ? and the like")
+    group.add_argument(
+        "--decimal", choices=(".", ","), metavar="MARK", help=". or , where 1,200 is in doubt"
     )
     _list_flag(group, "--drop-columns", "names, numbers from 1 or ranges to omit, as in label,1-3")
     _list_flag(group, "--keep-columns", "columns that are data although they look like labels")

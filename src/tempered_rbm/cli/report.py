@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,9 @@ from ..annealing.annealer import seconds_a_step
 from ..data import Dataset
 from ..exact import is_enumerable
 from ..runs.run import Run
+from ..tables.coding import UnseenLevelWarning
+from ..tables.scoring import unseen_penalties
+from ..tables.wording import counted
 from . import page
 from .files import (
     METADATA_KEY,
@@ -42,14 +46,21 @@ def run(options: argparse.Namespace, report: Report) -> None:
     path = check_result_file(options, (".html", ".htm"))
     sections, data = {}, None
     if options.data is not None:
-        read = read_as_in_training(options, saved)
+        with warnings.catch_warnings():
+            warnings.simplefilter("default" if options.examples else "ignore", UnseenLevelWarning)
+            read = read_as_in_training(options, saved)
+        if unseen := int(read.unseen_by_row.sum()):
+            read.notes.append(f"{counted(unseen, 'cell')} with an unseen level lowered the scores")
         rows = scorable(read, saved)
         report_data(report, options.data, read)
-        data = Dataset(rows, widths=saved.model.widths, weights=read.weights)
-        about = f"Mean log-likelihood of the {len(rows):,} rows of {Path(options.data).name}"
+        kept, weights = read.rows_to_learn(), read.row_weights
+        weights = None if weights is None else weights[kept]
+        data = Dataset(rows[kept], widths=saved.model.widths, weights=weights)
+        penalty = float(np.average(unseen_penalties(saved.model, read)[kept], weights=weights))
+        about = f"Mean log-likelihood of the {len(kept):,} rows of {Path(options.data).name}"
         sections["Scores"] = (
             page.paragraph(f"{about}, in nats a row; higher is better.")
-            + _scores(options, saved, data, report)
+            + _scores(options, saved, data, penalty, report)
             + "".join(page.paragraph(f"Reading the file: {note}.") for note in read.notes)
         )
     if saved.rounds:
@@ -69,7 +80,10 @@ def run(options: argparse.Namespace, report: Report) -> None:
     report.record(copies=check and check.copies, held_out_copies=check and check.held_out_copies)
 
 
-def _scores(options: argparse.Namespace, saved: Run, data: Dataset, report: Report) -> str:
+def _scores(
+    options: argparse.Namespace, saved: Run, data: Dataset, penalty: float, report: Report
+) -> str:
+    """The `penalty` for unseen levels is taken from the simpler models' scores too."""
     if exact := is_enumerable(saved.model):
         score, how = exact_score(saved.model, data), "exact"
     else:
@@ -86,8 +100,9 @@ def _scores(options: argparse.Namespace, saved: Run, data: Dataset, report: Repo
         low, high = unnormalised - found.high, unnormalised - found.low
         score = Likelihood(unnormalised - found.log_z, low, high)
         how = f"95% interval {low:.2f} to {high:.2f}, by AIS: {_AIS_RUNS} runs of {steps:,} steps"
+    score = Likelihood(score.value + penalty, score.low + penalty, score.high + penalty)
     lines = [("This model", f"{score.value:.2f}", how)]
-    independent, mixture = rivals(saved, data, data)
+    independent, mixture = (r._replace(value=r.value + penalty) for r in rivals(saved, data, data))
     for rival in independent, mixture:
         how = "fitted to the training rows"
         if not rival.from_training:
@@ -136,7 +151,7 @@ def _pictures(options: argparse.Namespace, saved: Run, data: Dataset | None) -> 
         "Learning curve": plots.learning_curve(saved, data),
         "Ladder": plots.ladder(saved),
         "Filters": plots.filters(saved),
-        "Samples": plots.examples(saved, data, samples=samples),
+        "Samples": plots.examples(saved, data if options.examples else None, samples=samples),
         "Samples against data": plots.comparison(saved, data, samples=samples),
     }
     sections = {}

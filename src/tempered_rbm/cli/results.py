@@ -1,10 +1,8 @@
 """The files that commands write, and what keeps them from replacing anyone's work."""
 
 import argparse
-import csv
 import errno
 import filecmp
-import io
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,17 +11,13 @@ from typing import IO
 
 import h5py
 import numpy as np
-import pandas as pd
 
 from ..atomic import refuse_read_only, replacing
 from ..runs.run import Run
-from ..spreadsheets import as_text
-from ..tables import columns_of
-from ..tables.coding import Coded
-from ..tables.table import row_blocks
 from .files import data_record, file_names, read_like
 
 TABLE_SUFFIXES = (".csv", ".npy")
+FASTA_SUFFIXES = (".fasta", ".fa", ".a2m", ".a3m")
 
 
 def check_output(output: str, *sources: str | None, flag: str = "-o") -> None:
@@ -81,7 +75,7 @@ def _sign_of_data(path: Path, saved: Run) -> str | None:
     # What cannot be read as data is none.
     with suppress(ValueError, OSError), warnings.catch_warnings(action="ignore"):
         for draw in draws:
-            data, _ = read_like(path, {}, record, draw, columns_of(saved.model))
+            data, _ = read_like(path, {}, record, draw, saved.model.table_columns)
             if data.dataset().digest in sources.digests:
                 return "rows"
     return None
@@ -93,45 +87,3 @@ def write_array(stream: IO[bytes], blocks: Iterable[np.ndarray], shape: tuple[in
     np.lib.format.write_array_header_1_0(stream, header)
     for block in blocks:
         stream.write(block.astype("<f4").tobytes())
-
-
-def write_csv(stream: IO[bytes], frame: pd.DataFrame, header: bool) -> None:
-    """Numbers are as short as gives them back, and no text can be taken for a formula."""
-    if header:
-        _write_rows(stream, [map(_cell, frame.columns)])
-    for rows in row_blocks(len(frame), 8 * frame.shape[1]):
-        block = frame.iloc[rows]
-        if not all(dtype.kind in "iuf" for dtype in set(block.dtypes)):
-            block = block.astype(object)
-        if (cells := block.to_numpy()).dtype == object:  # in which 1 and True would be one cell
-            _write_rows(stream, (map(_cell, row) for row in cells))
-        else:
-            distinct, codes = np.unique(cells, return_inverse=True)
-            texts = np.array([*map(_cell, distinct.tolist())], object)
-            _write_rows(stream, texts[codes.reshape(cells.shape)].tolist())
-
-
-def _write_rows(stream: IO[bytes], rows: Iterable[Iterable[str]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    stream.write(text.getvalue().encode("utf-8", "backslashreplace"))
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, str):
-        return as_text(value)
-    if pd.isna(value):
-        return ""
-    if isinstance(value, float):
-        single = np.float32(value) if abs(value) < 2**24 else value
-        return str(single if float(single) == value else value).removesuffix(".0")
-    return as_text(str(value))
-
-
-def with_ids(data: Coded, rows: slice, results: pd.DataFrame) -> pd.DataFrame:
-    """A result for each of these rows, after the table's ids."""
-    ids = data.table.frame.iloc[rows, data.ids].reset_index(drop=True)
-    # The corner of a transposed table names its rows, which are no longer the examples.
-    is_named = data.table.names and "transposed" not in data.table.frame.attrs
-    names = [data.table.name(at) if is_named else "id" for at in data.ids]
-    return pd.concat([ids.set_axis(names, axis=1), results], axis=1)

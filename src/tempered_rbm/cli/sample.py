@@ -7,20 +7,20 @@ from typing import IO
 import numpy as np
 
 from ..annealing.samples import drawn_given, sample_from_modes
+from ..columns import Columns
 from ..data import Summary
 from ..interrupts import deferred_signals
 from ..model import RBM
 from ..runs.run import Run
-from ..tables import Columns, columns_of
-from ..tables.decoding import rows_as_frame
+from ..tables.decoding import given_row
 from ..tables.wording import counted, quote
+from ..tables.writing import sampled_columns, sequences_of, write_csv, write_fasta
 from .files import data_record, load_model_run
 from .output import Report
 from .picture import MAX_PICTURE_CELLS, draw
-from .results import check_result_file, write_csv, writing
+from .results import FASTA_SUFFIXES, check_result_file, writing
 
-FASTA = (".fasta", ".fa")
-SUFFIXES = (".png", ".csv", ".npy", *FASTA)
+SUFFIXES = (".png", ".csv", ".npy", *FASTA_SUFFIXES)
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
@@ -30,8 +30,8 @@ def run(options: argparse.Namespace, report: Report) -> None:
     if suffix == ".png" and options.n * saved.model.visible > MAX_PICTURE_CELLS:
         most = MAX_PICTURE_CELLS // saved.model.visible
         raise ValueError(f"a picture holds at most {most:,} of these examples; write .npy or .csv")
-    columns = columns_of(saved.model)
-    if suffix in FASTA and not all(map(_are_letters, columns.levels)):
+    columns = saved.model.table_columns
+    if suffix in FASTA_SUFFIXES and not all(map(_are_letters, columns.levels)):
         raise ValueError("FASTA needs a single letter for each level; write .csv")
     mixings = []
 
@@ -41,10 +41,11 @@ def run(options: argparse.Namespace, report: Report) -> None:
         mixings.append(mixing)
         return rows
 
-    given = _conditions(options.given, columns)
+    conditions = _conditions(options.given, columns)
+    given, held = given_row(columns, conditions) if conditions else (None, {})
     rows = drawn_given(saved.model, saved._data, given, options.n, tempered)
     with deferred_signals(), writing(path, saved) as stream:
-        _write(stream, suffix, rows, saved)
+        _write(stream, suffix, rows, saved, options.seed, held)
     report.say(
         f"Wrote {counted(len(rows), 'example')} of {len(columns.levels):,} columns to {path}"
     )
@@ -62,26 +63,33 @@ def _are_letters(levels: tuple[object, ...]) -> bool:
     return bool(levels) and all(re.fullmatch(r"[-.*A-Za-z]", str(level)) for level in levels)
 
 
-def _conditions(pairs: list[str], columns: Columns) -> dict[str, str] | None:
+def _conditions(pairs: list[str], columns: Columns) -> dict[str, str]:
     given: dict[str, str] = {}
     for pair in pairs:  # a name or a level may hold an equals sign too
         fitting = [name for name in columns.labels if pair.startswith(f"{name}=")]
         name = max(fitting, key=len, default=pair.partition("=")[0])
-        if not (value := pair[len(name) + 1 :]):
+        value, is_box = (
+            pair[len(name) + 1 :],
+            bool(fitting) and "" in columns.levels[columns.labels.index(name)],
+        )
+        if not (value or is_box):
             raise ValueError(f"--given needs NAME=VALUE, not {quote(pair)}")
         if given.setdefault(name, value) != value:
             raise ValueError(f"--given has two values for {quote(name)}")
-    return given or None
+    return given
 
 
-def _write(stream: IO[bytes], suffix: str, rows: np.ndarray, saved: Run) -> None:
-    columns = columns_of(saved.model)
+def _write(
+    stream: IO[bytes], suffix: str, rows: np.ndarray, saved: Run, seed: int, held: dict[int, float]
+) -> None:
+    columns = saved.model.table_columns
     if suffix == ".npy":
         np.save(stream, rows)
     elif suffix == ".csv":
-        write_csv(stream, rows_as_frame(columns, rows), header=bool(columns.names))
-    elif suffix in FASTA:
-        for number, letters in enumerate(rows_as_frame(columns, rows).to_numpy(), 1):
-            stream.write(f">sample_{number}\n{''.join(letters)}\n".encode())
+        header = [columns.names] if columns.names else []
+        write_csv(stream, header, sampled_columns(columns, rows, seed, held))
+    elif suffix in FASTA_SUFFIXES:
+        names = (f"sample_{number + 1}" for number in range(len(rows)))
+        write_fasta(stream, names, sequences_of(sampled_columns(columns, rows, seed, held)))
     else:
         draw(rows, tuple(data_record(saved).get("row_shape", ()))).save(stream, "PNG")

@@ -6,7 +6,6 @@ from typing import Any
 
 from ..runs.file import load_run
 from ..runs.options import OPTIONS
-from ..tables import columns_of
 from ..training.driver import Conduct, carry_out
 from ..training.request import Request
 from .files import (
@@ -35,16 +34,19 @@ def run(options: argparse.Namespace, report: Report) -> None:
     if init:  # its visible units stand for the columns of its own data, which had its own draws
         earlier = remembered or data_record(init)
         data, record = read_like(
-            options.data, flags, earlier, init.settings.seed, columns_of(init.model)
+            options.data, flags, earlier, init.settings.seed, init.model.table_columns
         )
     else:
-        data, record = read_like(options.data, flags, remembered, seed, None)
+        data, record = read_like(options.data, flags, remembered, seed, saved and saved.old_columns)
     dataset = data.dataset()
     report_data(report, options.data, data)
     files: tuple[str, ...] = file_names(options.data)
     validation: Any = False if options.no_validation else None
     if options.validation:
-        flags.pop("weights", None)  # the record has it, for a file that has that column
+        # The columns now say what to drop or to weigh by, in a file that has such a column.
+        flags = {
+            flag: flags[flag] for flag in flags if flag not in ("drop_columns", "weights", "counts")
+        }
         found, _ = read_like(options.validation, flags, record, seed + 1, data.columns)  # new draws
         files += file_names(options.validation)
         validation = found.dataset("validation")

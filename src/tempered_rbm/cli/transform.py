@@ -3,12 +3,12 @@
 import argparse
 
 import numpy as np
-import pandas as pd
 
 from ..tables.table import row_blocks
+from ..tables.writing import with_ids, write_csv
 from .files import load_model_run, read_as_in_training, report_data
 from .output import Report
-from .results import TABLE_SUFFIXES, check_result_file, with_ids, write_array, write_csv, writing
+from .results import TABLE_SUFFIXES, check_result_file, write_array, writing
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
@@ -25,8 +25,8 @@ def run(options: argparse.Namespace, report: Report) -> None:
         elif data.ids:
             names = [f"hidden_{unit + 1}" for unit in range(hidden)]
             for block, values in zip(blocks, features, strict=True):
-                frame = with_ids(data, block, pd.DataFrame(values, columns=names))
-                write_csv(stream, frame, header=not block.start)
+                header, columns = with_ids(data, dict(zip(names, values.T, strict=True)), block)
+                write_csv(stream, [] if block.start else header, columns)
         else:
             for values in features:  # nine digits give back the same float32
                 np.savetxt(stream, values, fmt="%.9g", delimiter=",")

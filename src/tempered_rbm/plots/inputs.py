@@ -12,7 +12,6 @@ from ..annealing.annealer import seconds_a_step
 from ..annealing.samples import sample_from_modes
 from ..data import Dataset, Summary
 from ..runs.run import Run, model_and_summary
-from ..tables import as_units
 
 SAMPLES = 1000
 _SAMPLING_SECONDS = 9.0
@@ -26,7 +25,7 @@ def checked_data(run: Run, data: Data) -> Dataset | None:
         raise ValueError(f"run must come from train or load_run, not be a {type(run).__name__}")
     if data is None or isinstance(data, Dataset):
         return data
-    return Dataset(as_units(run.model, data), units=run.model.visible, widths=run.model.widths)
+    return Dataset(run.model.as_units(data), units=run.model.visible, widths=run.model.widths)
 
 
 def with_clusters(run: Run, data: Dataset | None) -> Summary | None:
@@ -42,7 +41,7 @@ def model_rows(
 ) -> NDArray[np.uint8]:
     """The caller's samples, or else new ones. A large model gets a shorter burn-in."""
     if given is not None:
-        units = checks.matrix("samples", as_units(run.model, given), run.model.visible)
+        units = checks.matrix("samples", run.model.as_units(given), run.model.visible)
         blocks = checks.binary_blocks("samples", units)
         return np.concatenate([block for _, block in blocks]).astype(np.uint8)
     burn_in = int(

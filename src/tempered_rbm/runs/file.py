@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,11 +11,11 @@ import numpy as np
 
 from ..atomic import PathLike, replacing
 from ..clusters import Clusters
+from ..columns import Column, Columns, Role, Unmodelled
 from ..data import Summary
 from ..model import RBM
 from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
-from ..tables import Columns
 from . import schema
 from .advice import FitCheck, Statistic
 from .damage import check_text_heaps, checksum
@@ -160,12 +161,38 @@ def _sources(file: h5py.File, metadata: dict[str, Any], settings: dict[str, Any]
 
 
 def _table_columns(file: h5py.File, metadata: dict[str, Any], units: int) -> Columns | None:
-    if "columns" in file.attrs:
+    if "columns" in file.attrs and "modelled" in (stored := json.loads(file.attrs["columns"])):
         return Columns.from_json(file.attrs["columns"])
+    rows = int(file["data/rows"][()]) if "data" in file else 0
+    if "columns" in file.attrs:
+        return columns_of_version_3(stored, metadata, rows)
     match metadata:  # earlier versions had only bits, and names only from the command line
         case {"command_line": {"columns": list(names)}} if len(names) == units:
-            return Columns(tuple(" ".join(str(name).split()) for name in names), ((),) * units)
+            names = tuple(" ".join(str(name).split()) for name in names)
+            return Columns(names, (Column(),) * units, rows=rows, lenient=True)
     return None
+
+
+def columns_of_version_3(stored: dict[str, Any], metadata: dict[str, Any], rows: int) -> Columns:
+    """Version 3 kept levels but no kinds, and left the dropped columns to the remembered flags."""
+    flags = {}
+    match metadata:
+        case {"command_line": {"layout": dict(flags)}}:
+            pass
+    others = [Unmodelled(name, None, "id") for name in stored["ids"]]
+    others += [Unmodelled("", position, "id") for position in stored["carried"]]
+    others += [Unmodelled(stored["weights"], None, "weights")] if stored["weights"] else []
+    named: list[tuple[Role, Any]] = [("dropped", item) for item in flags.get("drop_columns", ())]
+    for role, item in [*named, *[("weights", flags.get("weights"))] * bool(flags.get("weights"))]:
+        if span := re.fullmatch(r"(\d+)(?:-(\d+))?", item):
+            positions = range(int(span[1]) - 1, int(span[2] or span[1]))
+            others += [Unmodelled("", position, role) for position in positions]
+        elif role == "dropped":
+            others.append(Unmodelled(item, None, role))
+    levels = map(tuple, stored["levels"])
+    modelled = tuple(Column("categories" if each else "bits", each) for each in levels)
+    names = stored["names"] and tuple(stored["names"])
+    return Columns(names, modelled, tuple(others), rows=rows, lenient=True)
 
 
 def _summary(file: h5py.File, widths: tuple[int, ...]) -> Summary | None:

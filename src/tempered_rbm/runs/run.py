@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..columns import Columns
 from ..data import Dataset, Summary
 from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
-from ..tables import Columns, as_units
 from .advice import FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
 from .rounds import CHOSEN, Round, end_of, last_judged, last_kept, last_trained
@@ -127,6 +127,11 @@ class Run:
         return best_of(self.validation, self.settings).update if self.validation else self.updates
 
     @property
+    def old_columns(self) -> Columns | None:
+        """Its columns if an earlier release chose them, which today's rules might do otherwise."""
+        return self.columns if self.columns and self.columns.lenient else None
+
+    @property
     def finished(self) -> bool:
         return self.updates == self.settings.updates
 
@@ -202,7 +207,11 @@ class Run:
     @property
     def _fit_advice(self) -> list[str]:
         fixed = self._fixed if self.rounds else None
-        return fit_advice(self._check, fixed, self._unit_names, self._is_short_of_rows)
+        of_columns = self.columns.advice if self.columns else ()
+        return [
+            *fit_advice(self._check, fixed, self._unit_names, self._is_short_of_rows),
+            *of_columns,
+        ]
 
     @property
     def _is_short_of_rows(self) -> bool:
@@ -244,7 +253,7 @@ def model_and_summary(
         raise ValueError(f"model must be an RBM or a run, not {type(model).__name__}")
     if base is None or isinstance(base, Summary):
         return rbm, base or kept
-    rows = Dataset(as_units(rbm, base), "base", rbm.visible, rbm.widths)
+    rows = Dataset(rbm.as_units(base), "base", rbm.visible, rbm.widths)
     if kept:  # the rows may be of only some modes, so the search keeps the run's own starts too
         rows.modes = kept.modes
         if kept.modes is None:

@@ -1,62 +1,146 @@
-"""What one cell stands for: a gap, a number or a word."""
+"""One column's cells, as they came: as text, as single letters, or in the types of NumPy and pandas."""
 
-import math
-import re
-import unicodedata
-from functools import lru_cache
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any, Literal, NamedTuple
 
-from fastnumbers import try_float
+import numpy as np
+import pandas as pd
+import pyarrow as pa
 
-from ..spreadsheets import as_text
+from .numerals import Numbers, readings
 
-Meaning = float | str | None  # cells that mean the same are one level; None is a gap
+Declared = Literal["levels", "text", "dates", "lists"]
 
-_TRUTH_WORDS = [("no", "yes"), ("false", "true"), ("falsch", "wahr"), ("faux", "vrai")]
-_TRUTH_WORDS += [("falso", "verdadero"), ("falso", "vero"), ("falso", "verdadeiro")]
-_TRUTH_WORDS += [("onwaar", "waar")]
-TRUTH_PAIRS = [*_TRUTH_WORDS, ("n", "y"), ("f", "t"), ("N", "Y"), ("F", "T")]
-TRUTH = {word: float(bit) for pair in TRUTH_PAIRS for bit, word in enumerate(pair)}
-ERROR_VALUE = re.compile(r"#[a-z/0]+[!?]|#n/a|[-+]?inf(inity)?", re.IGNORECASE)
-CODE = re.compile(r"\s*(0\d+|[1-9]\d{,2},\d{3})\s*")  # 007 or 1,000, which a number would garble
-
-_GAP = re.compile(r"|[?.]|NA|na|(?i:n/a|<na>|null)|[-+]?(nan|NaN|NAN)")  # "Na" and "none" are words
-_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
-_GENOTYPE = re.compile(r"((\w)\2)+", re.IGNORECASE)
+_FEW_TEXTS = 32  # whose readings are kept, since a wide table has them in every column
+_NUMERIC = "integer", "floating", "mixed-integer-float", "decimal"
+_DECLARED: dict[str, Declared] = {"categorical": "levels", "boolean": "levels"}
+_DECLARED |= dict.fromkeys(["string", "bytes", "interval"], "text")
+_DECLARED |= dict.fromkeys(["datetime64", "datetime", "date", "time", "period"], "dates")
+_DECLARED |= dict.fromkeys(["timedelta64", "timedelta"], "dates")
 
 
-@lru_cache(maxsize=1 << 12)
-def meaning(cell: str) -> Meaning:
-    """Blanks, quotes and the case of a word do not count. Short codes keep their case.
+class Tally(NamedTuple):
+    """A column as its distinct cells, so that each is judged only once."""
 
-    >>> [meaning(cell) for cell in (" Red", "Aa", "0,5", "50%", "n/a")]
-    ['red', 'Aa', 0.5, 0.5, None]
-    """
-    if cell.isascii() and math.isfinite(number := try_float(cell, on_fail=math.inf)):
-        return number  # the usual case, quickly
-    text = spelling(unicodedata.normalize("NFKC", cell))
-    text = text.strip("\"'").strip() if text[:1] in "\"'" else text  # but 5' is not 5"
-    if _GAP.fullmatch(text):
-        return None
-    plain = _DECIMAL_COMMA.sub(".", text.removesuffix("%")).replace("−", "-")
-    if math.isfinite(number := try_float(plain, on_fail=math.inf)):
-        return number / (100 if text[-1] == "%" else 1)
-    is_word = (len(text) > 2 and not _GENOTYPE.fullmatch(text)) or text.lower() == "no"
-    return text.casefold().removesuffix(".") if is_word else text
+    texts: list[str]
+    codes: np.ndarray  # for each row, the index of its text
 
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.texts))
 
-def spelling(cell: str) -> str:
-    """Without spare blanks, or the apostrophe that keeps it from being a formula."""
-    text = " ".join(cell.split())
-    return text[1:] if text[:1] == "'" and as_text(text[1:]) == text else text
+    def of_rows(self, rows: slice) -> "Tally":
+        used, codes = np.unique(self.codes[rows], return_inverse=True)
+        return Tally([self.texts[code] for code in used.tolist()], codes)
+
+    def by_row(self, of_texts: Sequence[Any] | np.ndarray, dtype: Any = None) -> np.ndarray:
+        """One value for each text, spread over the rows."""
+        return np.asarray(of_texts, dtype).take(self.codes)
 
 
-def meaning_of(value: object) -> Meaning:
-    """Of a cell of a DataFrame, which may hold any type."""
-    return meaning(str(value))
+class Cells(ABC):
+    declared: Declared | None = None  # what the format says that they are
+    levels: Sequence[Any] = ()  # those that it declares
+
+    @cached_property
+    @abstractmethod
+    def tally(self) -> Tally: ...
+
+    def readings(self, gaps: tuple[str, ...] | None) -> list[Numbers]:
+        """The ways to read the whole column as numbers. There is none if it holds a word."""
+        texts = tuple(self.tally.texts)
+        read = _remembered_readings if len(texts) <= _FEW_TEXTS else _readings
+        return [way._replace(values=self.tally.by_row(way.values)) for way in read(texts, gaps)]
 
 
-def bit(found: Meaning) -> float | None:
-    """0 or 1, if it is a way to spell one."""
-    if isinstance(found, str):
-        return TRUTH.get(found)
-    return found if found in (0, 1) else None
+class Text(Cells):
+    def __init__(self, strings: pa.ChunkedArray) -> None:
+        self.strings = strings
+
+    @cached_property
+    def tally(self) -> Tally:
+        coded = self.strings.dictionary_encode().combine_chunks()
+        codes = coded.indices.to_numpy().astype(np.min_scalar_type(len(coded.dictionary)))
+        return Tally(coded.dictionary.to_pylist(), codes)
+
+    def readings(self, gaps: tuple[str, ...] | None) -> list[Numbers]:
+        if len(self.strings[: 4 * _FEW_TEXTS].unique()) > _FEW_TEXTS:  # a tally would not pay
+            return readings(self.strings, gaps)
+        return super().readings(gaps)
+
+
+class Letters(Cells):
+    """Cells of one ASCII character each, such as bits or residues, in a byte each."""
+
+    def __init__(self, characters: np.ndarray) -> None:
+        self.characters = characters
+
+    @cached_property
+    def tally(self) -> Tally:
+        occurs = np.bincount(self.characters) > 0
+        codes = (occurs.cumsum() - 1).astype(np.uint8).take(self.characters)
+        return Tally([*map(chr, np.flatnonzero(occurs))], codes)
+
+    def readings(self, gaps: tuple[str, ...] | None) -> list[Numbers]:
+        digits = self.characters - np.uint8(ord("0"))
+        return [Numbers(digits)] if digits.max() <= 9 else super().readings(gaps)
+
+
+class Typed(Cells):
+    """A column of an array or a DataFrame."""
+
+    def __init__(self, column: np.ndarray | pd.Series) -> None:
+        self.column, self.is_numeric = column, column.dtype.kind in "iuf"
+        if self.is_numeric:
+            return
+        held = "boolean" if column.dtype.kind == "b" else pd.api.types.infer_dtype(column)
+        self.is_numeric, self.declared = held in _NUMERIC, _DECLARED.get(held)
+        if self.declared == "levels":
+            self.levels = [False, True] if held == "boolean" else column.dtype.categories.tolist()  # type: ignore[union-attr]
+        elif held in ("mixed", "unknown-array") and not all(map(pd.api.types.is_hashable, column)):
+            self.declared = "lists"
+
+    @cached_property
+    def distinct(self) -> tuple[list[Any], np.ndarray]:
+        """The different values, with None last for a missing one, and each row's index in them."""
+        column = self.column
+        if self.declared == "lists":
+            column = pd.Series(column).astype(object).map(str, na_action="ignore")
+        codes, values = pd.factorize(column)
+        listed = [*values] if values.dtype == np.float32 else values.tolist()  # with few digits
+        codes = np.where(codes < 0, len(listed), codes).astype(np.min_scalar_type(len(listed)))
+        return listed + [None] * int(codes.max() == len(listed)), codes
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally([*map(text_of, self.distinct[0])], self.distinct[1])
+
+    def readings(self, gaps: tuple[str, ...] | None) -> list[Numbers]:
+        if not self.is_numeric:
+            return super().readings(gaps)
+        if isinstance(self.column.dtype, np.dtype) and self.column.dtype.kind != "O":
+            values = np.asarray(self.column)
+        else:
+            values = pd.Series(self.column).to_numpy(np.float64, na_value=np.nan)
+        if np.isinf(values).any():
+            return []
+        is_too_long = self.column.dtype.kind in "iu" and (np.abs(values) >= 2.0**53).any()
+        return [Numbers(values, are_codes=bool(is_too_long))]
+
+
+def text_of(value: Any) -> str:
+    """A value of any type as a file would hold it."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, float | np.floating):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def _readings(texts: tuple[str, ...], gaps: tuple[str, ...] | None) -> list[Numbers]:
+    return readings(pa.array(texts, pa.string()), gaps)
+
+
+_remembered_readings = lru_cache(maxsize=1024)(_readings)

@@ -1,197 +1,257 @@
-"""From a DataFrame to a model's visible units."""
+"""From a table to a model's visible units."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from .. import checks
-from ..data import binarize
-from .cells import ERROR_VALUE, Meaning, bit, meaning_of
-from .columns import Columns, Level, TableRows
-from .decoding import filled_frame
+from ..columns import OTHER, Columns, Role
+from ..data import TableRows
+from .choices import ROLES, Choices
+from .identity import IDENTITY_PERCENT, identity_weights
+from .kinds import decide
+from .levels import unknown_letters
+from .lookup import GAP, UNSEEN, level_numbers, measurements, plain_values
 from .matching import match_columns
-from .roles import find_columns
+from .notes import BINNED
+from .pixels import are_spins, drawn_once, grey_columns, unit_values
 from .table import Table
-from .values import as_bits, unit_values
-from .wording import counted, listed, numbered, quote
-
-Names = Sequence[str | int] | str | int
-GAP, UNSEEN = -1, -2  # in place of a level's number
+from .values import Values
+from .wording import counted, listed, quote
 
 
-@dataclass(frozen=True)
+@dataclass
 class Coded:
-    """A table as units, and what was decided on the way."""
+    """A table as units. The dictionaries are by a column's place in the model."""
 
-    values: np.ndarray  # uint8, or float32 with probabilities or with NaN for gaps
+    cells: Values
     columns: Columns
-    table: Table
-    positions: list[int]  # in the table, of the model's columns
-    ids: list[int]
-    weights: np.ndarray | None  # from the table's own column
-    full_scale: float  # the value in the table that stands for "on"
-    by_identity: bool  # whether the rows are sequences, to be weighted by their likeness
+    positions: list[int | None]  # of the model's columns in the table. None is one that it lacks
+    roles: dict[int, Role]  # of the table's other columns
+    values: np.ndarray = field(init=False)  # uint8, or float32 with probabilities or with NaN
+    found: dict[int, np.ndarray] = field(default_factory=dict)  # each row's level, or GAP or UNSEEN
+    unseen: dict[int, np.ndarray] = field(default_factory=dict)  # the rows with an unseen level
+    cautions: list[str] = field(default_factory=list)  # the notes that Python gives as warnings
+    weights: np.ndarray | None = None
+    counts: np.ndarray | None = None
+    full_scale: float = 1  # the value in the table that stands for "on"
+    by_identity: bool = False  # whether the rows are sequences, to be weighted by their likeness
+
+    @property
+    def table(self) -> Table:
+        return self.cells.table
 
     @property
     def notes(self) -> list[str]:
         return self.table.notes
 
+    @property
+    def ids(self) -> list[int]:
+        return sorted(at for at, role in self.roles.items() if role == "id")
+
+    @property
+    def row_weights(self) -> np.ndarray | None:
+        """How much each row counts in a mean, by the table's own columns."""
+        parts = [part for part in (self.weights, self.counts) if part is not None]
+        return np.prod(parts, axis=0) if parts else None
+
+    def gaps_of(self, place: int) -> np.ndarray:
+        """The rows in which this column is unknown. An unseen level is no gap."""
+        if place in self.found:
+            return self.found[place] == GAP
+        gaps = np.isnan(self.values[:, self.columns.starts[place]])
+        return gaps & ~self.unseen[place] if place in self.unseen else gaps
+
+    @cached_property
+    def gaps_by_row(self) -> np.ndarray:
+        places = range(len(self.positions)) if self.values.dtype.kind == "f" else self.found
+        return sum(map(self.gaps_of, places), np.zeros(self.table.rows, np.int64))
+
+    @property
+    def unseen_by_row(self) -> np.ndarray:
+        return sum(self.unseen.values(), np.zeros(self.table.rows, np.int64))
+
+    def rows_to_learn(self) -> np.ndarray:
+        """The indices of the rows that have a known cell."""
+        has_cells = self.gaps_by_row < len(self.positions)
+        for at in (
+            self.ids if self.columns.lenient else ()
+        ):  # as those runs did, so that they resume
+            has_cells |= self.table.cells[at].tally.by_row(np.invert(self.cells.are_gaps(at)))
+        return np.flatnonzero(has_cells)
+
     def training_weights(self, rows: Any = slice(None)) -> np.ndarray | None:
-        """Of these rows, if they are all that is trained on."""
+        """The weights of these rows, if they are all that is trained on."""
         if self.weights is not None or not self.by_identity:
             return None if self.weights is None else self.weights[rows]
-        from .identity import identity_weights  # compiled code, which no other case needs
+        letters = np.column_stack([found[rows].astype(np.uint8) for found in self.found.values()])
+        weights = identity_weights(letters)
+        worth = f"they count as {weights.sum():,.1f}"
+        self.notes.append(f"weighted the sequences at {IDENTITY_PERCENT}% identity: {worth}")
+        return weights
 
-        return identity_weights(self.table, self.positions, rows)
-
-    def dataset(self, name: str = "data", weights: Any = None) -> TableRows:
-        weights = self.training_weights() if weights is None else weights
-        return TableRows(self.values, name, self.columns, weights)
-
-    def filled(self, units: np.ndarray, probabilities: bool = False) -> pd.DataFrame:
-        """The table itself, with its gaps filled from the probabilities of the `units`."""
-        return filled_frame(self.table, self.columns, self.positions, units, probabilities)
+    def dataset(self, name: str = "data", weights: Any = None, counts: Any = None) -> TableRows:
+        """The rows to learn from. The `weights` and `counts` are for every row of the table."""
+        kept = self.rows_to_learn()
+        if not len(kept):
+            raise ValueError(f"{name} has no row with a known cell")
+        rows: Any = slice(None) if len(kept) == self.table.rows else kept
+        weights = self.training_weights(rows) if weights is None else np.asarray(weights)[rows]
+        counts = self.counts if counts is None else np.asarray(counts)
+        counts = None if counts is None else counts[rows]
+        return TableRows(self.values[rows], name, self.columns, weights, counts)
 
     def bits(self, seed: int) -> np.ndarray:
         """The values, with each probability drawn from once."""
         return drawn_once(self.values, seed)
 
 
-def drawn_once(values: np.ndarray, seed: int, first_row: int = 0) -> np.ndarray:
-    """Gaps stay. Without any, the result takes a byte a cell."""
-    if values.dtype.kind != "f":
-        return values
-    return as_bits(values, lambda block, start: binarize(block, seed, first_row + start))
-
-
-def as_frame(data: Any) -> pd.DataFrame:
-    if isinstance(data, pd.DataFrame):
-        return data
-    if hasattr(data, "columns"):  # of another library
-        return pd.DataFrame({name: np.asarray(data[name]) for name in data.columns})
-    frame = pd.DataFrame(checks.dense(data), copy=False).infer_objects()
-    frame.attrs["kind"] = "array"
-    return frame
-
-
 def encode(
-    frame: pd.DataFrame,
-    columns: Columns | None = None,
-    *,
-    categorical: Names = (),
-    weights: str | int | Literal[False] | None = None,
-    drop_columns: Names = (),
-    keep_columns: Names = (),
-    binarize: str | None = None,
-    full_scale: float | None = None,
-    seed: int = 0,
+    table: Table,
+    columns: Columns | None,
+    choices: Choices,
+    may_lack: bool = False,
+    warn: bool = True,
 ) -> Coded:
-    """Code the table as a run's `columns` say or, without them, as its own cells suggest."""
-    table = Table(frame)
-    dropped = table.find(drop_columns, "--drop-columns")
-    if dropped:
-        table.notes.append(f"dropped {numbered(dropped)}")
-    is_named = weights is not None and weights is not False
-    weighing = table.find(weights, "weights") if is_named else set()  # type: ignore[arg-type]
-    if len(weighing) > 1:
-        raise ValueError(f"weights must be one column, not {len(weighing)}")
-    if columns is None:
-        kept = table.find(keep_columns, "--keep-columns")
-        if both := dropped & kept:
-            raise ValueError(f"{table.label(min(both))} is both dropped and kept")
-        asked, grey = table.find(categorical, "categorical"), (bool(binarize), bool(full_scale))
-        columns, positions, ids = find_columns(table, dropped, kept, asked, weighing, *grey)
+    """Code the table as a run's `columns` say or, without them, as its own cells suggest.
+
+    If it `may_lack` some of those columns, they are gaps throughout.
+    """
+    gaps = choices.gap_codes
+    if columns:
+        marks = (column.notation.decimal for column in columns.modelled)
+        gaps, usual = columns.gaps if gaps is None else gaps, max(marks)
+        cells = Values(table, gaps, choices.decimal, usual)
+        coded = _matched(cells, columns, choices, may_lack)
     else:
-        positions, ids, found = match_columns(table, columns, dropped | weighing)
-        weighing = weighing or (set() if found is None or weights is False else {found})
-        if table.names and not columns.names:
-            columns = replace(columns, names=tuple(map(table.name, positions)))
-    plain = [at for at, levels in zip(positions, columns.levels, strict=True) if not levels]
-    values, scale = np.empty((table.rows, 0), np.uint8), 1.0
-    if plain:
-        values, scale = unit_values(table, plain, binarize, full_scale, seed)
-    if len(plain) < len(positions):
-        values = _with_levels(table, columns, positions, values)
-    row_weights = _weights(table, weighing.pop()) if weighing else None
-    by_identity = table.kind == "alignment" and weights is None
-    return Coded(values, columns, table, positions, ids, row_weights, scale, by_identity)
+        gaps = unknown_letters(table) if table.format == "alignment" and gaps is None else gaps
+        cells = Values(table, gaps, choices.decimal)
+        columns, positions, cautions = decide(cells, choices)
+        roles = {each.position or 0: each.role for each in columns.unmodelled}
+        coded = Coded(cells, columns, [*positions], roles, cautions=cautions)
+        table.notes += columns.notes
+    if dropped := [at for at, role in coded.roles.items() if role == "dropped"]:
+        table.notes.append(f"dropped {table.numbered(dropped)}")
+    _fill_units(coded, choices)
+    if warn:
+        _tell_of_unseen(coded)
+    for at, role in coded.roles.items():
+        if role == "counts" or (role == "weights" and choices.weights is not False):
+            setattr(coded, role, _row_factors(coded, at, role))
+    coded.by_identity = table.format == "alignment" and choices.weights is None
+    return coded
 
 
-def encode_some(columns: Columns, given: Mapping[Any, Any]) -> np.ndarray:
-    """One row in which only these cells are known. A name or a level that is unknown is refused."""
-    cells: list[Any] = [None] * len(columns.levels)
-    for name, value in given.items():
-        if columns.labels.count(str(name)) != 1:
-            names = listed([*map(quote, columns.labels)])
-            raise ValueError(f"given: {quote(name)} is not one of the model's columns, {names}")
-        at = columns.labels.index(str(name))
-        cells[at], levels = value, columns.levels[at] or (0, 1)
-        if value is not None and level_numbers(levels, [meaning_of(value)]) == [UNSEEN]:
-            choices = listed([*map(quote, levels)])
-            raise ValueError(f"given: {quote(name)} has the levels {choices}, not {quote(value)}")
-    return encode(as_frame(np.array([cells], object)), columns).values
+def _matched(cells: Values, columns: Columns, choices: Choices, may_lack: bool) -> Coded:
+    table = cells.table
+    only = Choices(choices.drop_columns, weights=choices.weights, counts=choices.counts)
+    said: dict[int, Any] = {at: ROLES[option] for at, option in only.by_column(table).items()}
+    positions, roles = match_columns(cells, columns, {*said}, may_lack)
+    if table.names and not columns.names:
+        columns = replace(columns, names=tuple(table.name(at or 0) for at in positions))
+    if "numbers" in columns.kinds:
+        table.notes.append(BINNED)
+    roles = {
+        at: role for at, role in roles.items() if role == "dropped" or role not in said.values()
+    }
+    return Coded(cells, columns, positions, roles | said)
 
 
-def level_numbers(levels: Sequence[Level], meanings: Sequence[Meaning]) -> list[int]:
-    """Where two levels spell false and true, so does any other spelling of those."""
-    known: dict[Meaning, int] = {meaning_of(level): at for at, level in enumerate(levels)}
-    spell_bits = [*map(bit, known)] == [0, 1] or [*known] == [-1, 1]
-
-    def number(found: Meaning) -> int:
-        is_letter = isinstance(found, str) and len(found) == 1 and found.swapcase() not in known
-        other = bit(found) if spell_bits and not is_letter else None
-        return known.get(found, UNSEEN if other is None else int(other))
-
-    return [GAP if found is None else number(found) for found in meanings]
-
-
-def _with_levels(
-    table: Table, columns: Columns, positions: list[int], plain: np.ndarray
-) -> np.ndarray:
-    numbers, unseen, cells = dict[int, list[int]](), list[str](), 0
-    for at, levels in zip(positions, columns.levels, strict=True):
-        if not levels:
-            continue
-        tally = table.tally(at)
-        errors = [isinstance(f, str) and bool(ERROR_VALUE.fullmatch(f)) for f in tally.meanings]
-        if any(errors):
-            raise ValueError(f"{table.cell(at, tally.mapped(errors, '?'))}; correct or empty it")
-        numbers[at] = level_numbers(levels, tally.meanings)
-        if any(is_new := [number == UNSEEN for number in numbers[at]]):
-            new = compress(tally.values, is_new)
-            unseen += [f"{quote(value)} in {table.label(at)}" for value in new]
-            cells += int(tally.mapped(is_new, "?").sum())
-    sizes = dict(zip(positions, columns.sizes, strict=True))
-    has_gaps = any(sizes[at] and table.tally(at).mapped(numbers[at]).min() < 0 for at in numbers)
-    starts = np.cumsum([0, *columns.sizes])
-    units = np.empty((table.rows, starts[-1]), np.float32 if has_gaps else plain.dtype)
-    units[:, starts[:-1][[not levels for levels in columns.levels]]] = plain
-    for at, levels, start in zip(positions, columns.levels, starts, strict=False):
-        if levels and (size := sizes[at]):
-            found = np.array(numbers[at])[:, None]
-            coding = found == np.arange(len(levels) - size, len(levels))  # of each distinct cell
-            coding = np.where(found < 0, np.nan, coding) if has_gaps else coding
-            units[:, start : start + size] = coding.astype(units.dtype).take(
-                table.tally(at).codes, 0
+def _fill_units(coded: Coded, choices: Choices) -> None:
+    columns, rows = coded.columns, coded.table.rows
+    plain = dict[int, int]()
+    for place, (at, column) in enumerate(zip(coded.positions, columns.modelled, strict=True)):
+        if at is None:
+            coded.found[place] = np.full(rows, GAP)
+        elif not column.levels:
+            plain[place] = at
+        else:
+            coded.found[place] = found = level_numbers(coded.cells, at, column, columns.lenient)
+            if (unseen := found == UNSEEN).any():
+                coded.unseen[place] = unseen
+            if column.pooled:
+                found[unseen] = len(column.levels) - 1
+    coded.values = _plain_units(coded, plain, choices) if plain else np.empty((rows, 0), np.uint8)
+    if coded.found:
+        has_gaps = any(columns.sizes[place] and f.min() < 0 for place, f in coded.found.items())
+        units = np.empty((rows, sum(columns.sizes)), np.float32 if has_gaps else coded.values.dtype)
+        units[:, columns.starts[[*plain]]] = coded.values
+        for place, found in coded.found.items():
+            start, size, count = (
+                columns.starts[place],
+                columns.sizes[place],
+                len(columns.levels[place]),
             )
-    if unseen:
-        warnings.warn(
-            f"a level that training never saw counts as a gap, in {counted(cells, 'cell')}: "
-            + listed(unseen),
-            stacklevel=5,
-        )
+            # The units of each level. The last two rows are those of UNSEEN and GAP.
+            coding = np.vstack(
+                [
+                    np.eye(count or 1)[:, (count or 1) - size :],
+                    np.full((2, size), np.nan if has_gaps else 0),
+                ]
+            )
+            units[:, start : start + size] = coding.astype(units.dtype).take(found, axis=0)
+        coded.values = units
+
+
+def _plain_units(coded: Coded, plain: dict[int, int], choices: Choices) -> np.ndarray:
+    """The units of the columns without levels. In a column of bits, a 2 or a word is unseen."""
+    cells, positions, (low, high, _) = coded.cells, [*plain.values()], coded.cells.ranges
+    numeric = [at for at in positions if low[at] <= high[at]]
+    are_scaled = (
+        choices.binarize or grey_columns(cells, numeric, choices) or are_spins(cells, numeric)
+    )
+    matrix = cells.matrix(positions)
+    if matrix is None or not (are_scaled or all(0 <= low[at] <= high[at] <= 1 for at in positions)):
+        parts = []
+        for place, at in plain.items():
+            column = coded.columns.modelled[place]
+            numbers, unseen = plain_values(cells, at)
+            if column.kind == "bits" and not are_scaled:
+                unseen = unseen | (numbers < 0) | (numbers > 1)
+            elif unseen.any():
+                measurements(cells, at, column)  # which names the word
+            coded.unseen |= {place: unseen} if unseen.any() else {}
+            parts.append(np.where(unseen, np.nan, numbers).astype(np.float32))
+        matrix = np.stack(parts).T
+    units, coded.full_scale = unit_values(cells, positions, matrix, choices)
     return units
 
 
-def _weights(table: Table, at: int) -> np.ndarray:
-    tally = table.tally(at)
-    weights = tally.mapped([n if isinstance(n, float) else np.nan for n in tally.meanings])
-    if not (weights >= 0).all():
-        raise ValueError(f"{table.cell(at, ~(weights >= 0))}; a weight is a number of 0 or more")
-    table.notes.append(f"weighted the rows by {table.label(at)}")
-    return weights
+def _tell_of_unseen(coded: Coded) -> None:
+    """The run keeps no pooled text, so it cannot tell one from a text that it never saw."""
+    named, cells = list[str](), 0
+    for place, rows in coded.unseen.items():
+        if not coded.columns.modelled[place].pooled:
+            at = coded.positions[place] or 0
+            tally, cells = coded.table.cells[at].tally, cells + int(rows.sum())
+            texts = (tally.texts[code] for code in np.unique(tally.codes[rows]))
+            named += [f"{quote(text)} in {coded.table.label(at)}" for text in texts]
+    if pooled := sum(int(rows.sum()) for rows in coded.unseen.values()) - cells:
+        coded.notes.append(f"counted a rare or new text as {OTHER} in {counted(pooled, 'cell')}")
+    if named:
+        warnings.warn(
+            f"a level that training never saw lowers its row's score, and is otherwise taken as "
+            f"unknown, in {counted(cells, 'cell')}: {listed(named)}",
+            UnseenLevelWarning,
+            stacklevel=6,
+        )
+
+
+class UnseenLevelWarning(UserWarning):
+    """It quotes cells of the table, so a report leaves it out."""
+
+
+def _row_factors(coded: Coded, at: int, role: str) -> np.ndarray:
+    """The column of weights or of counts. A row with no known cell needs none."""
+    table, factors = coded.table, np.zeros(coded.table.rows)
+    coded.cells.refuse_ambiguous_marks(at)
+    kept = coded.rows_to_learn()
+    factors[kept] = plain_values(coded.cells, at)[0][kept]
+    if (wrong := ~(factors >= 0) | (role == "counts") & (factors % 1 > 0)).any():
+        what = "a count is a whole number" if role == "counts" else "a weight is a number"
+        raise ValueError(f"{table.cell(at, wrong)}; {what} of 0 or more")
+    verb = "counted" if role == "counts" else "weighted"
+    table.notes.append(f"{verb} the rows by {table.label(at)}")
+    return factors

@@ -1,78 +1,111 @@
-"""From a model's visible units back to DataFrames in the user's terms."""
+"""From a model's visible units back to levels and numbers.
 
-from collections.abc import Iterator
+A column's `picks` are the numbers of its levels if it has levels, and otherwise its values.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from .cells import meaning_of
-from .columns import Columns, Level
-from .table import Table, side_by_side
-
-
-def rows_as_frame(columns: Columns, units: np.ndarray) -> pd.DataFrame:
-    """Drawn rows, with each column's levels."""
-    parts = [_plain(columns, units)]
-    for at, levels, chances in _level_chances(columns, units):
-        parts.append(([at], pd.DataFrame(pd.Index(levels)[chances.argmax(axis=1)])))
-    frame = side_by_side(parts)
-    return frame.set_axis(columns.names, axis=1) if columns.names else frame
+from ..columns import Column, Columns
+from ..kernels.randomness import Stream, stream_key, uniform_rows
+from .bins import drawn_within, rounded
+from .cells import Typed, text_of
+from .choices import Choices
+from .coding import Coded, encode
+from .spelling import spelling
+from .table import Table
+from .wording import listed, quote
 
 
-def filled_frame(
-    table: Table, columns: Columns, positions: list[int], units: np.ndarray, probabilities: bool
-) -> pd.DataFrame:
-    """`positions` are those of the `columns` in the table. Its other columns stay as they are."""
-    others = sorted({*range(table.width)} - {*positions})
-    plain, values = _plain(columns, units)
-    parts = [(others, table.frame.iloc[:, others]), ([positions[at] for at in plain], values)]
-    names = [[name] for name in table.frame.columns]
-    for place, levels, chances in _level_chances(columns, units):
-        at = positions[place]
-        if probabilities:
-            names[at] = [f"{table.name(at) or at + 1}={level}" for level in levels]
-            parts.append(([at] * len(levels), pd.DataFrame(chances)))
+class Filling(NamedTuple):
+    """What `impute` has found for one column."""
+
+    place: int  # in the model
+    column: Column
+    at: int | None  # in the table, unless that lacks it
+    gaps: np.ndarray  # for each row
+    picks: np.ndarray  # for each gap
+    chances: np.ndarray | None  # of each level in each row, if the column is to give way to them
+
+
+def has_levels(column: Column) -> bool:
+    """Whether the user sees levels there, and not numbers."""
+    return bool(column.levels) and not column.bins
+
+
+def fillings(coded: Coded, units: np.ndarray, probabilities: bool) -> Iterator[Filling]:
+    """For each column that changes, from the `units` with a probability in each gap."""
+    columns = coded.columns
+    for place, (at, column) in enumerate(zip(coded.positions, columns.modelled, strict=True)):
+        gaps, spread = coded.gaps_of(place), probabilities and has_levels(column)
+        spread &= column.kind != "ticks" or at is None
+        if not (gaps.any() or spread):
             continue
-        tally, column = table.tally(at), table.frame.iloc[:, at]
-        if (gaps := tally.mapped([found is None for found in tally.meanings], "?")).any():
-            cells = column.to_numpy(object, copy=True)
-            choices = levels if table.is_file else _as_its_cells(levels, column)
-            cells[gaps] = np.array(choices, object)[chances[gaps].argmax(axis=1)]
-            column = _typed_like(pd.Series(cells), column)
-        parts.append(([at], column.to_frame()))
-    frame = side_by_side(parts).set_axis(table.frame.index)
-    if probabilities:
-        return frame.set_axis([name for each in names for name in each], axis=1)
-    return frame.set_axis(table.frame.columns, axis=1)
+        chances = _chances(columns, place, units[gaps, _units_of(columns, place)])
+        if column.bins:
+            picks = rounded(column.bins, chances @ column.bins.means)
+        elif column.levels:  # an unknown letter is a residue, and so no dash
+            allowed = [column.kind != "letters" or level != "-" for level in column.levels]
+            allowed[-1] &= not column.pooled
+            picks = np.where(allowed, chances, -1).argmax(axis=1)
+        else:
+            picks = chances[:, 0].astype(np.float32) * np.float32(coded.full_scale)
+        every = _chances(columns, place, units[:, _units_of(columns, place)]) if spread else None
+        yield Filling(place, column, at, gaps, picks, every)
 
 
-def _as_its_cells(levels: tuple[Level, ...], column: pd.Series) -> list[object]:
-    """A run keeps a date or an interval as text, and the text "1" as a number."""
-    cells = column.cat.categories if column.dtype == "category" else column.drop_duplicates()
-    own = {meaning_of(cell): cell for cell in cells.tolist()}
-    return [own.get(meaning_of(level), level) for level in levels]
+def drawn_picks(
+    columns: Columns, units: np.ndarray, seed: int, held: Mapping[int, float]
+) -> Iterator[np.ndarray]:
+    """Each column's picks in drawn rows. Those `held` at a number, by their place, keep it."""
+    key = stream_key(seed, Stream.BINARIZE)
+    for place, column in enumerate(columns.modelled):
+        own = units[:, _units_of(columns, place)]
+        picks = _chances(columns, place, own).argmax(axis=1) if column.levels else own[:, 0]
+        if place in held:
+            picks = np.full(len(units), held[place])
+        elif column.bins:
+            picks = drawn_within(column.bins, picks, uniform_rows(key, place, 1, len(units))[0])
+        yield picks
 
 
-def _typed_like(cells: pd.Series, column: pd.Series) -> pd.Series:
-    if column.dtype != "category":
-        return cells.infer_objects()
-    new = [cell for cell in cells.unique() if cell not in column.cat.categories]
-    return cells.astype(column.cat.add_categories(new).dtype)
+def given_row(columns: Columns, given: Mapping[Any, Any]) -> tuple[np.ndarray, dict[int, float]]:
+    """One row of units in which only these cells are known, and the numbers among the cells."""
+    cells: list[Any] = [None] * len(columns.modelled)
+    for name, value in given.items():
+        if columns.labels.count(label := spelling(str(name))) != 1:
+            names = listed([*map(quote, columns.labels)])
+            raise ValueError(f"given: {quote(name)} is not one of the model's columns, {names}")
+        cells[columns.labels.index(label)] = value
+    typed = [Typed(np.array([cell], object)) for cell in cells]
+    table = Table([*typed], 1, "given", [*columns.labels])
+    for each in typed:
+        each.declared = None  # text from the command line may be a number
+    coded = encode(table, columns, Choices(decimal="."), warn=False)
+    for place in coded.unseen:
+        choices = listed([quote(text_of(level)) for level in columns.levels[place] or (0, 1)])
+        name, value = quote(columns.labels[place]), quote(cells[place])
+        raise ValueError(f"given: {name} has the levels {choices}, not {value}")
+    held = {}
+    for place, column in enumerate(columns.modelled):
+        if cells[place] is None and place in coded.found:  # an empty box would be a no
+            coded.values = coded.values.astype(np.float32)
+            coded.values[:, _units_of(columns, place)] = np.nan
+        elif (
+            column.bins and (numbers := coded.cells.numbers(place)) and not coded.gaps_of(place)[0]
+        ):
+            held[place] = float(numbers.values[0])
+    return coded.values, held
 
 
-def _plain(columns: Columns, units: np.ndarray) -> tuple[list[int], pd.DataFrame]:
-    """The columns without levels, and their values."""
-    plain = [at for at, levels in enumerate(columns.levels) if not levels]
-    return plain, pd.DataFrame(units[:, np.cumsum([0, *columns.sizes])[plain]])
+def _units_of(columns: Columns, place: int) -> slice:
+    return slice(columns.starts[place], columns.starts[place] + columns.sizes[place])
 
 
-def _level_chances(
-    columns: Columns, units: np.ndarray
-) -> Iterator[tuple[int, tuple[Level, ...], np.ndarray]]:
-    start = 0
-    for at, (levels, size) in enumerate(zip(columns.levels, columns.sizes, strict=True)):
-        chances, start = units[:, start : start + size], start + size
-        if size < len(levels):  # the first level has no unit
-            yield at, levels, np.column_stack([1 - chances.sum(axis=1), chances])
-        elif levels:
-            yield at, levels, chances
+def _chances(columns: Columns, place: int, own: np.ndarray) -> np.ndarray:
+    """Those of each level, from the column's own units. The first level may have no unit."""
+    if columns.sizes[place] < len(columns.levels[place]):
+        return np.column_stack([1 - own.sum(axis=1, dtype=np.result_type(own, np.float32)), own])
+    return own

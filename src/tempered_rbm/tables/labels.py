@@ -1,87 +1,109 @@
 """Columns among bits or pixels that may be a label. In a table of categories a class is data."""
 
 import math
-import re
 
 import numpy as np
 
-from .cells import bit, meaning_of
-from .columns import Level
-from .table import Table
+from ..columns import Column
+from .ids import words_of
+from .spelling import bit
+from .values import Values
+from .wording import listed
 
-ID_WORD = re.compile(r"(?i:(^|[\W_])id([\W_]|$))|[a-z]I[dD]$")
-ID_NAME = re.compile(ID_WORD.pattern + r"|(?i:(^|[\W_])(idx|index|row)([\W_]|$))")
 # A label word marks a column wherever it stands in the name. A common noun does so only by
 # itself, as in "true_class", or in the places where labels stand: "immune_response" is a feature.
-LABEL_WORDS = {"label", "labels", "lbl", "classlabel", "id", "idx"}
-END_NOUNS = {"class", "classes", "target", "targets", "category", "outcome", "index"}
-LABEL_NOUNS = END_NOUNS | {"response", "digit", "split", "fold"}
-QUALIFIERS = {"true", "y", "value", "var", "variable", "name", "num", "code", "train", "test", "cv"}
-LABEL_NAMES = {"y", "y_true", "y_train", "y_test", "group", "row", "level_0"}
-MAX_CLASS = 100
+_LABEL_WORDS = {"label", "labels", "lbl", "classlabel", "id", "idx"}
+_END_NOUNS = {"class", "classes", "target", "targets", "category", "outcome", "index"}
+_LABEL_NOUNS = _END_NOUNS | {"response", "digit", "split", "fold"}
+_QUALIFIERS = {
+    "true",
+    "y",
+    "value",
+    "var",
+    "variable",
+    "name",
+    "num",
+    "code",
+    "train",
+    "test",
+    "cv",
+}
+_LABEL_NAMES = {"y", "y_true", "y_train", "y_test", "group", "row", "level_0"}
+_MAX_CLASS = 100
 
 
-def likely_labels(
-    table: Table, levels: dict[int, tuple[Level, ...]], settled: set[int]
-) -> dict[int, str]:
-    """Why each may not be data."""
-    categories = [
+def refuse_labels(values: Values, modelled: dict[int, Column], settled: set[int]) -> None:
+    table = values.table
+    if labels := {
+        at: why for at, why in _likely_labels(values, modelled).items() if at not in settled
+    }:
+        reasons = listed([f"{table.label(at)} {labels[at]}" for at in sorted(labels)])
+        raise ValueError(
+            f"{reasons}; add {table.option('drop_columns', labels)} to leave out what is not data, "
+            f"or {table.option('keep_columns', labels)} for what is"
+        )
+
+
+def _likely_labels(values: Values, modelled: dict[int, Column]) -> dict[int, str]:
+    """The columns that may not be data, each with the reason."""
+    table, columns = values.table, sorted(modelled)
+    spins = {at for at in columns if modelled[at].levels == (-1, 1)}
+    others = [
         at
-        for at, each in levels.items()
-        if each != (-1, 1) and any(bit(meaning_of(level)) is None for level in each)
+        for at, column in modelled.items()
+        if at not in spins and column.kind != "ticks"
+        if any(bit(str(level)) is None for level in column.levels)
+        and {str(level).lower() for level in column.levels} not in ({"n", "y"}, {"f", "t"})
     ]
-    if len(levels) < 2 or len(table.frame.attrs.get("row_shape", ())) > 1 or len(categories) > 1:
+    if len(columns) < 2 or len(table.row_shape) > 1 or len(others) > 1:
         return {}
-    columns, spins = [*levels], {at for at in levels if levels[at] == (-1, 1)}
-    are_pixels = _is_image_size(len(columns) - 1)
+    are_pixels, (low, high, _) = _is_image_size(len(columns) - 1), values.ranges
     doubts = {
         at: why
-        for at, why in _named_like_labels(table, columns).items()
-        if are_pixels or (categories in ([], [at]) and (table.is_numeric[at] or not categories))
+        for at, why in _named_like_labels(values, columns).items()
+        if are_pixels or not others or (others == [at] and low[at] <= high[at])
     }
     for at in {columns[0], columns[-1]} - doubts.keys():
-        if at in categories and (are_pixels or (table.is_numeric[at] and not table.names)):
-            doubts[at] = f"holds {len(levels[at])} levels, unlike the rest"
-        elif not categories and (
+        if at in others and (are_pixels or (low[at] <= high[at] and not table.names)):
+            doubts[at] = "holds other values than the rest"
+        elif not others and (
             (len(columns) > 2 and spins in ({at}, {*columns} - {at}))
-            or _is_unlike_the_rest(table, at, columns)
+            or _is_unlike_the_rest(values, at, columns)
         ):
-            low, high, _ = table.ranges
             doubts[at] = f"holds whole numbers from {low[at]:g} to {high[at]:g}, unlike the rest"
-    return {at: why for at, why in doubts.items() if at not in settled}
+    return doubts
 
 
-def _named_like_labels(table: Table, columns: list[int]) -> dict[int, str]:
-    names = {column: table.name(column) for column in columns if table.names}
+def _named_like_labels(values: Values, columns: list[int]) -> dict[int, str]:
+    names = {at: values.table.name(at) for at in columns if values.table.names}
     lettered = {"y"} if "x" in map(str.lower, names.values()) else set()
     doubts = {}
-    for column, name in names.items():
-        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-        at_an_end = column in (columns[0], columns[-1])
+    for at, name in names.items():
+        words, at_an_end = {*words_of(name)}, at in (columns[0], columns[-1])
         if not name and at_an_end:
-            doubts[column] = "has no name in the header, as an index or a label may"
+            doubts[at] = "has no name in the header, as an index or a label may"
         elif (
-            words & (LABEL_WORDS | END_NOUNS if at_an_end else LABEL_WORDS)
-            or (words & LABEL_NOUNS and words <= LABEL_NOUNS | QUALIFIERS)
-            or name.lower() in LABEL_NAMES - lettered
+            words & (_LABEL_WORDS | _END_NOUNS if at_an_end else _LABEL_WORDS)
+            or (words & _LABEL_NOUNS and words <= _LABEL_NOUNS | _QUALIFIERS)
+            or name.lower() in _LABEL_NAMES - lettered
         ):
-            doubts[column] = "is named like a label or an index"
+            doubts[at] = "is named like a label or an index"
     # In "digit_1, digit_2, ..." the word is just how the features are named.
     return doubts if 2 * len(doubts) <= len(columns) else {}
 
 
-def _is_unlike_the_rest(table: Table, at: int, columns: list[int]) -> bool:
-    """Small whole numbers beside grey levels, or bits beside probabilities."""
-    low, high, whole = table.ranges
-    others = [column for column in columns if column != at and table.is_numeric[column]]
-    if not (others and low[at] < high[at] and whole[at]):
+def _is_unlike_the_rest(values: Values, at: int, columns: list[int]) -> bool:
+    """Whether it holds small whole numbers beside grey levels, or bits beside probabilities."""
+    rows, (low, high, whole) = values.table.rows, values.ranges
+    others = [column for column in columns if column != at and low[column] <= high[column]]
+    if not (others and low[at] < high[at] and whole[at] and (numbers := values.numbers(at))):
         return False
-    if (brightest := np.fmax.reduce(high[others])) > MAX_CLASS:
-        is_common = table.rows >= 8 and np.count_nonzero(table.numbers([at])) >= table.rows / 4
-        is_small = high[at] <= min(MAX_CLASS, brightest / 4)
+    if (brightest := high[others].max()) > _MAX_CLASS:
+        is_common = rows >= 8 and np.count_nonzero(numbers.values) >= rows / 4
+        is_small = high[at] <= min(_MAX_CLASS, brightest / 4)
         return bool(is_small and (is_common or _is_image_size(len(columns) - 1)))
     are_fractions = not whole[others].all() and not (whole & (low < high))[others].any()
-    return bool(table.rows >= 8 and brightest <= 1 and are_fractions)
+    return bool(rows >= 8 and brightest <= 1 and are_fractions)
 
 
 def _is_image_size(pixels: int) -> bool:

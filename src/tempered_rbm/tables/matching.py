@@ -1,73 +1,120 @@
 """Which column of a later table stands for which column of the training table."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from .cells import meaning
-from .columns import Columns
-from .roles import evident_ids, margins
-from .table import Table
-from .wording import counted, listed, numbered, quote
+import numpy as np
+
+from ..columns import Columns, Role
+from .ids import evident_ids
+from .spelling import level_key
+from .values import Values
+from .wording import counted, listed, quote
 
 _STAND_IN = re.compile(r"((v|x|var|col|column|field|feature)[ _.]?)?[01]", re.IGNORECASE)
 
 
-def match_columns(
-    table: Table, columns: Columns, dropped: set[int]
-) -> tuple[list[int], list[int], int | None]:
-    """The positions of the model's columns, of the ids, and of the weights."""
-    names, expected = table.names, columns.names
+class Match(NamedTuple):
+    positions: list[int | None]  # of the model's columns. None is one that is to be predicted
+    roles: dict[int, Role]  # of the table's other columns, as far as they are known
+
+
+def match_columns(values: Values, columns: Columns, dropped: set[int], may_lack: bool) -> Match:
+    """By name if both tables have names, and otherwise by position."""
+    table = values.table
     present = [at for at in range(table.width) if at not in dropped]
-    weights = next((at for at in present if table.name(at) == columns.weights), None)
-    ids = {at for at in present if table.name(at) in {*columns.ids} - {""}}
-    rest = [at for at in present if at not in ids and at != weights]
-    spare = evident_ids(table) - dropped
-    if names and expected:
-        own = [names[at] for at in rest if at not in spare]
-        stand_ins = _only_number(own), _only_number(expected)
-        if not (all(stand_ins) or (any(stand_ins) and {*own}.isdisjoint(expected))) or (
-            sorted(own) == sorted(expected)
-        ):
-            found = _by_name(table, rest, expected)
-            if extra := {*rest} - {*found} - spare - margins(table):
-                table.notes.append(f"left out what training did not use: {numbered(extra)}")
-            return found, sorted(ids | spare - {*found}), weights
+    evident = evident_ids(values) - dropped
+    if table.names and columns.names:
+        known = {*columns.ids, *(each.name for each in columns.unmodelled)}
+        own = [
+            table.name(at) for at in present if at not in evident and table.name(at) not in known
+        ]
+        stand_ins = _only_number(own), _only_number(columns.names)
+        are_names = not (all(stand_ins) or (any(stand_ins) and {*own}.isdisjoint(columns.names)))
+        if are_names or sorted(own) == sorted(columns.names):
+            return _by_name(values, columns, present, evident, may_lack)
         table.notes.append("the columns are named otherwise than in training; matched by position")
-    count = len(columns.levels)
-    empty = sorted(margins(table) - dropped, reverse=True)[: max(0, len(rest) - count)]
-    rest = [at for at in rest if at not in empty]
-    if len(rest) > count:
-        ids |= {*columns.carried} if len(rest) == count + len(columns.carried) else spare
-        rest = [at for at in rest if at not in ids]
-    if len(rest) != count:
-        raise ValueError(
-            f"it has {counted(len(rest), 'column')}, but the model has {count:,}"
-            + ("; --drop-columns leaves some out" if len(rest) > count and table.is_file else "")
-        )
-    return rest, sorted(ids), weights
+    return _by_position(values, columns, present, evident)
 
 
-def _by_name(table: Table, present: list[int], expected: Sequence[str]) -> list[int]:
-    names, wanted = {at: table.name(at) for at in present}, set(expected)
-    if not wanted <= {*names.values()}:  # the case of a word does not count
-        alike = {meaning(name): name for name in wanted - {*names.values()}}
-        names = {at: n if n in wanted else alike.get(meaning(n), n) for at, n in names.items()}
-    found = [at for at in present if names[at] in wanted]
-    if [names[at] for at in found] == list(expected):
-        return found
-    counts = Counter(names[at] for at in found)
-    if missing := [name for name in expected if name not in counts]:
-        extra = [quote(name) for name in names.values() if name not in wanted]
-        fault = f"it lacks {listed([*map(quote, missing)])}"
-        fault += f"; the training table lacks {listed(extra)}" if extra else ""
-    elif len(found) > len(counts) or len(expected) > len(counts):
+def _by_name(
+    values: Values, columns: Columns, present: list[int], evident: set[int], may_lack: bool
+) -> Match:
+    table, expected = values.table, columns.labels
+    wanted = [*expected, *(each.name for each in columns.unmodelled)]
+    found: list[int | None] = [None] * len(wanted)
+    free = dict.fromkeys(present)
+    # Exact names go first. Then come the lines of a longer header, and names in another case.
+    for is_exact in True, False:
+        places = dict[str, list[int]]()
+        for at in free if None in found else ():
+            for name in [table.name(at)] if is_exact else {*map(level_key, table.aliases(at))}:
+                places.setdefault(name, []).append(at)
+        for place, name in enumerate(wanted):
+            fitting = [
+                at for at in places.get(name if is_exact else level_key(name), ()) if at in free
+            ]
+            if found[place] is None and fitting:
+                found[place] = fitting[0]
+                del free[fitting[0]]
+    positions, others = found[: len(expected)], found[len(expected) :]
+    roles = {
+        at: each.role for at, each in zip(others, columns.unmodelled, strict=True) if at is not None
+    }
+    roles |= dict.fromkeys(evident & free.keys(), "id")
+    extra = [
+        at
+        for at in free
+        if at not in evident and not (_is_empty(values, at) and not table.name(at))
+    ]
+    missing = [name for name, at in zip(expected, positions, strict=True) if at is None]
+    in_order = (known := [at for at in positions if at is not None]) == sorted(known)
+    if {*map(table.name, extra)} & {*expected} or (
+        len({*expected}) < len(expected) and not in_order
+    ):
         fault = "a name occurs twice"
+    elif missing and (extra or not known or not may_lack):
+        fault = f"it lacks {listed([*map(quote, missing)])}"
+        if extra:
+            fault += f"; the training table lacks {listed([quote(table.name(at)) for at in extra])}"
+        if extra and known and may_lack:
+            option = table.option("drop_columns", extra)
+            fault += f". Correct a name that is misspelt, or add {option} to predict what it lacks"
     else:
-        table.notes.append("matched the columns to the training table's by their names")
-        position = {names[at]: at for at in found}
-        return [position[name] for name in expected]
+        if not in_order:
+            table.notes.append("matched the columns to the training table's by their names")
+        if extra:
+            table.notes.append(f"left out what training did not use: {table.numbered(extra)}")
+        return Match(positions, roles)
     raise ValueError(f"its columns cannot be matched to the training table's by name: {fault}")
+
+
+def _by_position(values: Values, columns: Columns, present: list[int], evident: set[int]) -> Match:
+    """The table may have all the training table's columns, or lack some kinds of unmodelled ones."""
+    table, count = values.table, len(columns.modelled)
+    known = {each.position: each.role for each in columns.unmodelled if each.position is not None}
+    layout = [known.get(at) for at in range(count + len(known))]
+    ids = {at for at in present if table.name(at) in columns.ids}
+    ids |= {at for at in evident if at not in known}
+    rest = [at for at in present if at not in ids]
+    filled = [place for place, at in enumerate(rest) if not _is_empty(values, at)] or [0]
+    without_margins = rest[: max(count, filled[-1] + 1)], rest[filled[0] : filled[-1] + 1]
+    for some in rest, *without_margins, present:
+        for kept in {*layout}, {*layout} - {"dropped"}, {None, "id"}, {None}:
+            if len(own := [role for role in layout if role in kept]) == len(some):
+                pairs = [*zip(some, own, strict=True)]
+                roles: dict[int, Role] = dict.fromkeys(ids - {*some}, "id")
+                roles |= {at: role for at, role in pairs if role}
+                return Match([at for at, role in pairs if not role], roles)
+    raise ValueError(
+        f"it has {counted(len(rest), 'column')}, but the model has {count:,}"
+        + ("; --drop-columns leaves some out" if len(rest) > count and table.has_flags else "")
+    )
+
+
+def _is_empty(values: Values, at: int) -> bool:
+    return bool(np.isnan(values.ranges.low[at])) and not values.counts(at)
 
 
 def _only_number(names: Sequence[str]) -> bool:

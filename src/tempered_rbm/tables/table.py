@@ -1,16 +1,18 @@
-"""A DataFrame's cells, as numbers in bulk or as the distinct values of one column."""
+"""A table of cells, with what its format says about it, and how messages name its parts."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .cells import Meaning, meaning_of, spelling
-from .wording import as_option, quote, row_label
+from .cells import Cells, Typed
+from .spelling import spelling
+from .wording import as_ranges, quote
+
+Names = Sequence[Any] | str | int  # of columns, as a flag or an argument gives them
 
 BLOCK_CELLS = 1 << 20
 
@@ -24,112 +26,101 @@ def row_blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
-class Tally(NamedTuple):
-    """One column. The lists have an entry for each distinct cell, and a last one for NaN."""
-
-    codes: np.ndarray  # for each row
-    values: list[object]
-    meanings: list[Meaning]
-    counts: Counter[float | str]  # of each meaning, without the gaps
-
-    def mapped(self, numbers: Sequence[float], dtype: str = "f4") -> np.ndarray:
-        return np.array(numbers, dtype).take(self.codes)
-
-
+@dataclass
 class Table:
-    """A frame from a file has `attrs`: the file's `kind`, and what its format or layout implies.
+    cells: list[Cells]  # by column
+    rows: int
+    format: str
+    names: list[str] | None = None
+    header: list[list[str]] = field(default_factory=list)  # its lines, as written
+    lines: np.ndarray | None = None  # where in the file each row starts
+    delimiter: str | None = None
+    matrix: np.ndarray | None = None  # all the cells, if they came as one array of numbers
+    frame: pd.DataFrame | None = None  # the cells, if they came as one
+    ids: set[int] = field(default_factory=set)  # the columns that the format says are ids
+    weights: int | None = None  # the column that it says holds the rows' weights
+    row_shape: tuple[int, ...] = ()  # of an image
+    sequences: list[str] | None = None  # of an alignment, with their insertions
+    transposed: bool = False
+    has_flags: bool = False  # whether its user gives flags, or else arguments in Python
+    notes: list[str] = field(default_factory=list)
 
-    `ids` counts the first columns that are ids, and `row_shape` is that of an image.
-    """
+    @classmethod
+    def of_matrix(cls, matrix: np.ndarray, **facts: Any) -> "Table":
+        return cls([*map(Typed, matrix.T)], len(matrix), "array", matrix=matrix, **facts)
 
-    def __init__(self, frame: pd.DataFrame) -> None:
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame, format: str) -> "Table":
         if 0 in frame.shape:
             raise ValueError(f"the table has no {'columns' if len(frame) else 'rows'}")
-        self.frame, self.notes = frame, list[str]()
-        self.rows, self.width = frame.shape
-        self.kind: str | None = frame.attrs.get("kind")
-        self.is_file = frame.attrs.get("flags", False)  # so its user has flags, not arguments
-        is_nameless = self.kind and isinstance(frame.columns, pd.RangeIndex)
-        self.names = None if is_nameless else [spelling(str(name)) for name in frame.columns]
-        self.dtypes = frame.dtypes.tolist()
-        self.is_numeric = np.array([dtype.kind in "iuf" for dtype in self.dtypes])
-        self._tallies = dict[int, Tally]()
+        header = [*map(str, frame.columns)]
+        cells: list[Cells] = [Typed(column) for _, column in frame.items()]
+        dtype, *others = {*frame.dtypes}
+        is_matrix = not others and isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+        matrix = frame.to_numpy() if is_matrix else None
+        names = [*map(spelling, header)]
+        return cls(cells, len(frame), format, names, [header], matrix=matrix, frame=frame)
 
-    def tally(self, at: int) -> Tally:
-        if at in self._tallies:
-            return self._tallies[at]
-        codes, distinct = pd.factorize(self.frame.iloc[:, at])
-        values = [*distinct.tolist(), ""]
-        meanings, counts = [*map(meaning_of, values)], Counter[float | str]()
-        for found, count in zip(meanings, np.bincount(codes + 1)[1:].tolist(), strict=False):
-            if found is not None:
-                counts[found] += count
-        codes = codes.astype(np.min_scalar_type(-len(values)))
-        return self._tallies.setdefault(at, Tally(codes, values, meanings, counts))
-
-    def numbers(self, columns: Sequence[int]) -> np.ndarray:
-        """Of numeric columns, uncopied if pandas holds them as one array."""
-        part = self.frame if list(columns) == [*range(self.width)] else self.frame.iloc[:, columns]
-        if all(isinstance(self.dtypes[at], np.dtype) for at in columns):
-            return part.to_numpy()
-        return part.to_numpy("f4", na_value=np.nan)
-
-    @cached_property
-    def ranges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each column's least and greatest number, or NaN, and whether all are whole."""
-        low, high = np.full((2, self.width), np.nan)
-        whole, at = np.ones(self.width, bool), np.flatnonzero(self.is_numeric)
-        values = self.numbers(at.tolist())
-        for rows in row_blocks(self.rows if len(at) else 0, len(at)):
-            block = np.asfortranarray(values[rows]) if len(at) < 32 else values[rows]  # faster
-            low[at] = np.fmin(low[at], np.fmin.reduce(block))
-            high[at] = np.fmax(high[at], np.fmax.reduce(block))
-            if block.dtype.kind == "f":
-                whole[at] &= ~(np.floor(block) < block).any(axis=0)
-        return low, high, whole
+    @property
+    def width(self) -> int:
+        return len(self.cells)
 
     def name(self, at: int) -> str:
         return self.names[at] if self.names else ""
 
+    def aliases(self, at: int) -> set[str]:
+        """A column under several lines of header also goes by each of them."""
+        lines = [line[at] for line in self.header]
+        return {self.name(at), *map(spelling, [*lines, " ".join(lines)])} - {""}
+
+    def numbered(self, columns: Collection[int]) -> str:
+        """As in "columns 2,5-9"."""
+        return f"column{'s' * (len(columns) > 1)} {self._ranges(columns)}"
+
     def label(self, at: int) -> str:
-        return f"column {at + 1}" + (f" ({quote(self.name(at))})" if self.name(at) else "")
+        return self.numbered([at]) + (f" ({quote(self.name(at))})" if self.name(at) else "")
 
     def cell(self, at: int, where: np.ndarray) -> str:
-        """The column's first cell `where` is true, as in "row 3, column 2 is 7"."""
-        row, index = int(where.argmax()), self.frame.index
-        place = row_label(row, index[row] if index.name == "line" else None)
-        value = self.frame.iat[row, at]
-        found = meaning_of(value)
-        shown = f"{found:.8g}" if isinstance(found, float) else quote(spelling(str(value)))
-        return f"{place}, {self.label(at)} is {'missing' if found is None else shown}"
+        """The column's first cell `where` is true, as in "row 3 (line 4), column 2 is '7'"."""
+        row, tally = int(where.argmax()), self.cells[at].tally
+        line = row + 1 if self.lines is None else self.lines[row]
+        place = f"row {row + 1}" + (f" (line {line})" if line != row + 1 else "")
+        text = tally.texts[tally.codes[row]].strip()
+        return f"{place}, {self.label(at)} is {quote(text) if text else 'empty'}"
 
-    def option(self, name: str, columns: Sequence[int]) -> str:
+    def option(self, name: str, columns: Collection[int]) -> str:
         """How this table's user would give an option for these columns."""
-        if self.is_file:
-            return f"--{name.replace('_', '-')} {as_option(columns)}"
+        if self.has_flags or self.frame is None:
+            return f"--{name.replace('_', '-')} {self._ranges(columns)}"
         names = self.frame.columns[sorted(columns)].tolist()
         return f".drop(columns={names})" if name == "drop_columns" else f"{name}={names}"
 
-    def find(self, wanted: Sequence[str | int] | str | int, option: str) -> set[int]:
-        """Columns by name or, in a file, by number from 1 or by a range such as 2-5."""
-        names, columns = self.names or [], set[int]()
+    def find(self, wanted: Names, option: str) -> set[int]:
+        """Columns by name or, in a flag, by number from 1 or by a range such as 2-5."""
+        option = f"--{option.replace('_', '-')}" if self.has_flags else option
+        columns, first = set[int](), self._first_number
         for item in map(str, [wanted] if isinstance(wanted, str | int) else wanted):
-            if self.is_file and (span := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", item)):
-                first, last = int(span[1]), int(span[2] or span[1])
-                if not 1 <= first <= last <= self.width:
-                    raise ValueError(f"{option} {item}: the columns are numbered 1 to {self.width}")
-                columns.update(range(first - 1, last))
-            elif (name := spelling(item)) in names:
-                columns.update(at for at in range(self.width) if names[at] == name)
-            elif item == "all" and option == "categorical":
-                columns.update(range(self.width))
+            span = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", item) if self.has_flags else None
+            start, stop = (int(span[1]), int(span[2] or span[1])) if span else (0, 0)
+            if 1 <= start <= stop < self.width + first:
+                columns.update(range(start - first, stop - first + 1))
+            elif named := self._named(spelling(item)):
+                columns.update(named)
+            elif span:
+                last = self.width + first - 1
+                raise ValueError(f"{option} {item}: the columns are numbered 1 to {last}")
             else:
                 raise ValueError(f"{option}: no column is named {quote(item)}")
         return columns
 
+    def _named(self, name: str) -> list[int]:
+        exactly = [at for at, each in enumerate(self.names or ()) if each == name]
+        return exactly or [at for at in range(self.width) if name in self.aliases(at)]
 
-def side_by_side(parts: Sequence[tuple[Sequence[int], pd.DataFrame]]) -> pd.DataFrame:
-    """Frames of the same rows, each with the positions that its columns are to have."""
-    frame = pd.concat([part.reset_index(drop=True) for at, part in parts if len(at)], axis=1)
-    order = np.argsort(np.concatenate([at for at, _ in parts]), kind="stable")
-    return frame.iloc[:, order].set_axis(pd.RangeIndex(len(order)), axis=1)
+    @property
+    def _first_number(self) -> int:
+        """An alignment's positions count from its first residue, which follows the id."""
+        return 0 if self.format == "alignment" else 1
+
+    def _ranges(self, columns: Collection[int]) -> str:
+        return as_ranges(at + self._first_number for at in columns)

@@ -1,102 +1,157 @@
-"""Columns without levels: bits, spins, probabilities or grey levels."""
+"""What a table's cells stand for: gaps, numbers or words."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import is_binary
-from ..data import binarize as draw_bits
-from .cells import bit
+from .numerals import Numbers, number
+from .spelling import GAP_CODES, is_gap, level_key
 from .table import Table, row_blocks
+from .wording import as_flag
 
-WHITE = 255
-
-
-def are_spins(table: Table, columns: Sequence[int]) -> bool:
-    low, high, whole = (part[columns] for part in table.ranges)
-    in_range = (low == -1).any() and not ((low < -1) | (high > 1)).any() and whole.all()
-    return bool(in_range and table.numbers(columns).all())
+FEW_VALUES = 12  # up to so many different whole numbers, or dates, are categories
 
 
-def unit_values(
-    table: Table, columns: list[int], binarize: str | None, full_scale: float | None, seed: int
-) -> tuple[np.ndarray, float]:
-    """One byte a cell, or four with probabilities or gaps, and the value that stood for "on"."""
-    values = _numbers(table, columns)
-    low, high = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
+class Ranges(NamedTuple):
+    """By column. The ends are NaN where a column is empty or holds a word."""
 
-    def first(test: Callable[[np.ndarray], np.ndarray]) -> str:
-        at = int(test(values[int(test(values).any(axis=1).argmax())]).argmax())
-        return table.cell(columns[at], test(values[:, at]))
+    low: np.ndarray
+    high: np.ndarray
+    whole: np.ndarray  # whether all its numbers are
 
-    if low < 0 and not (table.is_numeric[columns].all() and are_spins(table, columns)):
+
+class Values:
+    """A table, read with some codes for a gap and with a decimal mark for doubtful cells."""
+
+    def __init__(
+        self, table: Table, gaps: tuple[str, ...] | None, decimal: str | None, usual: str = ""
+    ) -> None:
+        """`decimal` is the user's word, and `usual` is the training table's mark."""
+        self.table, self.gaps, self._decimal, self._usual = table, gaps, decimal, usual
+        self._gap_numbers = [n for code in gaps or () if (n := number(code)) is not None]
+        self._readings: dict[int, list[Numbers]] = {}
+
+    def numbers(self, at: int) -> Numbers | None:
+        """The column's numbers. None if it holds a word, or if its marks are ambiguous."""
+        ways = self._ways(at)
+        if len(ways) < 2 or np.array_equal(ways[0].values, ways[1].values, equal_nan=True):
+            return ways[0] if ways else None
+        with_point = ways[0].values[np.floor(ways[0].values) == ways[0].values]
+        has_commas = any("," in text for text in self.table.cells[at].tally.texts)
+        # 1.200 is a fraction unless whole numbers such as 300 stand beside it.
+        is_fraction = not has_commas and not (np.abs(with_point) >= 100).any()
+        mark = self._decimal or self._evident_mark or ("." if is_fraction else self._usual)
+        return next((way for way in ways if way.notation.decimal == mark), None)
+
+    def refuse_ambiguous_marks(self, at: int) -> None:
+        """Ask if the column's marks could start the decimals or could group the thousands."""
+        if len(ways := self._ways(at)) < 2 or self.numbers(at):
+            return
+        place = self.table.cell(at, np.abs(ways[0].values - ways[1].values) > 0)
+        point, comma = (self.advice("decimal", mark) for mark in ".,")
         raise ValueError(
-            f"{first(lambda x: x < 0)}; negative values are read only as spins, where every cell "
-            "is -1 or 1"
+            f"{place}, which could be thousands or a fraction; say which mark starts the decimals, "
+            f"with {point} or {comma}"
         )
-    scale = (full_scale or WHITE) if high > 1 else 1
-    if high > 1 and binarize is None:
-        advice = "; if all columns are grey levels, use --binarize threshold or --binarize sample"
-        if not full_scale and not WHITE / 2 <= high <= WHITE:
-            advice += ", and --full-scale for a fully lit pixel"
-        advice += ". Train with --categorical for columns whose values are levels"
-        raise ValueError(f"{first(lambda x: x > 1)}, outside [0, 1]{advice * table.is_file}")
-    if high > scale:
-        raise ValueError(
-            f"{first(lambda x: x > scale)}, above the full scale of {scale:g}; give the value of a "
-            "fully lit pixel with --full-scale, or leave out a column that is not data with "
-            "--drop-columns"
+
+    def are_rather_texts(self, at: int) -> bool:
+        """Whether a few fractions are versions such as 3.1 and 3.10, or answers such as 1,2."""
+        numbers = self.numbers(at)
+        if (
+            not (numbers and numbers.notation.decimal)
+            or len(np.unique(numbers.values[:99])) > FEW_VALUES
+        ):
+            return False
+        distinct = np.unique(numbers.values[~np.isnan(numbers.values)])
+        if len(distinct) > FEW_VALUES or not (distinct % 1).any():
+            return False
+        are_lists = numbers.notation.decimal == "," == self.table.delimiter and distinct[-1] > 1
+        return bool(are_lists or len(self.counts(at)) > len(distinct))
+
+    def matrix(self, columns: Sequence[int]) -> np.ndarray | None:
+        """The numbers of these columns, uncopied if they can be. None if one holds a word."""
+        if (matrix := self._matrix) is not None:
+            return matrix if list(columns) == [*range(matrix.shape[1])] else matrix[:, columns]
+        found = [self.numbers(at) for at in columns]
+        return np.stack([each.values for each in found if each]).T if all(found) else None
+
+    @cached_property
+    def ranges(self) -> Ranges:
+        low, high = np.full((2, self.table.width), np.nan)
+        whole = np.ones(self.table.width, bool)
+        parts: list[tuple[slice | int, np.ndarray]]
+        if (matrix := self._matrix) is not None:
+            parts = [(slice(None), matrix[rows]) for rows in row_blocks(*matrix.shape)]
+        else:
+            found = enumerate(map(self.numbers, range(self.table.width)))
+            cells = self.table.cells
+            parts = [
+                (at, n.values) for at, n in found if n and not (n.are_codes or cells[at].declared)
+            ]
+        for at, block in parts:
+            low[at] = np.fmin(low[at], np.fmin.reduce(block))
+            high[at] = np.fmax(high[at], np.fmax.reduce(block))
+            if block.dtype.kind == "f":
+                whole[at] &= ~(np.floor(block) < block).any(axis=0)
+        return Ranges(low, high, whole)
+
+    def are_gaps(self, at: int) -> list[bool]:
+        """For each text of the column's tally. The usual codes are no gaps in declared text."""
+        cells, codes = self.table.cells[at], self.gaps
+        if self.table.format == "arff":
+            return [text == "?" or is_gap(text, codes or ()) for text in cells.tally.texts]
+        if cells.declared:
+            return [is_gap(text, codes or ()) for text in cells.tally.texts]
+        among_numbers = codes is not None and bool(self._ways(at))  # where NA can mean nothing else
+        return [is_gap(t, codes) or (among_numbers and is_gap(t)) for t in cells.tally.texts]
+
+    def counts(self, at: int) -> Counter[str]:
+        """The number of rows that hold each level, by its key."""
+        tally, found = self.table.cells[at].tally, Counter[str]()
+        for text, count, gap in zip(
+            tally.texts, tally.counts.tolist(), self.are_gaps(at), strict=True
+        ):
+            if not gap:
+                found[level_key(text)] += count
+        return found
+
+    def advice(self, option: str, value: str | list[str]) -> str:
+        """How this table's user would give an option that has a value."""
+        return as_flag(option, value) if self.table.has_flags else f"{option}={value!r}"
+
+    def gaps_advice(self, more: Sequence[str] = (), less: Sequence[str] = ()) -> str:
+        """The option `gaps` replaces the usual codes, so it has to name those that are in use."""
+        words = (at for at in range(self.table.width) if not self._ways(at))
+        texts = {text.strip() for at in words for text in self.table.cells[at].tally.texts}
+        codes = [code for code in GAP_CODES if code in texts] if self.gaps is None else self.gaps
+        return self.advice(
+            "gaps", [code for code in dict.fromkeys([*codes, *more]) if code not in less]
         )
-    if full_scale is None and 1 < high < WHITE / 2:
-        raise ValueError(
-            f"the largest value is {high:g}, so these may not be grey levels 0-255; give the value "
-            f"of a fully lit pixel, as in --full-scale {high:g} or --full-scale 255"
-        )
-    if scale == 1 and values.dtype == np.uint8:
-        return values, scale
-    if scale == 1 and all(is_binary(values[rows]) for rows in row_blocks(*values.shape)):
-        table.notes += ["read spins -1 and 1 as 0 and 1"] if low < 0 else []
-        return as_bits(values, lambda block, _: block > 0), scale
-    if binarize is None:
-        table.notes.append("the values are probabilities")
-        return values.astype(np.float32, copy=False), scale
-    if binarize == "threshold":
-        table.notes.append(f"binarized: 1 where the value is above {scale / 2:g}")
-        return as_bits(values, lambda block, _: block > scale / 2), scale
 
-    def draw(block: np.ndarray, first_row: int) -> np.ndarray:
-        return draw_bits((block.astype(np.float64) / scale).astype(np.float32), seed, first_row)
+    def _ways(self, at: int) -> list[Numbers]:
+        if at not in self._readings:
+            ways = self.table.cells[at].readings(self.gaps)
+            self._readings[at] = [way._replace(values=self._masked(way.values)) for way in ways]
+        return self._readings[at]
 
-    chance = "value" if scale == 1 else f"value / {scale:g}"
-    table.notes.append(f"binarized: one draw with seed {seed}, 1 with probability {chance}")
-    return as_bits(values, draw), scale
+    @cached_property
+    def _matrix(self) -> np.ndarray | None:
+        matrix = self.table.matrix
+        is_finite = matrix is not None and (matrix.dtype.kind != "f" or not np.isinf(matrix).any())
+        return None if matrix is None or not is_finite else self._masked(matrix)
 
+    @cached_property
+    def _evident_mark(self) -> str:
+        """The decimal mark of all the columns that can be read in only one way."""
+        ways = map(self._ways, range(self.table.width))
+        marks = {each[0].notation.decimal for each in ways if len(each) == 1} - {""}
+        return marks.pop() if len(marks) == 1 else ""
 
-def _numbers(table: Table, columns: list[int]) -> np.ndarray:
-    """A word such as "yes" is the bit that it spells."""
-    if (is_numeric := table.is_numeric[columns]).all():
-        return table.numbers(columns)
-    values = np.empty((table.rows, len(columns)), np.float32)
-    values[:, is_numeric] = table.numbers(np.array(columns)[is_numeric].tolist())
-    for place in np.flatnonzero(~is_numeric):
-        tally = table.tally(at := columns[place])
-        spelt = [bit(found) if isinstance(found, str) else found for found in tally.meanings]
-        words = [bool(found) and n is None for found, n in zip(tally.meanings, spelt, strict=True)]
-        if any(words):
-            raise ValueError(
-                f"{table.cell(at, tally.mapped(words, '?'))}, but the column holds numbers; "
-                f"correct it, or train with {table.option('categorical', [at])}"
-            )
-        values[:, place] = tally.mapped([np.nan if n is None else n for n in spelt])
-    return values
-
-
-def as_bits(values: np.ndarray, convert: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
-    """Block by block, as bits. Gaps stay."""
-    has_gaps = np.isnan(values.min())
-    bits = np.empty(values.shape, np.float32 if has_gaps else np.uint8)
-    for rows in row_blocks(*values.shape):
-        bits[rows] = convert(np.nan_to_num(values[rows]), rows.start)
-        if has_gaps:
-            bits[rows][np.isnan(values[rows])] = np.nan
-    return bits
+    def _masked(self, values: np.ndarray) -> np.ndarray:
+        """With NaN for the numbers that are codes for a gap, such as -99."""
+        if not self._gap_numbers or not (is_code := np.isin(values, self._gap_numbers)).any():
+            return values
+        return np.where(is_code, np.nan, values)

@@ -1,6 +1,7 @@
 """Parts of messages about tables."""
 
-from collections.abc import Collection, Iterable, Sequence
+import shlex
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 
@@ -18,18 +19,19 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
-def row_label(row: int, line: int | None) -> str:
-    return f"row {row + 1}" + ("" if line in (None, row + 1) else f" (line {line})")
-
-
-def as_option(columns: Iterable[int]) -> str:
-    """Columns as the flags take them, such as 1,2,5-9."""
+def as_ranges(numbers: Iterable[int]) -> str:
+    """As the flags take them, such as 1,2,5-9."""
     parts = []
-    for _, run in groupby(enumerate(sorted(columns)), lambda pair: pair[1] - pair[0]):
-        numbers = [str(column + 1) for _, column in run]
-        parts += numbers if len(numbers) < 3 else [f"{numbers[0]}-{numbers[-1]}"]
+    for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
+        texts = [str(number) for _, number in run]
+        parts += texts if len(texts) < 3 else [f"{texts[0]}-{texts[-1]}"]
     return ",".join(parts)
 
 
-def numbered(columns: Collection[int]) -> str:
-    return f"column{'s' * (len(columns) > 1)} {as_option(columns)}"
+def as_flag(option: str, value: object) -> str:
+    """An option with its value, as it is typed in a shell."""
+    name = option.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return f"--{name} {shlex.quote(text)}"

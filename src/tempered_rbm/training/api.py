@@ -1,18 +1,20 @@
 """`train` and its arguments."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..atomic import PathLike
-from ..data import Dataset
+from ..columns import Columns, is_table
+from ..data import Dataset, TableRows
 from ..model import RBM
+from ..runs.file import load_run
 from ..runs.options import OPTIONS
 from ..runs.run import Run
 from ..samplers import Sampler
-from ..tables import Columns, is_frame
-from ..tables.columns import TableRows
 from .driver import Conduct, carry_out
 from .request import Request
 
@@ -22,6 +24,10 @@ def train(
     sampler: Sampler | str | None = None,
     *,
     categorical: Sequence[str | int] | str = (),
+    numeric: Sequence[str | int] | str = (),
+    ids: Sequence[str | int] | str = (),
+    gaps: Sequence[str | float] | str | None = None,
+    counts: ArrayLike | str | None = None,
     weights: ArrayLike | str | Literal[False] | None = None,
     sampler_options: Mapping[str, Any] | None = None,
     hidden: int | None = None,
@@ -124,14 +130,16 @@ def train(
     ((3, 2), (4, 4))
     """
     arguments = locals()
-    first_model = getattr(init, "model", init)
-    columns = getattr(first_model, "columns", None)
-    rows, columns = _rows(data, "data", columns, categorical, weights)
+    columns = getattr(getattr(init, "model", init), "columns", None)
+    said = {"categorical": categorical, "numeric": numeric, "ids": ids, "gaps": gaps}
+    if not columns and hasattr(data, "columns") and path is not None and os.path.exists(path):
+        columns = load_run(path).old_columns
+    rows, columns = _rows(data, "data", columns, said, weights=weights, counts=counts)
     held_out: Any = validation
     if validation is not None and validation is not False:
         columns_or_bits = columns or Columns.of_bits(rows.units)
         unweighted = False if weights is False else None
-        held_out, _ = _rows(validation, "validation", columns_or_bits, (), unweighted)
+        held_out, _ = _rows(validation, "validation", columns_or_bits, {}, weights=unweighted)
     request = Request(
         sampler=sampler,
         sampler_options=sampler_options or {},
@@ -154,24 +162,21 @@ def train(
 
 
 def _rows(
-    data: Any,
-    name: str,
-    columns: Columns | None,
-    categorical: Any,
-    weights: Any,
+    data: Any, name: str, columns: Columns | None, said: dict[str, Any], **factors: Any
 ) -> tuple[Dataset, Columns | None]:
-    """A table is coded as the `columns` say, if there are any yet. An array holds units."""
+    """A table is coded as the `columns` say, if there are any yet. An array holds units.
+
+    Each of the `factors`, which are the weights and the counts, names a column or has numbers.
+    """
     if isinstance(data, TableRows):
         return data, data.coding
-    is_option = weights is None or weights is False or isinstance(weights, str)
-    option: Any = weights if is_option else False
-    numbers: Any = None if is_option else weights
-    if is_frame(data) and hasattr(numbers, "reindex") and not numbers.index.equals(data.index):
-        numbers = numbers.reindex(data.index)
-    if is_frame(data) or len(categorical) or option or (columns and columns.coded(data)):
-        from ..tables.coding import as_frame, encode  # which load pandas
+    numbers = {k: v for k, v in factors.items() if not isinstance(v, str | bool | None)}
+    said = {k: v for k, v in (said | factors).items() if k not in numbers and v is not None}
+    asks_for_table = any(np.size(value) and value is not False for value in said.values())
+    if asks_for_table or is_table(data, columns):
+        from ..tables.frames import rows_of_frame  # which loads pandas
 
-        table = encode(as_frame(data), columns, categorical=categorical, weights=option)
-        return table.dataset(name, numbers), table.columns
+        rows = rows_of_frame(data, name, columns, said, numbers)
+        return rows, rows.coding
     units, widths = (sum(columns.sizes), columns.widths) if columns else (None, None)
-    return Dataset(data, name, units, widths, numbers), columns
+    return Dataset(data, name, units, widths, **numbers), columns

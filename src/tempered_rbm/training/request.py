@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .. import checks
+from ..columns import Columns
 from ..data import Dataset
 from ..model import RBM
 from ..runs.options import OPTIONS
@@ -13,7 +14,6 @@ from ..runs.run import Run
 from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import checked
 from ..samplers.registry import PRESETS
-from ..tables import Columns
 
 
 @dataclass(kw_only=True)

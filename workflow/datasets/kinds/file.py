@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from tempered_rbm.data import permutation
-from tempered_rbm.readers import CODING_OPTIONS, LAYOUT_OPTIONS, read_dataset
-from tempered_rbm.tables.coding import Coded, drawn_once
+from tempered_rbm.tables.choices import CODING_OPTIONS
+from tempered_rbm.tables.coding import Coded
+from tempered_rbm.tables.pixels import drawn_once
+from tempered_rbm.tables.reading import LAYOUT_OPTIONS, read_dataset
 from workflow.datasets import fetch
 from workflow.errors import StudyError
 
@@ -123,13 +125,15 @@ def read(dataset: dict[str, Any]) -> dict[str, np.ndarray]:
     splits, seed = splits_of(dataset), dataset.get("seed", 0)
     first = _read_split(splits["train"], seed)
     counts = {name: split["rows"] for name, split in splits.items() if "rows" in split}
-    used = _distinct(first.values) if dataset.get("distinct") else np.arange(len(first.values))
+    used = first.rows_to_learn()
+    used = used[_distinct(first.values[used])] if dataset.get("distinct") else used
     cuts = _cut(len(used), counts, dataset.get("rows_together", 1), seed)
     parts: dict[str, tuple[Coded, Any]] = {name: (first, used[rows]) for name, rows in cuts.items()}
     for offset, name in enumerate(HELD_OUT, 1):
         if "path" in splits.get(name, {}):
             # Another seed, or the files' grey levels would be sampled with the same random numbers.
-            parts[name] = _read_split(splits[name], seed + offset, first), slice(None)
+            later = _read_split(splits[name], seed + offset, first)
+            parts[name] = later, later.rows_to_learn()
     arrays, first_row = {"columns": np.frombuffer(first.columns.as_json().encode(), np.uint8)}, 0
     for name in splits:
         data, rows = parts[name]
@@ -178,8 +182,8 @@ def _read_split(split: Split, seed: int, like: Coded | None = None) -> Coded:
         found = read_dataset(path, **options)
     else:
         scale = {"full_scale": like.full_scale} if like.full_scale > 1 else {}
-        if like.columns.weights:  # that column is found by its name, if the file has it
-            options.pop("weights", None)
+        for role in like.roles.values():  # the columns find such a one, if the file has it
+            options.pop(role, None)
         found = read_dataset(path, like.columns, **scale | options)
     for note in found.notes:
         print(f"{path}: {note}", file=sys.stderr)

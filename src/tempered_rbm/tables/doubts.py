@@ -1,0 +1,108 @@
+"""Where a table could be read in two ways that give different models, the user is asked."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from ..columns import Column
+from .numerals import number
+from .spelling import ERROR_VALUE, TRUTH_PAIRS, bit, is_gap, level_key, spelling
+from .values import FEW_VALUES, Values
+from .wording import listed, quote
+
+_RARE = 0.01  # the share of a column's cells up to which an odd one is a stray
+_TWO_CAPITALS = re.compile(r"(?![ABCGT]{2})[A-Z]{2}")  # but for genotypes
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?")
+
+
+def stray_words(counts: Counter[str]) -> list[str]:
+    """The keys of the cells that are unlike a column of numbers, or of yes and no."""
+    numbers = {key: value for key in counts if (value := number(key)) is not None}
+    words = [key for key in counts if key not in numbers]
+    share = sum(counts[key] for key in words) / counts.total()
+    if len(numbers) > FEW_VALUES and any(value % 1 for value in numbers.values()):
+        return words if share < 0.8 else []
+    if len(numbers) > FEW_VALUES:  # with many different words too, all are codes
+        return words if share < 0.5 and len(words) <= FEW_VALUES else []
+    pairs = [pair for pair in [*TRUTH_PAIRS, "NY", "ny", "FT"] if counts.keys() >= {*pair}]
+    odd = [key for key in counts if key not in pairs[0]] if pairs else words if numbers else []
+    return odd if _are_rare(counts, odd) else [*filter(ERROR_VALUE.fullmatch, counts)]
+
+
+def stray_numbers(values: Values, modelled: dict[int, Column]) -> dict[int, list[str]]:
+    """The keys of a rare 2 or 7 in each column, if the table is otherwise all bits or spins."""
+    found = {}
+    for at, column in modelled.items():
+        if column.levels not in ((), (-1, 1)):
+            counts = values.counts(at)
+            pair = (-1, 1) if counts["-1"] > counts["0"] else (0, 1)
+            found[at] = [key for key in counts if number(key) not in pair]
+            if {*map(type, column.levels)} != {int} or not _are_rare(counts, found[at]):
+                return {}
+    return found
+
+
+def about_strays(values: Values, strays: dict[int, list[str]]) -> ValueError:
+    """The error names the first such cell, and its advice covers them all."""
+    table = values.table
+    rows = {at: _rows_with(values, at, keys) for at, keys in strays.items()}
+    first = min(rows, key=lambda at: (rows[at].argmax(), at))
+    texts = {at: table.cells[at].tally.texts for at in strays}
+    odd = sorted(
+        {spelling(t) for at in strays for t in texts[at] if level_key(t) in strays[at][:9]}
+    )
+    message = f"{table.cell(first, rows[first])}, unlike the rest of its column; correct it, or "
+    message += "remove its row if that is a total or a note"
+    if len(odd) <= 8 and "," not in "".join(odd):
+        message += f". If {listed([*map(quote, odd)])} means unknown, add {values.gaps_advice(odd)}"
+    if max(map(len, texts.values())) <= 100:
+        message += f". If it is a level of its own, add {table.option('categorical', strays)}"
+    else:
+        message += f". To do without the column, add {table.option('ids', strays)}"
+    if rows[first][0] and table.delimiter and not table.names:
+        message += ". If its line names the columns, use --header"
+    return ValueError(message)
+
+
+def refuse_a_total(values: Values) -> None:
+    table = values.table
+    if table.delimiter and not values.numbers(0):
+        last = level_key(table.cells[0].tally.texts[table.cells[0].tally.codes[-1]])
+        if _TOTAL.fullmatch(last) and values.counts(0)[last] == 1:
+            place = table.cell(0, np.arange(table.rows) == table.rows - 1)
+            raise ValueError(f"{place}; remove the row if it is a total, or else rename it")
+
+
+def refuse_na_among_codes(values: Values, at: int) -> None:
+    """NA may be a level where it stands among codes like it, as North America does beside EU."""
+    table = values.table
+
+    def has_na(column: int) -> bool:
+        return "NA" in map(str.strip, table.cells[column].tally.texts)
+
+    if values.gaps is not None or table.cells[at].declared or not has_na(at):
+        return
+    codes = [t.strip() for t in table.cells[at].tally.texts if not is_gap(t) and bit(t) is None]
+    are_alike = 2 * sum(map(bool, map(_TWO_CAPITALS.fullmatch, codes))) >= max(1, len(codes))
+    # Among longer codes, such as EMEA, it is a gap if the file has it in other columns too.
+    are_longer = (
+        re.fullmatch(r"([A-Z]{2,5},)+", ",".join([*codes, ""])) and max(map(len, codes)) > 2
+    )
+    if are_alike or (are_longer and sum(map(has_na, range(table.width))) == 1):
+        raise ValueError(
+            f"{table.cell(at, _rows_with(values, at, ['NA']))}, which could be a gap or a level "
+            f"like the others; add {values.gaps_advice(more=['NA'])} if it is a gap, or "
+            f"{values.gaps_advice(less=['NA'])} if it is a level"
+        )
+
+
+def _are_rare(counts: Counter[str], keys: list[str]) -> bool:
+    return counts.total() > 4 and 0 < sum(map(counts.__getitem__, keys)) <= max(
+        1, _RARE * counts.total()
+    )
+
+
+def _rows_with(values: Values, at: int, keys: list[str]) -> np.ndarray:
+    tally, wanted = values.table.cells[at].tally, {*keys}
+    return tally.by_row([level_key(text) in wanted for text in tally.texts])

@@ -1,0 +1,85 @@
+"""Weka's ARFF. SciPy's reader is not used, since it refuses strings and blanks before a level."""
+
+import re
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..cells import Cells, Text
+from ..table import Table
+from ..wording import counted
+from .source import Request
+from .splitting import Dialect, cells_of, pieces, split, split_all
+from .text import PIECE_LETTERS
+
+START = re.compile(rb"(\xef\xbb\xbf)?(\s|%.*+)*+(@relation\s|(?<=.{16000})\Z)", re.IGNORECASE)
+_COMMENT = re.compile(r"""^[ \t]*%.*|[ \t]%[^'"\r\n]*(?=[\r\n])""", re.MULTILINE)
+_ATTRIBUTE = re.compile(
+    r"""\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(?:\{(.*)\}|(\w*))""", re.IGNORECASE
+)
+_WEIGHT = re.compile(r",?[ \t]*\{\s*([-+.\deE]+)\s*\}[ \t]*(?=\r?$)", re.MULTILINE)
+_WEIGHTS_NAME = "{weight}"
+
+
+def arff_table(request: Request) -> Table:
+    attributes, line = [], 0
+    for line, text in enumerate(pieces(request.path, request.encoding, 0), 1):  # noqa: B007
+        if text.strip().lower().startswith("@data"):
+            break
+        attributes += filter(None, [_ATTRIBUTE.match(_COMMENT.sub("", text))])
+    request.check_shape((1, len(attributes)))
+    names = [found[1] or found[2] or found[3] for found in attributes]
+    rest = pieces(request.path, request.encoding, PIECE_LETTERS, line)
+    texts = [_COMMENT.sub("", text) if "%" in text else text for text in rest]
+    if any(re.search(r"^\s*\{", text, re.MULTILINE) for text in texts):
+        raise ValueError("it is sparse ARFF; convert it with Weka's SparseToNonSparse")
+    dialect = _dialect(texts, len(names))
+    if has_weights := any("{" in text and _WEIGHT.search(text) for text in texts):
+        texts, names = [_with_weights(text, dialect) for text in texts], [*names, _WEIGHTS_NAME]
+    parts = [*split_all(iter(texts), dialect, len(names), line + 1)]
+    for misfit in chain.from_iterable(part.misfits for part in parts):
+        if misfit.text.strip():
+            cells = counted(misfit.width - has_weights, "cell")
+            raise ValueError(f"line {misfit.line} has {cells} for {len(attributes):,} attributes")
+    request.check_shape((sum(len(part.lines) for part in parts), len(names)))
+    rows = pa.concat_tables(part.rows for part in parts)
+    columns: list[Cells] = [Text(pc.utf8_trim_whitespace(column)) for column in rows.columns]
+    lines = np.concatenate([part.lines for part in parts])
+    table = Table(columns, len(rows), "arff", names, [names], lines)
+    table.weights = len(attributes) if has_weights else None
+    for at, attribute in enumerate(attributes):
+        _declare(table, at, attribute)
+    return table
+
+
+def _dialect(texts: list[str], width: int) -> Dialect:
+    """Values are split by commas, or else by tabs or blanks, and quoted in one of two ways."""
+    quote = next((found[0] for text in texts if (found := re.search("['\"]", text))), "'")
+    first = re.sub(f"{quote}.*?{quote}", "", "".join(texts[:1]).strip().partition("\n")[0])
+    has_commas = "," in _WEIGHT.sub("", first) or width == 1
+    return Dialect("," if has_commas else " ", quote, "\\", blanks_before_quotes=True)
+
+
+def _with_weights(text: str, dialect: Dialect) -> str:
+    """A row's weight follows it in braces. Here it becomes a last cell, which is 1 by default."""
+    text = re.sub(r"(?<=[^\s}])[ \t]*(?=\r?$)", "{1}", text, flags=re.MULTILINE)
+    return _WEIGHT.sub(dialect.delimiter + r"\1", text)
+
+
+def _declare(table: Table, at: int, attribute: re.Match[str]) -> None:
+    cells = table.cells[at]
+    if attribute[4] is None:
+        cells.declared = {"string": "text", "date": "dates"}.get(attribute[5].lower())  # type: ignore[assignment]
+        return
+    dialect = _dialect([attribute[4]], 1)
+    found = split(attribute[4].strip() + "\n", dialect, 1)
+    listed = cells_of(found.misfits[0], dialect) if found.misfits else found.rows[0].to_pylist()
+    levels = dict.fromkeys(level.strip() for level in listed)
+    undeclared = [text not in levels and text not in ("?", "") for text in cells.tally.texts]
+    if any(undeclared):
+        place = table.cell(at, cells.tally.by_row(undeclared))
+        raise ValueError(f"{place}, which its attribute does not declare")
+    if sorted(levels) != ["0", "1"]:  # those are bits
+        cells.declared, cells.levels = "levels", [*levels]

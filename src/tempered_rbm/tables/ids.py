@@ -1,0 +1,104 @@
+"""Columns that are carried along and not modelled: ids, dates and free text."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from .numerals import number
+from .spelling import bit
+from .values import FEW_VALUES, Values
+
+_UNIQUE = 0.9  # the share of a column's cells that differ, if they name the rows
+
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|guid|identifier)([\W_\d]|$))|[a-z]I[dD]$")
+_INDEX_NAME = re.compile(r"(^|[\W_])(idx|index|row)([\W_]|$)", re.IGNORECASE)
+_CODE_NAME = re.compile(
+    r"(^| )(zip|zipcode|postcode|postal|plz|fips|code|barcode|sku|isbn|ssn|phone|telephone)( |$)"
+    r"|(account|customer|order|invoice|patient|serial|ticket|case) (number|num|nr|no)$"
+)
+_UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
+_REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
+EMAIL = re.compile(r"[^\s@]@[^\s@]+\.\w{2}")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
+_DAY = rf"\d{{4}}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|(\d\d?[- ])?{_MONTH}[- ](\d\d?,? )?\d{{2,4}}"
+_DATE = re.compile(rf"({_DAY})([t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a name such as zipCode or zip_code, in lower case."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def evident_ids(values: Values) -> set[int]:
+    """The columns that name the rows whatever else the table holds: an index, or the format's ids."""
+    table, (low, high, whole) = values.table, values.ranges
+    ids = set(table.ids)
+    for at, name in enumerate((table.names or [])[:-1]):
+        is_bits = table.rows > 2 and -1 <= low[at] <= high[at] <= 1
+        if not (_UNNAMED.fullmatch(name) and not is_bits):
+            break
+        ids.add(at)
+    first = min({*range(table.width)} - ids, default=0)
+    may_count = table.rows > 2 and table.width > 1 and len(table.row_shape) < 2 and not table.ids
+    if may_count and whole[first] and (numbers := values.numbers(first)):
+        known = numbers.values[~np.isnan(numbers.values)].astype(float)
+        starts_low = low[first] in (0, 1) or len(known) > FEW_VALUES
+        ids |= {first} if len(known) > 2 and starts_low and (np.diff(known) == 1).all() else set()
+    return ids
+
+
+def names_codes(name: str) -> bool:
+    return bool(ID_NAME.search(name) or _CODE_NAME.search(" ".join(words_of(name))))
+
+
+def are_codes(name: str, distinct: np.ndarray) -> bool:
+    """Whether these whole numbers must not be averaged. Long ones of one length are accounts."""
+    are_long = distinct[0] >= 10**8 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
+    return bool(are_long or len(distinct) <= FEW_VALUES or names_codes(name))
+
+
+def belong_among_ids(counts: Counter[str], odd: list[str]) -> bool:
+    """Whether these odd cells are no slips, as #1006 is none between 1005 and 1007."""
+    numbers = [value for key in counts if (value := number(key)) is not None]
+    are_alike = all(re.match(r"[#A-Za-z].*\d", key) for key in odd)
+    return (
+        are_alike and not any(value % 1 for value in numbers) if numbers else len(odd) < len(counts)
+    )
+
+
+def are_numbered_ids(name: str, distinct: int, cells: int) -> bool:
+    """For a column of whole numbers, with so many different ones among its known cells."""
+    is_unique = distinct >= max(_UNIQUE * cells, 3)
+    if ID_NAME.search(name):
+        return distinct > FEW_VALUES or is_unique
+    return is_unique and bool(_INDEX_NAME.search(name))
+
+
+def carried_as(values: Values, at: int, counts: Counter[str]) -> str | None:
+    """What a column of text is called if it is no data: "ids", "dates" or "free text"."""
+    name, declared = values.table.name(at), values.table.cells[at].declared
+    some = [*counts][:: 1 + len(counts) // 200]
+    is_unique = len(counts) >= max(_UNIQUE * counts.total(), min(2, values.table.rows))
+    is_unique &= len(counts) > FEW_VALUES or declared != "levels"
+    is_many = is_unique or len(counts) > FEW_VALUES
+    if all(bit(key) is not None for key in some):
+        return None
+    if (is_many and ID_NAME.search(name)) or 2 * sum(map(bool, map(EMAIL.search, some))) > len(
+        some
+    ):
+        return "ids"
+    if declared == "levels" and not is_unique:
+        return None
+    if is_many and (
+        declared == "dates" or sum(map(bool, map(_DATE.fullmatch, some))) > 0.8 * len(some)
+    ):
+        return "dates"
+    if _REMARKS.fullmatch(name) or (is_unique and are_sentences(some)):
+        return "free text"
+    return "ids" if is_unique else None
+
+
+def are_sentences(texts: list[str]) -> bool:
+    return sum(text.count(" ") for text in texts) > 2 * len(texts)

@@ -1,0 +1,124 @@
+"""Numbers as people write them: 1.5, 1,5, $1,200.50, 15% or 3 kg."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..columns import Notation
+from .spelling import GAP_CODES, is_gap
+
+_NUMERAL = re.compile(
+    r"(?P<sign>[-+]?)(?P<prefix>[$€£¥₹] ?|)"
+    r"(?P<digits>[-+]?(?:\d[\d.,']*(?: \d{3}[\d.,]*)*|\.\d+)(?:[eE][-+]?\d+)?)"
+    r"(?P<suffix> ?[%€$£]| ?°[CF]?| [^\W\d]{1,5}(?:/\w{1,3})?|)",
+    re.ASCII,
+)
+# With each decimal mark, the other one may group the thousands.
+_DIGITS = {
+    mark: re.compile(rf"[-+]?([1-9]\d{{0,2}}([{other}' ]\d{{3}})+|\d*)([{mark}]\d*)?([eE].*)?")
+    for mark, other in (".,", ",.")
+}
+_MAY_BE_THOUSANDS = r"^-?(0|[1-9]\d{0,2}(\.\d{3})*)$"
+_GAPS = pa.array(["", *GAP_CODES])
+_NULL = pa.scalar(None, pa.string())
+
+
+class Numbers(NamedTuple):
+    """A column whose every cell is a number or a gap."""
+
+    values: np.ndarray  # NaN for a gap
+    notation: Notation = Notation()
+    are_codes: bool = False  # whole numbers that a number would garble, such as 007 or +44
+
+
+def number(cell: str) -> float | None:
+    """The value of a cell by itself, with a comma taken for the decimal mark where it can be.
+
+    >>> [number(cell) for cell in ("1,5", "$1,200.50", "15%", "1,2,3")]
+    [1.5, 1200.5, 0.15, None]
+    """
+    if parts := _parts(cell):
+        for mark in ",." if "," in parts["digits"] else ".,":
+            if (value := _value(parts, mark)) is not None:
+                return value
+    return None
+
+
+def readings(cells: pa.Array | pa.ChunkedArray, gaps: tuple[str, ...] | None) -> list[Numbers]:
+    """The ways to read these cells as numbers: none, one, or one for each decimal mark."""
+    if (values := _plain_numbers(cells)) is not None:
+        is_whole = not (np.floor(values) < values).any()
+        if is_whole and not _any_match(cells, r"\.\d{3}$"):
+            return [Numbers(values, are_codes=_are_codes(cells, values))]
+        if not (_all_match(cells[:8], _MAY_BE_THOUSANDS) and _all_match(cells, _MAY_BE_THOUSANDS)):
+            return [Numbers(values, Notation(decimal="."), is_whole and _are_codes(cells, values))]
+    found = list[re.Match[str] | None]()
+    for cell in (each.as_py() for each in cells):  # one by one, since a word ends the reading
+        found.append(None if is_gap(cell) or is_gap(cell, gaps) else _parts(cell))
+        if not (found[-1] or is_gap(cell) or is_gap(cell, gaps)):
+            return []
+    units = {(parts["prefix"], parts["suffix"]) for parts in found if parts} or {("", "")}
+    if len(units := units - {("", "")} or units) > 1:
+        return []
+    has_marks = any(parts and re.search("[.,]", parts["digits"]) for parts in found)
+    ways, unit = [], units.pop()
+    for mark in ".," if has_marks else ".":
+        if None not in (read := [_value(parts, mark) if parts else np.nan for parts in found]):
+            values = np.array(read)
+            are_codes = not has_marks and _are_codes(cells, values)
+            ways.append(Numbers(values, Notation(*unit, mark * has_marks), are_codes))
+    return ways
+
+
+def written(value: float, decimals: int | None, notation: Notation) -> str:
+    """The reverse of reading, without marks for thousands."""
+    if "%" in notation.suffix:
+        value, decimals = 100 * value, None if decimals is None else max(0, decimals - 2)
+    digits = f"{abs(value):.12g}" if decimals is None else f"{abs(value):.{decimals}f}"
+    digits = digits.replace(".", notation.decimal or ".")
+    return f"{'-' * (value < 0)}{notation.prefix}{digits}{notation.suffix}"
+
+
+def _plain_numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
+    """The values, if the cells are as programs write them. Arrow reads those quickly."""
+    for may_have_gaps in False, True:
+        if may_have_gaps:
+            cells = pc.utf8_trim_whitespace(cells)
+            cells = pc.if_else(pc.is_in(cells, _GAPS), _NULL, cells)
+        with suppress(pa.ArrowInvalid):
+            values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            return None if np.isinf(values).any() else values
+    return None
+
+
+def _parts(cell: str) -> re.Match[str] | None:
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("μ", "u")
+    return _NUMERAL.fullmatch(cell.strip())
+
+
+def _value(parts: re.Match[str], mark: str) -> float | None:
+    digits = parts["sign"] + parts["digits"]
+    if not _DIGITS[mark].fullmatch(digits):
+        return None
+    value = float(re.sub(r"[,' ]" if mark == "." else r"[.' ]", "", digits).replace(",", "."))
+    return None if np.isinf(value) else value / (100 if "%" in parts["suffix"] else 1)
+
+
+def _are_codes(cells: pa.Array | pa.ChunkedArray, values: np.ndarray) -> bool:
+    pattern = r"^\s*0\d" if (values < 0).any() else r"^\s*(0\d|\+)"
+    return bool((np.abs(values) >= 2**53).any()) or _any_match(cells, pattern)
+
+
+def _any_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+
+
+def _all_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
+    fits = pc.or_(pc.match_substring_regex(cells, pattern), pc.is_in(cells, _GAPS))
+    return bool(pc.all(fits).as_py())

@@ -1,0 +1,113 @@
+"""Columns without levels: bits, spins, probabilities or grey levels."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..checks import is_binary
+from ..data import binarize
+from .choices import Choices
+from .table import row_blocks
+from .values import FEW_VALUES, Values
+
+WHITE = 255
+_SMALLEST_IMAGE, _SMALLEST_NAMED_IMAGE = 9, 64  # pixels
+
+
+def are_spins(values: Values, columns: Sequence[int]) -> bool:
+    """Whether every cell of these columns is -1 or 1."""
+    low, high, whole = (part[[*columns]] for part in values.ranges)
+    in_range = (low == -1).any() and not ((low < -1) | (high > 1)).any() and whole.all()
+    return bool(in_range and (matrix := values.matrix(columns)) is not None and matrix.all())
+
+
+def grey_columns(values: Values, numeric: list[int], choices: Choices) -> list[int]:
+    """All these columns if they are the pixels of an image, whose ranges are alike. Else none."""
+    table, (low, high) = values.table, (part[numeric] for part in values.ranges[:2])
+    if choices.full_scale or len(table.row_shape) > 1 or not numeric:
+        return numeric
+    is_bright = high > (1 if choices.binarize else max(FEW_VALUES, high.max() / 2))
+    is_most = is_bright.sum() > max(((low < high) & ~is_bright).sum(), min(2, len(numeric) / 2))
+    names = [table.name(at).lower() for at in numeric]
+    are_named = 2 * sum(not (n.isdigit() or "pix" in n) for n in filter(None, names)) > len(names)
+    is_wide = len(numeric) >= (_SMALLEST_NAMED_IMAGE if are_named else _SMALLEST_IMAGE)
+    is_dark = np.median(low) <= high.max() / 4 and low.min() >= 0  # as each pixel is at times
+    return numeric if is_most and (choices.binarize or (is_wide and is_dark)) else []
+
+
+def unit_values(
+    values: Values, columns: list[int], matrix: np.ndarray, choices: Choices
+) -> tuple[np.ndarray, float]:
+    """The `matrix` of these columns as units, and the value that stood for "on".
+
+    They take a byte a cell, or four with probabilities or gaps.
+    """
+    table, method, full_scale = values.table, choices.binarize, choices.full_scale
+    low, high = np.fmin.reduce(matrix, None), np.fmax.reduce(matrix, None)
+
+    def first(test: Callable[[np.ndarray], np.ndarray]) -> str:
+        at = int(test(matrix[int(test(matrix).any(axis=1).argmax())]).argmax())
+        return table.cell(columns[at], test(matrix[:, at]))
+
+    as_numbers = f"If the columns are measurements, train with {values.advice('numeric', 'all')}"
+    if low < 0 and not are_spins(values, columns):
+        raise ValueError(
+            f"{first(lambda x: x < 0)}; negative values are read only as spins, where every cell "
+            f"is -1 or 1. {as_numbers}"
+        )
+    scale = (full_scale or WHITE) if high > 1 else 1
+    if high > 1 and method is None:
+        advice = "use --binarize threshold or --binarize sample"
+        if not full_scale and not WHITE / 2 <= high <= WHITE:
+            advice += f", with --full-scale {high:g} or the value of a fully lit pixel"
+        raise ValueError(
+            f"{first(lambda x: x > 1)}, outside [0, 1]; if the columns are grey levels, "
+            f"{advice if table.has_flags else 'divide them by that of white'}. {as_numbers}"
+        )
+    if high > scale:
+        raise ValueError(
+            f"{first(lambda x: x > scale)}, above the full scale of {scale:g}; give the value of a "
+            "fully lit pixel with --full-scale, or leave out a column that is not data with "
+            "--drop-columns"
+        )
+    if full_scale is None and 1 < high < WHITE / 2:
+        raise ValueError(
+            f"the largest value is {high:g}, so these may not be grey levels 0-255; give the value "
+            f"of a fully lit pixel, as in --full-scale {high:g} or --full-scale 255"
+        )
+    if scale == 1 and matrix.dtype == np.uint8:
+        return np.ascontiguousarray(matrix), scale
+    if scale == 1 and all(is_binary(matrix[rows]) for rows in row_blocks(*matrix.shape)):
+        table.notes += ["read spins -1 and 1 as 0 and 1"] if low < 0 else []
+        return _as_bits(matrix, lambda block, _: block > 0), scale
+    if method is None:
+        table.notes.append("the values are probabilities")
+        return np.ascontiguousarray(matrix, np.float32), scale
+    if method == "threshold":
+        table.notes.append(f"binarized: 1 where the value is above {scale / 2:g}")
+        return _as_bits(matrix, lambda block, _: block > scale / 2), scale
+
+    def draw(block: np.ndarray, first_row: int) -> np.ndarray:
+        chances = block.astype(np.float32).astype(np.float64) / scale
+        return binarize(chances.astype(np.float32), choices.seed, first_row)
+
+    chance = "value" if scale == 1 else f"value / {scale:g}"
+    table.notes.append(f"binarized: one draw with seed {choices.seed}, 1 with probability {chance}")
+    return _as_bits(matrix, draw), scale
+
+
+def drawn_once(units: np.ndarray, seed: int, first_row: int = 0) -> np.ndarray:
+    """The units with each probability drawn from. Gaps stay."""
+    if units.dtype.kind != "f":
+        return units
+    return _as_bits(units, lambda block, start: binarize(block, seed, first_row + start))
+
+
+def _as_bits(matrix: np.ndarray, convert: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
+    has_gaps = np.isnan(matrix.min())
+    bits = np.empty(matrix.shape, np.float32 if has_gaps else np.uint8)
+    for rows in row_blocks(*matrix.shape):
+        bits[rows] = convert(np.nan_to_num(matrix[rows]), rows.start)
+        if has_gaps:
+            bits[rows][np.isnan(matrix[rows])] = np.nan
+    return bits

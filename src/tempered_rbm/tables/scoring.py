@@ -1,0 +1,33 @@
+"""What a level that training never saw does to its row's score."""
+
+import numpy as np
+
+from .. import visible
+from ..model import RBM
+from .coding import Coded
+
+
+def unseen_penalties(model: RBM, coded: Coded) -> np.ndarray:
+    """The nats to add to each row's score, in which its unseen levels were taken as unknown.
+
+    Such a level is half as likely as the least likely one of its column, given the rest of its
+    row, and at most half as likely as a level that one training row held.
+    """
+    columns, penalties = coded.columns, np.zeros(coded.table.rows)
+    for place, rows in coded.unseen.items():
+        if columns.modelled[place].pooled:  # there it counts as (other)
+            continue
+        units, start, size = coded.values[rows], columns.starts[place], columns.sizes[place]
+        means = model.visible_probabilities(model.hidden_probabilities(units))
+        units = np.where(np.isnan(units), means, units)  # other gaps take their means
+        units[:, start : start + size] = 0
+        fields = units @ model.weights + model.hidden_bias
+        logs = [visible.softplus(fields).sum(axis=1)] if size < 2 else []  # the level with no unit
+        for unit in range(start, start + size):
+            logs.append(
+                model.visible_bias[unit]
+                + visible.softplus(fields + model.weights[unit]).sum(axis=1)
+            )
+        least = np.min(logs, axis=0) - np.logaddexp.reduce(logs, axis=0)
+        penalties[rows] += np.minimum(least, -np.log(max(1, columns.rows))) - np.log(2)
+    return penalties

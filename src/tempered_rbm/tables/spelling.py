@@ -1,0 +1,52 @@
+"""Which texts are the same level, and which stand for a gap or a bit."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from ..spreadsheets import as_text
+
+GAP_CODES = "?", ".", "NA", "na", "N/A", "N/a", "n/a", "<NA>", "NULL", "Null", "null"
+GAP_CODES += "NaN", "NAN", "nan", "-nan"  # type: ignore[assignment]
+ERROR_VALUE = re.compile(r"#[a-z/0]+[!?]|#n/a|[-+]?inf(inity)?", re.IGNORECASE)
+
+TRUTH_PAIRS = [("no", "yes"), ("false", "true"), ("falsch", "wahr"), ("faux", "vrai")]
+TRUTH_PAIRS += [("falso", "verdadero"), ("falso", "vero"), ("falso", "verdadeiro")]
+TRUTH_PAIRS += [("onwaar", "waar")]
+_BITS = {word: bit for pair in [*TRUTH_PAIRS, "01"] for bit, word in enumerate(pair)}
+
+_WHOLE = re.compile(r"([-+]?\d+)\.0+")
+_WORD = re.compile(r"(?i:no)|(?:[\W\d_]*+[^\W\d_]){3}.*")  # it has three letters or more
+_GENOTYPE = re.compile(r"((\w)\2)+", re.IGNORECASE)  # in AaBb, the case is the meaning
+
+
+def spelling(cell: str) -> str:
+    """The cell without spare blanks, or the apostrophe that keeps it from being a formula."""
+    text = unicodedata.normalize("NFC", " ".join(cell.split()))
+    return text[1:] if text[:1] == "'" and as_text(text[1:]) == text else text
+
+
+@lru_cache(maxsize=1 << 12)
+def level_key(cell: str) -> str:
+    """Cells with the same key are one level.
+
+    >>> [level_key(cell) for cell in (" Red", "Aa", "3.0", "3.10", "042")]
+    ['red', 'Aa', '3', '3.10', '042']
+    """
+    text = spelling(cell)
+    if whole := _WHOLE.fullmatch(text):
+        return whole[1]
+    return text.casefold() if _WORD.fullmatch(text) and not _GENOTYPE.fullmatch(text) else text
+
+
+def bit(cell: str) -> int | None:
+    """0 or 1, if the cell is one of these or a word for it."""
+    return _BITS.get(level_key(cell))
+
+
+def is_gap(cell: str, codes: Iterable[str] | None = None) -> bool:
+    """Whether the cell is empty, or one of the user's `codes`, or else one of the usual ones."""
+    if codes is None:
+        return (text := cell.strip()) in GAP_CODES or not text
+    return level_key(cell) in {"", *map(level_key, codes)}
