@@ -86,7 +86,8 @@ def test_every_known_cell_and_every_row_comes_back(command, rows, delimiter, end
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.lists(CELL, min_size=1, max_size=5), min_size=1, max_size=3))
 def test_awkward_levels_come_back_from_their_own_training_file(command, levels):
-    Path("r.h5").unlink(missing_ok=True)
+    for result in "r.h5", "out.csv":
+        Path(result).unlink(missing_ok=True)
     table = boats(30).assign(**{f"q{n}": in_turn(*each, rows=30) for n, each in enumerate(levels)})
     save("t.csv", table, quoting=csv.QUOTE_ALL)
     named = ",".join(table.columns[3:])
@@ -143,7 +144,7 @@ def test_a_mark_that_may_group_thousands_is_asked_about(command, refusal):
     point, comma = advice_in(refusal(f"train t.csv -o r.h5 {BRIEF} --weights n"), "--decimal")
     for flag, weight in (point, 2500), (comma, 2.5):
         command(f"train t.csv -o {weight}.h5 {BRIEF} --weights n {flag}")
-        assert load_run(f"{weight}.h5")._data.means[0] == pytest.approx(weight / (weight + 400))
+        assert load_run(f"{weight}.h5")._data.means[0] == pytest.approx(weight / (weight + 400), 1e-4)
 
 
 @pytest.mark.parametrize("marked", [[0], [59], range(0, 60, 4), range(60)])

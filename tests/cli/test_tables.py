@@ -59,7 +59,7 @@ def test_impute_gives_the_table_back(result):
     Path("gaps.csv").write_text(
         "walks,tank,age,rooms,owner,pet,land\n,,31.50,5,007,DOG,\nno,1,,?,x,,here\n"
     )
-    assert result("impute r.h5 gaps.csv -o out.csv")["gaps"] == 4
+    assert result("impute r.h5 gaps.csv -o out.csv")["gaps"] == 5
     header, first, second = (line.split(",") for line in Path("out.csv").read_text().splitlines())
     assert header == ["walks", "tank", "age", "rooms", "owner", "pet", "land"]
     assert 0 < float(first.pop(1)) < 0.1
@@ -121,7 +121,7 @@ def test_each_row_s_score_and_features_come_with_its_id(result, refusal):
     test.iloc[:, ::-1].to_csv("test.csv", index=False)
     mean = result("evaluate r.h5 test.csv --per-row scores.csv")["log_likelihood"]
     scores, run = pd.read_csv("scores.csv"), load_run("r.h5")
-    assert [*scores] == ["owner", "log_likelihood"] and scores.owner.equals(test.owner)
+    assert [*scores] == ["owner", "log_likelihood", "gaps", "unseen"] and scores.owner.equals(test.owner)
     assert_allclose(scores.log_likelihood, log_likelihood(run, test, exact_log_z(run)))
     assert mean == pytest.approx(scores.log_likelihood.mean())
     result("transform r.h5 test.csv -o features.csv")

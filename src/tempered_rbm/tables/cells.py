@@ -14,6 +14,9 @@ from .numerals import Numbers, readings
 Declared = Literal["levels", "text", "dates", "lists"]
 
 _FEW_TEXTS = 32  # whose readings are kept, since a wide table has them in every column
+# By a cell's first byte, the length up to which it may be a usual code for a gap, or blank.
+_LONGEST_GAP = np.array([4 * (chr(byte) in "?.Nn<-") for byte in range(256)], np.int32)
+_LONGEST_GAP[:33] = _LONGEST_GAP[128:] = 2**30
 _NUMERIC = "integer", "floating", "mixed-integer-float", "decimal"
 _DECLARED: dict[str, Declared] = {"categorical": "levels", "boolean": "levels"}
 _DECLARED |= dict.fromkeys(["string", "bytes", "interval"], "text")
@@ -66,9 +69,25 @@ class Text(Cells):
         return Tally(coded.dictionary.to_pylist(), codes)
 
     def readings(self, gaps: tuple[str, ...] | None) -> list[Numbers]:
-        if len(self.strings[: 4 * _FEW_TEXTS].unique()) > _FEW_TEXTS:  # a tally would not pay
-            return readings(self.strings, gaps)
-        return super().readings(gaps)
+        return readings(self.strings, gaps) if self._is_varied else super().readings(gaps)
+
+    def may_have_gaps(self) -> bool:
+        """A quick look at each cell's length and first byte, since the usual codes are short."""
+        for chunk in filter(len, self.strings.chunks):
+            offsets = np.frombuffer(chunk.buffers()[1], np.int32)[chunk.offset :][: len(chunk) + 1]
+            if (lengths := np.diff(offsets)).min() == 0:
+                return True
+            firsts = np.frombuffer(chunk.buffers()[2], np.uint8).take(offsets[:-1])
+            if (lengths <= _LONGEST_GAP.take(firsts)).any():
+                return True
+        return False
+
+    @property
+    def _is_varied(self) -> bool:
+        """Whether a tally would not pay: the first cell is no whole number, or many differ."""
+        return (
+            not self.strings[0].as_py().isdigit() or len(self.strings[:128].unique()) > _FEW_TEXTS
+        )
 
 
 class Letters(Cells):
@@ -126,7 +145,7 @@ class Typed(Cells):
             values = pd.Series(self.column).to_numpy(np.float64, na_value=np.nan)
         if np.isinf(values).any():
             return []
-        is_too_long = self.column.dtype.kind in "iu" and (np.abs(values) >= 2.0**53).any()
+        is_too_long = self.column.dtype.kind != "f" and (np.abs(values) >= 2.0**53).any()
         return [Numbers(values, are_codes=bool(is_too_long))]
 
 

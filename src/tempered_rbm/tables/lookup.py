@@ -31,7 +31,7 @@ def level_numbers(values: Values, at: int, column: Column, lenient: bool) -> np.
     def find(text: str, is_missing: bool) -> int:
         if (found := exact.get(text, known.get(key(text)))) is not None:
             return found
-        if is_missing or is_gap(text, values.gaps) or (lenient and is_gap(str(key(text)))):
+        if is_missing or is_gap(text, None if by_value else values.gaps):
             return GAP
         if by_value and (value := number(text)) in column.levels:
             return column.levels.index(value)

@@ -45,7 +45,9 @@ def on_columns(
         return f"{name} ({'/'.join(str(level)[:20] for level in column.levels)})"
 
     for what, called in _CARRIED.items():
-        if columns := sorted(at for at in carried if carried[at] == what):
+        if columns := sorted(
+            at for at in carried if carried[at] == what and (at or table.format != "alignment")
+        ):
             names = listed([described(at) for at in columns if table.name(at)])
             note = f"took {table.numbered(columns)} for {called}, which are only carried to the outputs"
             note += f": {names}" * bool(names)
@@ -84,7 +86,7 @@ def cautions(values: Values, modelled: dict[int, Column], carried: dict[int, str
         )
     texts = [at for at in [*modelled, *carried] if table.cells[at].declared == "text"]
     if codes := {
-        t for at in texts if at in modelled for t in modelled[at].levels if is_gap(str(t))
+        t for at in texts if at in modelled for t in modelled[at].levels if t and is_gap(str(t))
     }:
         option = values.advice("gaps", sorted(map(str, codes)))
         yield f"took strings such as {quote(min(map(str, codes)))} for levels; {option} makes them gaps"

@@ -23,6 +23,7 @@ _DIGITS = {
     mark: re.compile(rf"[-+]?([1-9]\d{{0,2}}([{other}' ]\d{{3}})+|\d*)([{mark}]\d*)?([eE].*)?")
     for mark, other in (".,", ",.")
 }
+_PLAIN = re.compile(r"-?\d{1,20}(\.\d+)?", re.ASCII)
 _MAY_BE_THOUSANDS = r"^-?(0|[1-9]\d{0,2}(\.\d{3})*)$"
 _GAPS = pa.array(["", *GAP_CODES])
 _NULL = pa.scalar(None, pa.string())
@@ -42,6 +43,8 @@ def number(cell: str) -> float | None:
     >>> [number(cell) for cell in ("1,5", "$1,200.50", "15%", "1,2,3")]
     [1.5, 1200.5, 0.15, None]
     """
+    if _PLAIN.fullmatch(cell):  # the usual case, quickly
+        return float(cell)
     if parts := _parts(cell):
         for mark in ",." if "," in parts["digits"] else ".,":
             if (value := _value(parts, mark)) is not None:
@@ -51,11 +54,15 @@ def number(cell: str) -> float | None:
 
 def readings(cells: pa.Array | pa.ChunkedArray, gaps: tuple[str, ...] | None) -> list[Numbers]:
     """The ways to read these cells as numbers: none, one, or one for each decimal mark."""
+    if not (is_gap(first := cells[0].as_py()) or is_gap(first, gaps) or _parts(first)):
+        return []
     if (values := _plain_numbers(cells)) is not None:
-        is_whole = not (np.floor(values) < values).any()
-        if is_whole and not _any_match(cells, r"\.\d{3}$"):
+        if (is_whole := are_whole(values)) and not _any_match(cells, r"\.\d{3}$"):
             return [Numbers(values, are_codes=_are_codes(cells, values))]
-        if not (_all_match(cells[:8], _MAY_BE_THOUSANDS) and _all_match(cells, _MAY_BE_THOUSANDS)):
+        if not (
+            all(abs(value) >= 1 or not value % 1 > 0 for value in values[:9].tolist())
+            and _all_match(cells, _MAY_BE_THOUSANDS)
+        ):
             return [Numbers(values, Notation(decimal="."), is_whole and _are_codes(cells, values))]
     found = list[re.Match[str] | None]()
     for cell in (each.as_py() for each in cells):  # one by one, since a word ends the reading
@@ -73,6 +80,11 @@ def readings(cells: pa.Array | pa.ChunkedArray, gaps: tuple[str, ...] | None) ->
             are_codes = not has_marks and _are_codes(cells, values)
             ways.append(Numbers(values, Notation(*unit, mark * has_marks), are_codes))
     return ways
+
+
+def are_whole(values: np.ndarray) -> bool:
+    """Gaps aside. The first few mostly settle it."""
+    return not any((np.floor(some) < some).any() for some in (values[:99], values))
 
 
 def written(value: float, decimals: int | None, notation: Notation) -> str:
@@ -120,5 +132,9 @@ def _any_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
 
 
 def _all_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
-    fits = pc.or_(pc.match_substring_regex(cells, pattern), pc.is_in(cells, _GAPS))
-    return bool(pc.all(fits).as_py())
+    def fit(some: pa.Array | pa.ChunkedArray) -> bool:
+        return pc.all(
+            pc.or_(pc.match_substring_regex(some, pattern), pc.is_in(some, _GAPS))
+        ).as_py()
+
+    return fit(cells[:9]) and fit(cells)

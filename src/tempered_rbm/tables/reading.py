@@ -3,7 +3,9 @@
 import codecs
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ import pyarrow as pa
 
 from ..columns import Columns
 from . import frames
+from .cells import Text
 from .choices import CODING_OPTIONS, Choices
 from .coding import Coded, encode
 from .doubts import refuse_na_among_codes
@@ -20,11 +23,13 @@ from .files.formats import read_cells
 from .files.source import Request
 from .files.transposing import transposed
 from .levels import letters, unknown_letters
+from .numerals import are_whole
 from .table import Table
 from .values import FEW_VALUES, Values
 
 LAYOUT_OPTIONS = "key", "delimiter", "header", "skip_lines", "encoding", "transpose"
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_TEXT = pd.Series(["text"]).dtype
 
 PathLike = str | os.PathLike[str]
 
@@ -102,7 +107,9 @@ def _as_frame(values: Values) -> pd.DataFrame:
     levels = [
         positions[at].levels if at in positions else c.levels for at, c in enumerate(table.cells)
     ]
-    columns = [_as_column(values, at, levels[at]) for at in range(table.width)]
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # which pays for long columns only
+        each = pool.map if table.rows > 50_000 else map
+        columns = [*each(partial(_as_column, values), range(table.width), levels)]
     if len({each.dtype for each in columns}) == 1 and isinstance(columns[0], np.ndarray):
         return pd.DataFrame(np.stack(columns).T, columns=table.names, copy=False)
     frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
@@ -115,17 +122,26 @@ def _as_column(values: Values, at: int, levels: Sequence[Any]) -> Any:
     numbers = None if cells.declared or levels else values.numbers(at)
     if numbers and not numbers.are_codes and not values.are_rather_texts(at):
         found = numbers.values
-        if found.dtype.kind == "f" and any((np.floor(n) != n).any() for n in (found[:9], found)):
+        if found.dtype.kind == "f" and (not are_whole(found) or np.isnan(found).any()):
             return found
         are_bits = 0 <= found.min() <= found.max() <= 1
         return found.astype(np.uint8 if are_bits else np.int64, copy=False)
+    if isinstance(cells, Text) and not (
+        levels or values.gaps or values.readings(at) or cells.may_have_gaps()
+    ):
+        return _strings(cells.strings)
     if len(cells.tally.texts) > FEW_VALUES and not cells.declared:
         values.refuse_ambiguous_marks(at)
     refuse_na_among_codes(values, at)
     texts = np.where(values.are_gaps(at), None, np.array(cells.tally.texts, object))  # type: ignore[call-overload]
     if levels:
         return pd.Categorical(texts, levels).take(cells.tally.codes)
-    return pa.array(texts, pa.large_string()).take(cells.tally.codes).to_pandas().array
+    return _strings(pa.array(texts, pa.string()).take(cells.tally.codes))
+
+
+def _strings(cells: pa.Array | pa.ChunkedArray) -> Any:
+    """In the dtype that this version of pandas has for text."""
+    return _TEXT.__from_arrow__(cells) if isinstance(_TEXT, pd.StringDtype) else cells.to_pandas()
 
 
 @contextmanager

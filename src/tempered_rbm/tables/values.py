@@ -36,7 +36,7 @@ class Values:
 
     def numbers(self, at: int) -> Numbers | None:
         """The column's numbers. None if it holds a word, or if its marks are ambiguous."""
-        ways = self._ways(at)
+        ways = self.readings(at)
         if len(ways) < 2 or np.array_equal(ways[0].values, ways[1].values, equal_nan=True):
             return ways[0] if ways else None
         with_point = ways[0].values[np.floor(ways[0].values) == ways[0].values]
@@ -48,7 +48,7 @@ class Values:
 
     def refuse_ambiguous_marks(self, at: int) -> None:
         """Ask if the column's marks could start the decimals or could group the thousands."""
-        if len(ways := self._ways(at)) < 2 or self.numbers(at):
+        if len(ways := self.readings(at)) < 2 or self.numbers(at):
             return
         place = self.table.cell(at, np.abs(ways[0].values - ways[1].values) > 0)
         point, comma = (self.advice("decimal", mark) for mark in ".,")
@@ -99,14 +99,13 @@ class Values:
         return Ranges(low, high, whole)
 
     def are_gaps(self, at: int) -> list[bool]:
-        """For each text of the column's tally. The usual codes are no gaps in declared text."""
-        cells, codes = self.table.cells[at], self.gaps
-        if self.table.format == "arff":
-            return [text == "?" or is_gap(text, codes or ()) for text in cells.tally.texts]
-        if cells.declared:
-            return [is_gap(text, codes or ()) for text in cells.tally.texts]
-        among_numbers = codes is not None and bool(self._ways(at))  # where NA can mean nothing else
-        return [is_gap(t, codes) or (among_numbers and is_gap(t)) for t in cells.tally.texts]
+        """For each text of the column's tally."""
+        return [self.is_gap(at, text) for text in self.table.cells[at].tally.texts]
+
+    def is_gap(self, at: int, text: str) -> bool:
+        """The usual codes are no gaps in a column that is declared to hold text or levels."""
+        codes = self.gaps or () if self.table.cells[at].declared else self.gaps
+        return is_gap(text, codes) or (text == "?" and self.table.format == "arff")
 
     def counts(self, at: int) -> Counter[str]:
         """The number of rows that hold each level, by its key."""
@@ -124,14 +123,15 @@ class Values:
 
     def gaps_advice(self, more: Sequence[str] = (), less: Sequence[str] = ()) -> str:
         """The option `gaps` replaces the usual codes, so it has to name those that are in use."""
-        words = (at for at in range(self.table.width) if not self._ways(at))
+        words = (at for at in range(self.table.width) if not self.readings(at))
         texts = {text.strip() for at in words for text in self.table.cells[at].tally.texts}
         codes = [code for code in GAP_CODES if code in texts] if self.gaps is None else self.gaps
         return self.advice(
             "gaps", [code for code in dict.fromkeys([*codes, *more]) if code not in less]
         )
 
-    def _ways(self, at: int) -> list[Numbers]:
+    def readings(self, at: int) -> list[Numbers]:
+        """The ways to read the column as numbers: none, one, or one for each decimal mark."""
         if at not in self._readings:
             ways = self.table.cells[at].readings(self.gaps)
             self._readings[at] = [way._replace(values=self._masked(way.values)) for way in ways]
@@ -146,7 +146,7 @@ class Values:
     @cached_property
     def _evident_mark(self) -> str:
         """The decimal mark of all the columns that can be read in only one way."""
-        ways = map(self._ways, range(self.table.width))
+        ways = map(self.readings, range(self.table.width))
         marks = {each[0].notation.decimal for each in ways if len(each) == 1} - {""}
         return marks.pop() if len(marks) == 1 else ""
 

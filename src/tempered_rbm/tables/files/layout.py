@@ -7,8 +7,8 @@ cell is reported together with the flag that would skip it.
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import compress, count, pairwise
 
 from ...columns import Columns
 from ..numerals import number
@@ -28,17 +28,12 @@ class Row:
 
     @cached_property
     def meanings(self) -> list[Meaning]:
-        def meaning(cell: str) -> Meaning:
-            if is_gap(cell) or is_gap(cell, self.gaps):
-                return None
-            return level_key(cell) if (value := number(cell)) is None else value
-
-        return [*map(meaning, self.cells[:_COLUMNS_JUDGED])]
+        return [_meaning(cell, self.gaps) for cell in self.cells[:_COLUMNS_JUDGED]]
 
     @cached_property
     def filled(self) -> list[int]:
         """The positions of the cells that are not empty."""
-        return [at for at, cell in enumerate(self.cells) if cell.strip()]
+        return [*compress(count(), map(str.strip, self.cells))]
 
     @property
     def is_comment(self) -> bool:
@@ -83,7 +78,9 @@ class Sample:
         is_foreign = _holds_numbers(column) or _are_bits([*filter(None, column)] or [""])
         if not self.fits(row):
             return is_sentence or (is_alone and (" " in text or is_foreign))
-        if row.is_comment:  # but #1006 is an id
+        if row.is_comment:  # but #1006 is an id, and a line with a row's other cells is a row
+            columns = (self.column(at) for at in row.filled[1:] if at < len(row.meanings))
+            is_foreign &= not row.holding(float) and all(map(_holds_numbers, columns))
             return is_foreign and bool(re.match(r"#+(\s|$)|```" + r"|#\D" * is_alone, text))
         has_sentences = any(_SENTENCE.match(each) for each in column if isinstance(each, str))
         is_prose = (is_foreign and (" " in text or text.isalpha())) or (
@@ -260,8 +257,15 @@ def _continues(header: list[Row], row: Row, sample: Sample) -> bool:
     return not familiar and (is_units or completes or (lacks_id and foreign == len(row.filled) > 1))
 
 
+@lru_cache(maxsize=1 << 10)
+def _meaning(cell: str, gaps: tuple[str, ...] | None) -> Meaning:
+    if is_gap(cell) or is_gap(cell, gaps):
+        return None
+    return level_key(cell) if (value := number(cell)) is None else value
+
+
 def _holds_numbers(column: Counter[Meaning]) -> bool:
-    numbers = sum(count for found, count in column.items() if isinstance(found, float))
+    numbers = sum(times for found, times in column.items() if isinstance(found, float))
     return 2 * numbers >= max(1, column.total() - column[None])
 
 

@@ -2,7 +2,10 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +17,7 @@ from pyarrow import csv
 MAX_LINE_CHARACTERS = 32_000_000
 WHITESPACE = " "  # as a delimiter, any run of blanks and tabs
 _LAST_ROW = "\0end"  # a row that we add, which a quote that never closes would swallow
-_WORTH_THREADS = 1 << 20  # bytes
+_PIECES_AHEAD = 4
 
 
 class NotUnicodeError(ValueError):
@@ -40,7 +43,21 @@ class Split(NamedTuple):
     rows: pa.Table  # of strings. A blank line is a row only in a table of one column
     lines: np.ndarray  # where each starts
     misfits: list[Misfit]
-    next_line: int
+    height: int  # the number of lines, or 0 if a quote is still open
+
+    def from_line(self, first: int) -> "Split":
+        misfits = [each._replace(line=first + each.line) for each in self.misfits]
+        return self._replace(lines=first + self.lines, misfits=misfits)
+
+    def only(self, keep: np.ndarray) -> "Split":
+        return (
+            self
+            if keep.all()
+            else self._replace(rows=self.rows.filter(keep), lines=self.lines[keep])
+        )
+
+    def cells(self, at: int) -> list[str]:
+        return [column[at].as_py() for column in self.rows.columns]
 
 
 def pieces(path: Path, encoding: str | None, size: int, skip: int = 0) -> Iterator[str]:
@@ -78,63 +95,68 @@ def pieces(path: Path, encoding: str | None, size: int, skip: int = 0) -> Iterat
 def split_all(texts: Iterator[str], dialect: Dialect, width: int, line: int) -> Iterator[Split]:
     """Each piece's rows. A piece that ends within a quoted cell is joined to the next."""
     waiting = ""
-    for text in texts:
-        found = split(waiting := waiting + text, dialect, width, line)
-        if found.next_line > line:
-            if dialect.quote in waiting and found.next_line - line > len(found.lines):
+    for text, found in _split_ahead(texts, dialect, width):
+        found = split(waiting + text, dialect, width) if waiting else found
+        waiting += text
+        if found.height:
+            if dialect.quote in waiting and found.height > len(found.lines):
                 _check_closing_quotes(waiting, dialect, line)
-            yield found
-            waiting, line = "", found.next_line
+            yield found.from_line(line)
+            waiting, line = "", line + found.height
         elif len(waiting) - len(text) > MAX_LINE_CHARACTERS:
             break
     if waiting:
-        found = split(waiting, dialect, width, line)
-        last = max([line, *found.lines[-1:], *(each.line for each in found.misfits[-1:])])
-        raise ValueError(f"line {last} opens a quote that never closes")
+        last = max([0, *found.lines[-1:], *(each.line for each in found.misfits[-1:])])
+        raise ValueError(f"line {line + last} opens a quote that never closes")
 
 
-def split(text: str, dialect: Dialect, width: int, line: int = 1) -> Split:
-    """The rows of whole lines of text. If a quote is still open, `next_line` is `line` itself."""
+def _split_ahead(texts: Iterator[str], dialect: Dialect, width: int) -> Iterator[tuple[str, Split]]:
+    """Arrow parses the next few pieces on other cores meanwhile."""
+    with ThreadPoolExecutor(min(pa.cpu_count(), _PIECES_AHEAD)) as pool:
+        ahead = deque[tuple[str, Future[Split]]]()
+        for text in chain(texts, [""] * _PIECES_AHEAD):
+            ahead += [(text, pool.submit(split, text, dialect, width))] if text else []
+            if len(ahead) > _PIECES_AHEAD * bool(text):
+                yield ahead[0][0], ahead.popleft()[1].result()
+
+
+def split(text: str, dialect: Dialect, width: int) -> Split:
+    """The rows of whole lines of text, which are counted from 0."""
     text = _without_spare_blanks(text, dialect)
-    data = (text + _LAST_ROW + dialect.delimiter * (width - 1) + "\n").encode()
-    rows, odd = _parsed(data, dialect, width, threads=len(data) > _WORTH_THREADS)
-    is_closed = len(rows) > 0 and rows[0][-1].as_py() == _LAST_ROW
-    rows = rows[: len(rows) - is_closed]
+    has_quotes = dialect.quote in text or not text
+    data = (text + (_LAST_ROW + dialect.delimiter * (width - 1) + "\n") * has_quotes).encode()
+    rows, odd = _parsed(data, dialect, width)
+    is_closed = not has_quotes or (len(rows) > 0 and rows[0][-1].as_py() == _LAST_ROW)
+    rows = rows[:-1] if has_quotes and is_closed else rows
     fits = np.ones(len(rows) + len(odd), bool)
     fits[[each.number - 1 for each in odd]] = False
     heights = np.ones(len(fits), np.int64)
-    if dialect.quote in text and len(data.splitlines()) > len(fits) + 1:
+    if has_quotes and len(data.splitlines()) > len(fits) + 1:
         heights[fits] += sum(_line_breaks(column) for column in rows.columns)
         heights[~fits] += _line_breaks(pa.array([each.text for each in odd], pa.string()))
-    starts = line + heights.cumsum() - heights
+    starts = heights.cumsum() - heights
     misfits = [Misfit(int(starts[o.number - 1]), o.text, o.actual_columns) for o in odd]
-    lines = starts[fits]
+    found = Split(rows, starts[fits], misfits, int(heights.sum()) * is_closed)
     if width > 1 and pc.min(pc.binary_length(rows[0])).as_py() == 0:
-        is_filled = np.fromiter(map(len, data.splitlines()), bool)[lines - line]
-        rows, lines = (
-            (rows, lines) if is_filled.all() else (rows.filter(is_filled), lines[is_filled])
-        )
-    return Split(rows, lines, misfits, line + int(heights.sum()) * is_closed)
+        return found.only(np.fromiter(map(len, data.splitlines()), bool)[found.lines])
+    return found
 
 
 def cells_of(misfit: Misfit, dialect: Dialect) -> list[str]:
-    rows = split(misfit.text + "\n", dialect, misfit.width).rows
-    return [column[0].as_py() for column in rows.columns] if len(rows) else [""]
+    found = split(misfit.text + "\n", dialect, misfit.width)
+    return found.cells(0) if len(found.rows) else [""]
 
 
-def _parsed(
-    data: bytes, dialect: Dialect, width: int, threads: bool
-) -> tuple[pa.Table, list[csv.InvalidRow]]:
+def _parsed(data: bytes, dialect: Dialect, width: int) -> tuple[pa.Table, list[csv.InvalidRow]]:
     names, odd = [*map(str, range(width))], list[csv.InvalidRow]()
 
     def set_aside(row: csv.InvalidRow) -> str:
         odd.append(row)
         return "skip"
 
-    block_size = len(data) // (1 + threads) + 1  # a row may straddle two blocks, but not three
     rows = csv.read_csv(
         pa.BufferReader(data),
-        csv.ReadOptions(use_threads=threads, block_size=block_size, column_names=names),
+        csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
         csv.ParseOptions(
             delimiter=dialect.delimiter,
             quote_char=dialect.quote,
@@ -145,8 +167,7 @@ def _parsed(
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
-    # Threads do not know the numbers of the rows that they set aside.
-    return _parsed(data, dialect, width, False) if odd and threads else (rows, odd)
+    return rows, odd
 
 
 def _without_spare_blanks(text: str, dialect: Dialect) -> str:
