@@ -220,7 +220,7 @@ def test_a_picture_keeps_the_shape_of_the_images(shape, axis):
         ("sample run.h5 -o run.h5", "input"),
         ("sample run.h5 -o link.npy", "input"),
         ("sample run.h5 -o bits.csv", "training data"),
-        ("sample run.h5 -o out.jpg", ".png, .csv, .npy, .fasta or .fa"),
+        ("sample run.h5 -o out.jpg", ".png, .csv, .npy, .fasta, .fa"),
         ("sample run.h5 -o out.png -n 1e9", "at most"),
         ("sample run.h5 -o out.npy -n 1e12", "limit"),
         ("info absent.h5", "No such file"),

@@ -114,7 +114,7 @@ def test_codes_of_1_and_2_leave_the_words_beside_them_alone(read):
 @pytest.mark.parametrize(
     ("usual", "stray"),
     [("0 1", "oops"), ("0 1", "17"), ("0 1", "2"), ("no yes", "maybe"),
-     ("1 2 3", "many"), ("-1 1", "0")],
+     ("1 2 3", "many"), ("red blue", "red."), ("red blue", "ｒｅｄ"), ("-1 1", "0")],
 )  # fmt: skip
 def test_a_stray_cell_is_a_level_only_if_asked_for(read, usual, stray):
     text = column(*usual.split() * 6, stray)

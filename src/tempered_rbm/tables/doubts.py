@@ -7,7 +7,7 @@ import numpy as np
 
 from ..columns import Column
 from .numerals import number
-from .spelling import ERROR_VALUE, TRUTH_PAIRS, bit, is_gap, level_key, spelling
+from .spelling import ERROR_VALUE, TRUTH_PAIRS, bit, is_gap, level_key, loose_key, spelling
 from .values import FEW_VALUES, Values
 from .wording import listed, quote
 
@@ -17,7 +17,7 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?")
 
 
 def stray_words(counts: Counter[str]) -> list[str]:
-    """The keys of the cells that are unlike a column of numbers, or of yes and no."""
+    """The keys of the cells that are unlike the rest of their column, and so may be slips."""
     numbers = {key: value for key in counts if (value := number(key)) is not None}
     words = [key for key in counts if key not in numbers]
     share = sum(counts[key] for key in words) / counts.total()
@@ -27,6 +27,8 @@ def stray_words(counts: Counter[str]) -> list[str]:
         return words if share < 0.5 and len(words) <= FEW_VALUES else []
     pairs = [pair for pair in [*TRUTH_PAIRS, "NY", "ny", "FT"] if counts.keys() >= {*pair}]
     odd = [key for key in counts if key not in pairs[0]] if pairs else words if numbers else []
+    if not _are_rare(counts, odd):  # "red." may be a slip for "red", though it is spelt otherwise
+        odd = [key for key in words if key != loose_key(key) and counts[loose_key(key)] > counts[key]]
     return odd if _are_rare(counts, odd) else [*filter(ERROR_VALUE.fullmatch, counts)]
 
 

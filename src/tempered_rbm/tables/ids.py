@@ -59,6 +59,12 @@ def are_codes(name: str, distinct: np.ndarray) -> bool:
     return bool(are_long or len(distinct) <= FEW_VALUES or names_codes(name))
 
 
+def are_numbered_dates(name: str, distinct: np.ndarray) -> bool:
+    """Whether these are days as a spreadsheet counts them, or seconds since 1970."""
+    is_named = {*words_of(name)} & {"date", "datetime", "timestamp", "dob"}
+    return bool(is_named) and len(distinct) > FEW_VALUES and distinct[0] > 10_000
+
+
 def belong_among_ids(counts: Counter[str], odd: list[str]) -> bool:
     """Whether these odd cells are no slips, as #1006 is none between 1005 and 1007."""
     numbers = [value for key in counts if (value := number(key)) is not None]

@@ -115,6 +115,8 @@ def _of_numbers(values: Values, at: int, numbers: Numbers, asked: str | None) ->
         return binned(numbers)
     if is_whole and 0 < len(distinct) <= FEW_VALUES and not any(numbers.notation[:2]):
         return _BITS if {*distinct} == {0, 1} else Column("categories", (*map(int, distinct),))
+    if not asked and ids.are_numbered_dates(name, distinct):
+        return "dates"
     if asked == "categorical" or not len(known) or values.are_rather_texts(at):
         return None
     return None if is_whole and ids.are_codes(name, distinct) else binned(numbers)

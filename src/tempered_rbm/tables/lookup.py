@@ -1,13 +1,11 @@
 """Finds each cell of a column among the levels that the run has for it."""
 
-import unicodedata
-
 import numpy as np
 
 from ..columns import Column
 from .cells import text_of
 from .numerals import number
-from .spelling import ERROR_VALUE, bit, is_gap, level_key
+from .spelling import ERROR_VALUE, bit, is_gap, level_key, loose_key
 from .values import Values
 
 GAP, UNSEEN = -1, -2  # in place of a level's number
@@ -82,12 +80,5 @@ def plain_values(values: Values, at: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _lenient_key(text: str) -> str | float:
     """How the runs of files before version 4 tell levels apart: numbers by their value alone."""
-    text = unicodedata.normalize("NFKC", level_key(text))
-    text = text.strip("\"'").strip() if text[:1] in "\"'" else text
-    if (value := number(text)) is not None and text[-1:] in "0123456789.%":
-        return value
-    return (
-        text.casefold().removesuffix(".")
-        if len(text) > 2 and text[:2].lower() != text[0].lower() * 2
-        else text
-    )
+    is_plain = (key := loose_key(text))[-1:] in "0123456789%"
+    return key if not is_plain or (value := number(key)) is None else value

@@ -40,6 +40,13 @@ def level_key(cell: str) -> str:
     return text.casefold() if _WORD.fullmatch(text) and not _GENOTYPE.fullmatch(text) else text
 
 
+def loose_key(cell: str) -> str:
+    """The key without a cell's quotes, its full stop and its letters' widths."""
+    text = unicodedata.normalize("NFKC", spelling(cell))
+    text = text.strip("\"'") if text[:1] in "\"'" else text  # but 5' is not 5"
+    return level_key(text.removesuffix(".") if len(text) > 2 else text)
+
+
 def bit(cell: str) -> int | None:
     """0 or 1, if the cell is one of these or a word for it."""
     return _BITS.get(level_key(cell))
