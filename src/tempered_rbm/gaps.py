@@ -1,6 +1,8 @@
-"""The free energy of a row's known cells: its gaps are summed out, like the hidden units."""
+"""Sums over the gaps of rows: the free energy of the known cells, and the means of the gaps."""
 
 import warnings
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,22 +12,24 @@ from . import visible
 from .kernels import layout, portable
 from .kernels import visible as portable_visible
 from .kernels.bits import ByComponent
+from .kernels.enumeration import MAX_EXPONENT, add_log_normalisers
 from .kernels.gaps import anneal_gaps
 from .kernels.randomness import Stream, stream_key
 from .model import RBM, Doubles, log_sum_exp
 
 
 class Effort(NamedTuple):
-    terms: int  # of hidden states and units, up to which those states are enumerated
-    fillings: int  # of a row's gaps, up to which they are
+    terms: int  # up to which a row's sum is exact: states of one layer, times units of the other
     runs: int
-    steps: tuple[int, ...]  # a row takes the next while it is not precise
+    steps: tuple[int, ...]  # a row takes the next number of steps while it is not precise
+    precise: float  # a standard error, in nats
 
 
-THOROUGH = Effort(2**24, 4096, 64, (30, 200, 1500))
-QUICK = Effort(2**14, 16, 8, (12,))  # for a mean over many rows
-_PRECISE, _DOUBTFUL = 0.02, 0.3  # standard errors, in nats
+THOROUGH = Effort(2**24, 64, (30, 200, 1500), 0.02)
+QUICK = Effort(2**14, 8, (12, 200), 0.25)  # for a mean over many rows
+_DOUBTFUL = 0.3  # a standard error, in nats
 _CELLS_AT_ONCE, _RUNS_AT_ONCE = 2**20, 512
+_INNER_FILLINGS = 256  # whose effects on the hidden units are tabulated
 _MEAN_FIELD_ROUNDS = 4
 
 
@@ -40,59 +44,148 @@ def free_energies(
     if whole.any():
         out[whole] = model.free_energy(rows[whole])
     left = np.flatnonzero(~whole & ~gaps.all(axis=1))
-    if len(left) and 2**model.hidden * model.visible <= effort.terms:
-        out[left] = -_over_hidden_states(model, rows[left])
-        return out
-    widths = np.array(model.widths)
-    bits_missing = gaps[left][:, visible.firsts(widths)] @ np.log2(np.maximum(widths, 2))
-    few = bits_missing < np.log2(effort.fillings + 0.5)
-    out[left[few]] = [-_over_fillings(model, row) for row in rows[left[few]]]
-    left, errors = left[~few], np.zeros(len(rows))
-    network, size = layout.new_network(model), _RUNS_AT_ONCE // effort.runs
+    out[left] = -exact_sums(model, rows[left], effort.terms)[0]
+    left, errors = left[np.isnan(out[left])], np.zeros(len(rows))
     for steps in effort.steps:
-        for some in np.split(left, range(size, len(left), size)) if len(left) else ():
-            logs = _annealed(network, rows[some], effort.runs, steps, int(some[0]))
+        for some, logs, _ in _annealed_in_batches(model, rows, left, effort.runs, steps):
             weights = np.exp(logs - logs.max(axis=1, keepdims=True))
             out[some] = -logs.max(axis=1) - np.log(weights.mean(axis=1))
             errors[some] = weights.std(axis=1) / weights.mean(axis=1) / np.sqrt(effort.runs)
-        left = left[errors[left] > _PRECISE]
+        left = left[errors[left] > effort.precise]
     if effort is THOROUGH and (doubtful := int((errors > _DOUBTFUL).sum())):
         warnings.warn(
             f"the likelihoods of {doubtful:,} rows with many gaps may be too low: a few annealing "
             "runs carry their weight",
-            stacklevel=3,
+            stacklevel=4,
         )
     return out
 
 
-def _over_hidden_states(model: RBM, rows: NDArray[Any]) -> Doubles:
+def missing_bits(model: RBM, rows: NDArray[Any]) -> Doubles:
+    """log₂ of the number of ways to fill each row."""
+    units = np.add.reduceat(np.isnan(rows), visible.firsts(model.widths), axis=1, dtype=np.int32)
+    return np.log2(np.maximum(units, 1 + (units > 0))).sum(axis=1)
+
+
+def has_partial_gaps(model: RBM, rows: NDArray[Any]) -> NDArray[np.bool_]:
+    """For each row, whether one-hot bits rule out some levels of a gap."""
+    units = np.add.reduceat(np.isnan(rows), visible.firsts(model.widths), axis=1, dtype=np.int32)
+    return (units % model.widths).any(axis=1)
+
+
+def exact_sums(
+    model: RBM, rows: NDArray[Any], terms: int, with_means: bool = False
+) -> tuple[Doubles, Doubles]:
+    """log Σ exp(-E) of rows that have gaps and, if asked, the rows with the means in their gaps.
+
+    A row is summed over its fillings or over the hidden states, whichever are fewer. One that would
+    take more than so many `terms` gives NaN.
+    """
+    logs, filled = np.full(len(rows), np.nan), rows.astype(np.float64)
+    by_fillings = missing_bits(model, rows) + np.log2(model.hidden)
+    by_states = np.where(
+        has_partial_gaps(model, rows), np.inf, model.hidden + np.log2(model.visible)
+    )
+    is_exact = np.minimum(by_fillings, by_states) <= np.log2(terms + 0.5)
+    if (some := is_exact & (by_states < by_fillings)).any():
+        logs[some], filled[some] = _over_hidden_states(model, filled[some], with_means)
+    alike = defaultdict[bytes, list[int]](list)  # rows with the same gaps share their tables
+    for row in np.flatnonzero(is_exact & ~some).tolist():
+        alike[np.isnan(rows[row]).tobytes()].append(row)
+    for group in alike.values():
+        logs[group], filled[group] = _over_fillings(model, filled[group], with_means)
+    return logs, filled
+
+
+def annealed_means(
+    model: RBM, rows: Doubles, runs: int, steps: int, seed: int
+) -> tuple[Doubles, Doubles]:
+    """Each row's visible means given its known cells, and their largest standard error."""
+    means, errors = np.empty(rows.shape), np.empty(len(rows))
+    for some, logs, hidden in _annealed_in_batches(
+        model, rows, np.arange(len(rows)), runs, steps, seed
+    ):
+        chances = model.visible_probabilities(layout.unpack(hidden, model.hidden))
+        for row, own, its in zip(some, logs, np.split(chances, len(some)), strict=True):
+            means[row], errors[row] = weighted_means(own, its * np.isnan(rows[row]))
+    return means, errors
+
+
+def weighted_means(log_weights: Doubles, chances: Doubles) -> tuple[Doubles, float]:
+    """The means over runs, and their largest standard error, which is at least 1 / effective runs."""
+    weights = np.exp(log_weights - log_sum_exp(log_weights))
+    means = weights @ chances
+    return means, max(np.sqrt((weights**2 @ (chances - means) ** 2).max()), weights @ weights)
+
+
+def _over_hidden_states(model: RBM, rows: Doubles, with_means: bool) -> tuple[Doubles, Doubles]:
+    """p(h | known) ∝ exp(b·h + Σ_known v f + Σ_gaps log-normaliser(f)), for f = c + Wh."""
     known, gaps = np.nan_to_num(rows), 1.0 * np.isnan(rows)
-    out, size = np.full(len(rows), -np.inf), max(256, _CELLS_AT_ONCE // max(rows.shape))
+    total, means = np.full((len(rows), 1), -np.inf), np.zeros(rows.shape)
+    size = max(256, _CELLS_AT_ONCE // max(rows.shape))
     for start in range(0, 2**model.hidden, size):
         h = visible.states(start, min(start + size, 2**model.hidden), (1,) * model.hidden)
         fields = h @ model.weights.T + model.visible_bias
         normalisers = visible.log_normalisers(fields, model.widths)
         logs = h @ model.hidden_bias + known @ fields.T + gaps @ normalisers.T
-        top = logs.max(axis=1)
-        out = np.logaddexp(out, top + np.log(np.exp(logs - top[:, None]).sum(axis=1)))
-    return out
+        top = np.maximum(total, logs.max(axis=1, keepdims=True))
+        earlier, weights = np.exp(total - top), np.exp((logs - top).clip(-300))
+        mass = earlier + weights.sum(axis=1, keepdims=True)
+        if with_means:
+            means = (means * earlier + weights @ visible.mean(fields, model.widths)) / mass
+        total = top + np.log(mass)
+    return total[:, 0], np.where(gaps, means, rows)
 
 
-def _over_fillings(model: RBM, row: NDArray[Any]) -> float:
-    known, gaps = np.nan_to_num(row).astype(np.float64), np.isnan(row)
-    widths = visible.among(model.widths, gaps)
-    fillings = visible.states(0, visible.state_count(widths), widths)
-    fields = known @ model.weights + model.hidden_bias + fillings @ model.weights[gaps]
-    linear = known @ model.visible_bias + fillings @ model.visible_bias[gaps]
-    return log_sum_exp(linear + visible.softplus(fields).sum(axis=1))
+def _over_fillings(model: RBM, rows: Doubles, with_means: bool) -> tuple[Doubles, Doubles]:
+    """For rows with the same gaps. A filling has an inner part, which is tabulated, and an outer."""
+    gaps, known = np.isnan(rows[0]), np.nan_to_num(rows)
+    widths = np.array(visible.among(model.widths, gaps))
+    weights, bias = model.weights[gaps].astype(np.float64), model.visible_bias[gaps]
+    reaches = np.maximum.reduceat(np.abs(weights), visible.firsts(widths)).cumsum(axis=0)
+    fits = np.maximum(widths, 2).cumprod(dtype=float) <= _INNER_FILLINGS
+    parts = np.split(widths, [(fits & (reaches.max(axis=1) < MAX_EXPONENT)).sum()])
+    inner, outer = (visible.states(0, visible.state_count(part), part) for part in parts)
+    split = inner.shape[1]
+    effects, of_outer = weights[:split].T @ inner.T, outer @ weights[split:]
+    tables = np.exp(effects), np.abs(effects).max(axis=1), np.ones(model.hidden, np.int64)
+    linear, room = (
+        np.add.outer(outer @ bias[split:], inner @ bias[:split]),
+        np.empty((2, len(inner))),
+    )
+    logs, fields = known @ model.visible_bias, known @ model.weights + model.hidden_bias
+    size = max(1, _CELLS_AT_ONCE // 8 // max(linear.size, of_outer.size))
+    for some in (slice(start, start + size) for start in range(0, len(rows), size)):
+        own = fields[some, None] + of_outer
+        terms = np.tile(linear, (len(own), 1, 1))
+        add_log_normalisers(
+            own.reshape(-1, model.hidden), *tables, room, terms.reshape(-1, len(inner))
+        )
+        top = terms.max(axis=(1, 2), keepdims=True)
+        mass = (terms := np.exp(terms - top)).sum(axis=(1, 2))
+        logs[some] += top.ravel() + np.log(mass)
+        if with_means:
+            sums = np.hstack([terms.sum(axis=1) @ inner, terms.sum(axis=2) @ outer])
+            known[some, gaps] = sums / mass[:, None]
+    return logs, known
+
+
+def _annealed_in_batches(
+    model: RBM, rows: NDArray[Any], chosen: NDArray[np.intp], runs: int, steps: int, seed: int = 0
+) -> Iterator[tuple[NDArray[np.intp], Doubles, layout.States]]:
+    """A few of the chosen rows at a time, with their runs' estimates and last hidden states."""
+    network, size = layout.new_network(model), max(1, _RUNS_AT_ONCE // runs)
+    for some in (chosen[start : start + size] for start in range(0, len(chosen), size)):
+        yield some, *_annealed(network, rows[some], runs, steps, (seed + int(some[0])) % 2**64)
 
 
 def _annealed(
     network: layout.Network, rows: NDArray[Any], runs: int, steps: int, seed: int
-) -> Doubles:
-    """Each run's estimate, as (row, run). They start from mean field around the known cells.
+) -> tuple[Doubles, layout.States]:
+    """Each run's estimate, as (row, run), and its last hidden state.
 
-    The more of a row is missing, the more modes it may fit, and the more its start is flattened.
+    The runs start from mean field around the known cells. The more of a row is missing, the more
+    modes it may fit, and the more its start is flattened.
     """
     gaps, widths = np.isnan(rows), network.visible.widths
     means = flat = portable_visible.mean(np.zeros(rows.shape[1]), widths)
@@ -118,4 +211,4 @@ def _annealed(
     worker, chains = layout.new_worker(len(logs)), layout.new_chains(network, len(logs))
     key = stream_key(seed, Stream.GAPS)
     anneal_gaps(worker, network, chains, known, open_units, tuple(references), betas, key, logs)
-    return logs.reshape(len(rows), runs)
+    return logs.reshape(len(rows), runs), chains.hidden

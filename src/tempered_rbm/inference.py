@@ -62,8 +62,8 @@ def impute(
 ) -> Any:
     """Fill each gap with p(v = 1 | the row's known cells), and keep the known cells.
 
-    With few hidden units, such as 16 for 1,000 columns, it is exact. Otherwise each row is annealed
-    from its own modes to a standard error of about 0.025. A warning names the rows where it fails.
+    It is exact for a row with few gaps, or for a model with few hidden units. Any other row is
+    annealed to a standard error of about 0.025. A warning names the rows where it fails.
 
     Parameters
     ----------

@@ -58,6 +58,18 @@ def test_gaps_are_filled_across_separate_modes(run, terms, tolerance, monkeypatc
     assert_array_equal(found[known], rows[known])
 
 
+@pytest.mark.parametrize(("terms", "tolerance"), [(2**27, 1e-9), (0, 0.08)], ids=["exact", "ais"])
+def test_a_few_gaps_of_a_model_with_many_hidden_units(terms, tolerance, monkeypatch):
+    monkeypatch.setattr(imputation, "_EXACT_TERMS", terms)
+    monkeypatch.setattr(imputation, "fit_reference", None)  # no row needs a search for its modes
+    model, states = random_model(11, 40, 0.4), oracle.all_states(11)
+    random = np.random.default_rng(0)
+    rows = np.where(random.random((12, 11)) < np.linspace(0.2, 1, 12)[:, None], np.nan, states[:12])
+    fits = ((states == rows[:, None]) | np.isnan(rows[:, None])).all(axis=2)
+    chances = fits * np.exp(-model.free_energy(states))
+    assert_allclose(impute(model, rows), chances @ states / chances.sum(1)[:, None], atol=tolerance)
+
+
 def test_annealing_that_cannot_tell_warns(monkeypatch):
     for name, value in {"_EXACT_TERMS": 0, "_STEPS": 1, "_ROUNDS": 1}.items():
         monkeypatch.setattr(imputation, name, value)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import checks, visible
 from ..data import Summary
+from ..gaps import annealed_means, exact_sums, has_partial_gaps, missing_bits, weighted_means
 from ..kernels.layout import new_network
 from ..kernels.randomness import Key, Stream, stream_key, uniform_rows
 from ..model import RBM, Doubles
@@ -15,8 +16,9 @@ from .annealer import anneal, slowing_schedule
 from .conditional import Part, conditional, independent_parts, with_gaps
 from .reference import Reference, fit_reference
 
-_EXACT_TERMS = 2**27  # of states and columns; a row then takes about as long as by annealing
-_CELLS_AT_ONCE = 2**20
+_EXACT_TERMS, _FEW_ROWS = 2**27, 1000  # up to which a row is summed exactly, if the rows are few
+_FEW_BITS = 40  # that are missing in a row whose annealing starts from mean field
+_FROM_MEAN_FIELD = (64, 20), (256, 30), (512, 100)  # runs and steps, until a row is precise
 _RUNS, _STEPS, _ROUNDS = 64, 200, 16  # a row takes rounds of runs until it is precise
 _PRECISE, _DOUBTFUL = 0.025, 0.06  # standard errors of a row's least certain cell
 # The starts of a row's search: if modes mix, if they are separate, and if some may be unknown.
@@ -40,11 +42,8 @@ def imputed(
         if not len(open_rows):
             continue
         cells = open_rows[:, None], np.flatnonzero(part.columns)
-        if 2**part.model.hidden * (part.model.visible + 64) <= _EXACT_TERMS:
-            found = _exactly(part.model, rows[cells])
-        else:
-            found, doubts = _by_annealing(part, rows[cells], key, progress)
-            doubtful[open_rows] |= doubts
+        found, doubts = _filled(part, rows[cells], key, progress)
+        doubtful[open_rows] |= doubts
         rows[cells] = np.where(np.isnan(rows[cells]), found, rows[cells])
     return rows, np.flatnonzero(doubtful).tolist()
 
@@ -59,51 +58,36 @@ def doubt_about(doubtful: list[int], rows: int, first: int) -> str:
     )
 
 
-def _exactly(model: RBM, rows: Doubles) -> Doubles:
-    """A row that rules out some levels of a gap has a model of its own."""
-    found, firsts = _by_enumeration(model, rows), visible.firsts(model.widths)
-    open_units = np.add.reduceat(np.isnan(rows), firsts, axis=1, dtype=int)
-    for row in np.flatnonzero((open_units % model.widths).any(axis=1)):
-        gaps, own, _ = conditional(model, None, rows[row])
-        found[row, gaps] = _by_enumeration(own, rows[row][None, gaps])[0]
-    return found
-
-
-def _by_enumeration(model: RBM, rows: Doubles) -> Doubles:
-    """p(h | known) ∝ exp(b·h + Σ_known v f + Σ_gaps log-normaliser(f)), for f = c + Wh."""
-    known, gaps = np.nan_to_num(rows), 1.0 * np.isnan(rows)
-    top, mass, sums = (
-        np.full((len(rows), 1), -np.inf),
-        np.zeros((len(rows), 1)),
-        np.zeros(rows.shape),
-    )
-    size = max(256, _CELLS_AT_ONCE // max(rows.shape))
-    for start in range(0, 2**model.hidden, size):
-        h = visible.states(start, min(start + size, 2**model.hidden), (1,) * model.hidden)
-        fields = h @ model.weights.T + model.visible_bias
-        normalisers = visible.log_normalisers(fields, model.widths)
-        logs = h @ model.hidden_bias + known @ fields.T + gaps @ normalisers.T
-        before, top = top, np.maximum(top, logs.max(axis=1, keepdims=True))
-        kept, weights = np.exp(before - top), np.exp((logs - top).clip(-300))
-        mass = mass * kept + weights.sum(axis=1, keepdims=True)
-        sums = sums * kept + weights @ visible.mean(fields, model.widths)
-    return sums / mass
-
-
-def _by_annealing(
-    whole: Part, rows: Doubles, key: Key, progress: bool
+def _filled(
+    part: Part, rows: Doubles, key: Key, progress: bool
 ) -> tuple[Doubles, NDArray[np.bool_]]:
-    """The rows with their gaps filled, and whether each is in doubt."""
-    reference = fit_reference(whole.model, whole.summary)
-    filled, doubts = rows.copy(), np.zeros(len(rows), bool)
-    with progress_bar(progress, "imputing", len(rows)) as report:
-        for number, row in enumerate(rows):
-            gaps, model, _ = conditional(whole.model, None, row)
+    """The rows with their gaps filled, and whether each is in doubt.
+
+    Each row takes the quickest way that is good enough: an exact sum, annealing from mean field if
+    its gaps are too few to hide a mode, or annealing from the modes that a search finds for it.
+    """
+    model, doubts = part.model, np.zeros(len(rows), bool)
+    terms = _EXACT_TERMS if len(rows) <= _FEW_ROWS else _EXACT_TERMS // 16
+    logs, filled = exact_sums(model, rows, terms, with_means=True)
+    is_open = np.isnan(logs)
+    are_few = (missing_bits(model, rows) <= _FEW_BITS) & ~has_partial_gaps(model, rows)
+    for turn, (runs, steps) in enumerate(_FROM_MEAN_FIELD):
+        some = np.flatnonzero(is_open & are_few)
+        filled[some], errors = annealed_means(
+            model, rows[some], runs, steps, int(key) + (turn << 32)
+        )
+        is_open[some] = errors > _PRECISE
+    if not is_open.any():
+        return filled, doubts
+    reference = fit_reference(model, part.summary)
+    with progress_bar(progress, "imputing", int(is_open.sum())) as report:
+        for done, number in enumerate(np.flatnonzero(is_open).tolist(), 1):
+            gaps, own, _ = conditional(model, None, row := rows[number])
             own_key = np.uint64((int(key) + number * _ROUNDS) % 2**63)
-            mixture, left_out = _modes_of_row(model, reference, row, whole.model.widths, own_key)
-            filled[number, gaps], error = _annealed_means(model, mixture, own_key)
+            mixture, left_out = _modes_of_row(own, reference, row, model.widths, own_key)
+            filled[number, gaps], error = _annealed_means(own, mixture, own_key)
             doubts[number] = error > _DOUBTFUL or (reference.separate and left_out > _LEFT_OUT)
-            report(number + 1)
+            report(done)
     return filled, doubts
 
 
@@ -135,10 +119,7 @@ def _annealed_means(model: RBM, mixture: Components, key: Key) -> tuple[Doubles,
         hidden = uniforms < model.hidden_probabilities(runs.rows)
         logs = np.append(logs, runs.log_zs)
         chances = np.vstack([chances, model.visible_probabilities(hidden)])
-        weights = np.exp(logs - logs.max())
-        weights /= weights.sum()
-        means = weights @ chances
-        error = max(np.sqrt((weights**2 @ (chances - means) ** 2).max()), weights @ weights)
+        means, error = weighted_means(logs, chances)
         if error <= _PRECISE:
             break
     return means, float(error)

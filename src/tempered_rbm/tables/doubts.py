@@ -28,7 +28,9 @@ def stray_words(counts: Counter[str]) -> list[str]:
     pairs = [pair for pair in [*TRUTH_PAIRS, "NY", "ny", "FT"] if counts.keys() >= {*pair}]
     odd = [key for key in counts if key not in pairs[0]] if pairs else words if numbers else []
     if not _are_rare(counts, odd):  # "red." may be a slip for "red", though it is spelt otherwise
-        odd = [key for key in words if key != loose_key(key) and counts[loose_key(key)] > counts[key]]
+        odd = [
+            key for key in words if key != loose_key(key) and counts[loose_key(key)] > counts[key]
+        ]
     return odd if _are_rare(counts, odd) else [*filter(ERROR_VALUE.fullmatch, counts)]
 
 
