@@ -9,7 +9,7 @@ from importlib import metadata
 from llvmlite.binding import get_host_cpu_features
 from tabulate import tabulate
 
-from benchmarks import commands, corners, memory, overhead, scaling, speed
+from benchmarks import commands, corners, memory, overhead, scaling, speed, tables
 from benchmarks.race.results import race
 from workflow.machine import processor
 
@@ -24,7 +24,9 @@ CASES = {
     "exact": speed.exact,
     "threads": scaling.threads,
     "crowded": scaling.crowded,
-    "reading": corners.reading,
+    "reading": tables.reading,
+    "reading-growth": tables.reading_growth,
+    "tables": tables.commands,
     "estimator": corners.estimator,
     "memory": memory.peaks,
     "growth": scaling.growth,
@@ -34,7 +36,7 @@ CASES = {
     "mnist": commands.default_mnist,
     "race": race,
 }
-SLOW = "workflow", "quick", "readme", "mnist", "race"
+SLOW = "tables", "workflow", "quick", "readme", "mnist", "race"
 BY_DEFAULT = [name for name in CASES if name not in SLOW]
 HEADERS = "Case", "Ours", "Beside", "Measured", "Spread"
 METHOD = (

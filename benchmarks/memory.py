@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from benchmarks import workloads
 from benchmarks.table import PART, Row
@@ -28,12 +29,12 @@ def peaks() -> Iterator[Row]:
     yield Row("Memory, exact log Z", ours, beside, [large / small], PART)
 
 
-def peak_megabytes(job: Callable[[int], object], size: int) -> float:
+def peak_megabytes(job: Callable[[Any], object], size: Any) -> float:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_peak_bytes, job, size).result() / 1e6
 
 
-def _peak_bytes(job: Callable[[int], object], size: int) -> int:
+def _peak_bytes(job: Callable[[Any], object], size: Any) -> int:
     job(size)
     if sys.platform != "linux":
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -16,6 +16,10 @@ def elapsed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def calls(work: Callable[[], object]) -> Timer:
+    return lambda count: sum(elapsed(work) for _ in range(count)) / count
+
+
 def at_least(units: int, timer: Timer) -> Timer:
     """For work whose set-up would outweigh a few units."""
     return lambda asked: timer(max(asked, units))

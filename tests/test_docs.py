@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -36,6 +37,17 @@ def test_python_examples_run(page, tmp_path):
 @pytest.mark.parametrize("page", pages_with("sh"))
 def test_shell_examples_run(page, tmp_path):
     succeed(["bash", "-euo", "pipefail", "-c", "\n".join(blocks(page, "sh"))], tmp_path)
+    if page.name == "README.md":
+        the_example_has_learnt_the_penguins(tmp_path)
+
+
+def the_example_has_learnt_the_penguins(folder):
+    filled, drawn = (pd.read_csv(folder / f"{name}.csv") for name in ("filled", "synthetic"))
+    assert filled.species.tolist() == ["Adelie", "Gentoo"]
+    assert filled.body_mass_g[0] < 4000 and filled.body_mass_g[1] > 4900
+    assert (
+        drawn.island == "Biscoe"
+    ).mean() > 0.9  # where all Gentoos live, but half of all penguins
 
 
 def anchors(page):

@@ -144,7 +144,9 @@ def test_a_mark_that_may_group_thousands_is_asked_about(command, refusal):
     point, comma = advice_in(refusal(f"train t.csv -o r.h5 {BRIEF} --weights n"), "--decimal")
     for flag, weight in (point, 2500), (comma, 2.5):
         command(f"train t.csv -o {weight}.h5 {BRIEF} --weights n {flag}")
-        assert load_run(f"{weight}.h5")._data.means[0] == pytest.approx(weight / (weight + 400), 1e-4)
+        assert load_run(f"{weight}.h5")._data.means[0] == pytest.approx(
+            weight / (weight + 400), 1e-4
+        )
 
 
 @pytest.mark.parametrize("marked", [[0], [59], range(0, 60, 4), range(60)])

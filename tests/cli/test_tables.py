@@ -121,7 +121,9 @@ def test_each_row_s_score_and_features_come_with_its_id(result, refusal):
     test.iloc[:, ::-1].to_csv("test.csv", index=False)
     mean = result("evaluate r.h5 test.csv --per-row scores.csv")["log_likelihood"]
     scores, run = pd.read_csv("scores.csv"), load_run("r.h5")
-    assert [*scores] == ["owner", "log_likelihood", "gaps", "unseen"] and scores.owner.equals(test.owner)
+    assert [*scores] == ["owner", "log_likelihood", "gaps", "unseen"] and scores.owner.equals(
+        test.owner
+    )
     assert_allclose(scores.log_likelihood, log_likelihood(run, test, exact_log_z(run)))
     assert mean == pytest.approx(scores.log_likelihood.mean())
     result("transform r.h5 test.csv -o features.csv")

@@ -104,6 +104,7 @@ def build_parser() -> argparse.ArgumentParser:
         ),
         ("report", "one offline HTML page of a run's advice, scores and pictures", _report),
         ("info", "the settings, progress and mixing of a run, even while it trains", _info),
+        ("example", "write a small table to try the commands on: the Palmer penguins", _example),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
         add_flags(command)
@@ -246,6 +247,10 @@ def _report(command: argparse.ArgumentParser) -> None:
 
 def _info(command: argparse.ArgumentParser) -> None:
     command.add_argument("run", metavar="RUN", help="a run file")
+
+
+def _example(command: argparse.ArgumentParser) -> None:
+    command.add_argument("-o", "--output", metavar="FILE", required=True, help=".csv")
 
 
 def _count(group: Any, flag: str, least: int, default: int, meaning: str) -> None:

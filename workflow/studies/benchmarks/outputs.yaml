@@ -17,6 +17,14 @@ tables:
     reads: [imputation]
     caption: >-
       The share of hidden test cells that each model got right, with a fifth of the cells hidden.
+  benchmarks_mixed_tables:
+    title: Tables of numbers and words
+    reads: [mixed_tables]
+    caption: >-
+      Means over five random splits, with a fifth of the test rows' cells hidden. The error of a column
+      of numbers is its root mean square error in standard deviations. The worst correlation is the
+      largest difference in a rank correlation between samples and training rows, beyond two standard
+      errors, in any split. A copy is a row that equals a training row.
   benchmarks_recipes:
     title: What auto chose, and the tuned recipes
     reads: [runs]

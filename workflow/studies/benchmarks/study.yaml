@@ -210,3 +210,12 @@ imputation:
   rows: 500
   classes: [10, 30, 100, 300]
   neighbours: [1, 3, 7, 15, 31]
+
+mixed_tables:
+  tables:
+    penguins: {path: ../../../src/tempered_rbm/cli/penguins.csv}
+    credit:
+      path: https://raw.githubusercontent.com/stedy/Machine-Learning-with-R-datasets/ff933238d9c30da179b7e3ad4b6ca938d67efc53/credit.csv
+      sha256: 5c9906df163beb8c7d9c497146d3bdf210c4816401f32b488d6c10fcbff0d048
+  seeds: [0, 1, 2, 3, 4]
+  neighbours: [3, 5, 10, 20, 40]

@@ -1,0 +1,112 @@
+"""Filled cells and samples of tables with numbers and words, beside scikit-learn's imputers.
+
+It trains its own runs, through the public functions, so that the bins come from training rows alone.
+"""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer, KNNImputer
+
+from tempered_rbm import impute, read_table, sample, train
+from workflow.datasets import fetch
+from workflow.plan.measurements import Given, Needs
+
+KEYS = {
+    "tables": {"type": "object"},  # by name, a `path` and, for an address, its `sha256`
+    "seeds": {"type": "array", "items": {"$ref": "#/$defs/whole"}},
+    "neighbours": {"$ref": "#/$defs/counts"},
+}
+REQUIRED = tuple(KEYS)
+TEST_SHARE, HIDDEN_SHARE, SAMPLES = 0.25, 0.2, 5000
+
+
+class Quiz:
+    """Rows with a fifth of their known cells hidden, and the rows from which to learn them."""
+
+    def __init__(self, table: pd.DataFrame, numbers: list[str], seed: int) -> None:
+        random = np.random.default_rng(seed)
+        shuffled, cut = table.iloc[random.permutation(len(table))], int(TEST_SHARE * len(table))
+        self.answers, self.training, self.numbers = shuffled[:cut], shuffled[cut:], numbers
+        self.words = [name for name in table if name not in numbers]
+        self.asked = self.answers.notna() & (random.random(self.answers.shape) < HIDDEN_SHARE)
+        self.rows = self.answers.mask(self.asked)
+
+    def marks(self, filled: pd.DataFrame) -> dict[str, float]:
+        """Each column's root mean square error in standard deviations, averaged, and the hits."""
+        errors = (filled[self.numbers] - self.answers[self.numbers])[self.asked]
+        relative = (errors**2).mean() ** 0.5 / self.training[self.numbers].std()
+        hits = (filled[self.words] == self.answers[self.words]).to_numpy()
+        asked = self.asked[self.words].to_numpy()
+        return {"number_error": relative.mean(), "word_accuracy": hits[asked].mean()}
+
+    def filled_by(self, imputer: Any) -> pd.DataFrame:
+        """It gets standardised numbers and a column for each level, whose largest value wins."""
+        table, known = pd.concat([self.training, self.rows]), self.training[self.numbers]
+        parts = {name: (table[[name]] - known[name].mean()) / known[name].std() for name in known}
+        for name in self.words:
+            parts[name] = pd.get_dummies(table[name], dtype=float).mask(table[name].isna())
+        coded = pd.concat(parts, axis=1)
+        coded[:] = imputer.fit_transform(coded.to_numpy())
+        filled = {name: coded[name].idxmax(axis=1) for name in self.words}
+        filled |= {n: coded[n, n] * known[n].std() + known[n].mean() for n in self.numbers}
+        return pd.DataFrame(filled).loc[self.rows.index]
+
+
+def needs(options: dict[str, Any]) -> Needs:
+    return Needs()
+
+
+def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
+    for name, source in options["tables"].items():
+        table = read_table(_obtained(source, given.study_folder))
+        numbers = [each for each in table.select_dtypes("number") if table[each].nunique() > 12]
+        for seed in options["seeds"]:
+            about, quiz = {"dataset": name, "seed": seed}, Quiz(table, numbers, seed)
+            with warnings.catch_warnings(action="ignore"):
+                for model, imputer in _rivals(options, quiz, seed).items():
+                    yield about | {"model": model} | quiz.marks(quiz.filled_by(imputer))
+                run = train(quiz.training, seed=seed)
+                marks = quiz.marks(impute(run, quiz.rows))
+                drawn = sample(run, "auto", SAMPLES, seed)
+            yield about | {"model": "auto"} | marks | _of_samples(quiz, drawn)
+
+
+def _obtained(source: dict[str, str], folder: Path) -> Path:
+    if fetch.is_address(source["path"]):
+        return fetch.obtain(source["path"], source["sha256"])
+    return folder / source["path"]
+
+
+def _rivals(options: dict[str, Any], quiz: Quiz, seed: int) -> dict[str, Any]:
+    """The number of neighbours is chosen by a quiz among the training rows."""
+    trial = Quiz(quiz.training, quiz.numbers, seed)
+    neighbours = min(
+        (KNNImputer(n_neighbors=count) for count in options["neighbours"]),
+        key=lambda imputer: trial.marks(trial.filled_by(imputer))["number_error"],
+    )
+    trees = HistGradientBoostingRegressor(max_iter=50, max_depth=3, min_samples_leaf=10)
+    boosted = IterativeImputer(trees, max_iter=3, skip_complete=True, random_state=seed)
+    return {"nearest neighbours": neighbours, "boosted trees": boosted}
+
+
+def _of_samples(quiz: Quiz, drawn: pd.DataFrame) -> dict[str, float]:
+    """The worst rank correlation beyond two standard errors, and the shares of copied rows."""
+    ours, theirs = (rows[quiz.numbers].corr("spearman") for rows in (drawn, quiz.training))
+    noise = 2 * (1 - theirs**2) * np.sqrt(1 / len(drawn) + 1 / len(quiz.training))
+    known = {*quiz.training.dropna().itertuples(index=False, name=None)}
+
+    def copies(rows: pd.DataFrame) -> float:
+        return float(np.mean([row in known for row in rows.itertuples(index=False, name=None)]))
+
+    return {
+        "correlation_error": max(0.0, ((ours - theirs).abs() - noise).max(axis=None)),
+        "copies": copies(drawn),
+        "held_out_copies": copies(quiz.answers),
+    }
