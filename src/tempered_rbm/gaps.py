@@ -70,7 +70,7 @@ def missing_bits(model: RBM, rows: NDArray[Any]) -> Doubles:
 def has_partial_gaps(model: RBM, rows: NDArray[Any]) -> NDArray[np.bool_]:
     """For each row, whether one-hot bits rule out some levels of a gap."""
     units = np.add.reduceat(np.isnan(rows), visible.firsts(model.widths), axis=1, dtype=np.int32)
-    return (units % model.widths).any(axis=1)
+    return (units % model.widths).sum(axis=1) > 0
 
 
 def exact_sums(
@@ -112,10 +112,11 @@ def annealed_means(
 
 
 def weighted_means(log_weights: Doubles, chances: Doubles) -> tuple[Doubles, float]:
-    """The means over runs, and their largest standard error, which is at least 1 / effective runs."""
+    """The means over runs, and their largest standard error, which is at least 1 / ESS."""
     weights = np.exp(log_weights - log_sum_exp(log_weights))
     means = weights @ chances
-    return means, max(np.sqrt((weights**2 @ (chances - means) ** 2).max()), weights @ weights)
+    variances = weights**2 @ (chances - means) ** 2
+    return means, float(max(np.sqrt(variances.max()), weights @ weights))
 
 
 def _over_hidden_states(model: RBM, rows: Doubles, with_means: bool) -> tuple[Doubles, Doubles]:
@@ -138,7 +139,7 @@ def _over_hidden_states(model: RBM, rows: Doubles, with_means: bool) -> tuple[Do
 
 
 def _over_fillings(model: RBM, rows: Doubles, with_means: bool) -> tuple[Doubles, Doubles]:
-    """For rows with the same gaps. A filling has an inner part, which is tabulated, and an outer."""
+    """For rows with the same gaps. A filling has a tabulated inner part, and an outer one."""
     gaps, known = np.isnan(rows[0]), np.nan_to_num(rows)
     widths = np.array(visible.among(model.widths, gaps))
     weights, bias = model.weights[gaps].astype(np.float64), model.visible_bias[gaps]

@@ -149,7 +149,7 @@ def _coded(model: RBM, data: Any, may_lack: bool = False) -> "Coded | None":
 
 
 def _given_units(model: RBM, given: Any) -> tuple[Any, dict[int, float]]:
-    """One row of units, with NaN for those to draw, and the given numbers by their column's place."""
+    """One row of units, with NaN for those to draw, and the given numbers by their place."""
     columns = model.table_columns
     if hasattr(given, "iloc"):
         if given.ndim == 2 and len(given) != 1:

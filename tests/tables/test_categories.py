@@ -131,7 +131,7 @@ def test_a_stray_cell_is_a_level_only_if_asked_for(read, usual, stray):
         (CSV + "Total,,,\n", "row 41 .* is 'Total'"),
         (CSV + "K040,cat\n", "row 41 .* has 2 cells"),
         (CSV.replace("\nK000,", "\nK000;"), "row 1 .* has 3 cells"),
-        ("nail,glue\nsaw\nglue,tape,saw\ntape\n", "basket.*get_dummies"),
+        ("nail,glue\nsaw\nglue,tape,saw\ntape\n", "has 1 cell where the table has"),
         ("##fileformat=VCFv4.3\n#CHROM\tPOS\n", "VCF.*plink2"),
         ("# STOCKHOLM 1.0\na ACGT\nb ACGA\n//\n", "Stockholm.*FASTA"),
         ("ACGT\nACGA\nTCGA\n", "no column is left.*FASTA"),

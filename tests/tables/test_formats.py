@@ -203,7 +203,6 @@ def test_an_unwritten_hdf5_chunk_holds_the_fill_value(tmp_path):
         file.create_dataset("x", (15, 5), "u1", chunks=(11, 5), fillvalue=1)[:11] = ROWS
     found = read_dataset(tmp_path / "x.h5")
     assert_array_equal(found.values, np.vstack([ROWS, np.ones((4, 5))]))
-    assert found.notes == ["read 1 unwritten chunk of 'x' as the fill value, 1"]
 
 
 def test_a_missing_hdf5_filter_is_named(tmp_path):

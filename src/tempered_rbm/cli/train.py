@@ -37,7 +37,9 @@ def run(options: argparse.Namespace, report: Report) -> None:
             options.data, flags, earlier, init.settings.seed, init.model.table_columns
         )
     else:
-        data, record = read_like(options.data, flags, remembered, seed, saved and saved.old_columns)
+        data, record = read_like(
+            options.data, flags, remembered, seed, saved.old_columns if saved else None
+        )
     dataset = data.dataset()
     report_data(report, options.data, data)
     files: tuple[str, ...] = file_names(options.data)

@@ -1,4 +1,4 @@
-"""One column's cells, as they came: as text, as single letters, or in the types of NumPy and pandas."""
+"""One column's cells, as they came: as text, as single letters, or in pandas' types."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

@@ -27,7 +27,7 @@ def stray_words(counts: Counter[str]) -> list[str]:
         return words if share < 0.5 and len(words) <= FEW_VALUES else []
     pairs = [pair for pair in [*TRUTH_PAIRS, "NY", "ny", "FT"] if counts.keys() >= {*pair}]
     odd = [key for key in counts if key not in pairs[0]] if pairs else words if numbers else []
-    if not _are_rare(counts, odd):  # "red." may be a slip for "red", though it is spelt otherwise
+    if not _are_rare(counts, odd):  # "red." may be a slip for "red"
         odd = [
             key for key in words if key != loose_key(key) and counts[loose_key(key)] > counts[key]
         ]

@@ -40,7 +40,7 @@ def encode_frame(
 def rows_of_frame(
     data: Any, name: str, columns: Columns | None, said: dict[str, Any], numbers: dict[str, Any]
 ) -> TableRows:
-    """The rows for `train`, by the options that it `said` and with weights or counts as `numbers`."""
+    """The rows for `train`. `said` has its options, and `numbers` any weights or counts by row."""
     coded = encode_frame(data, columns, Choices(**said))
     if columns is None:
         for note in coded.notes:

@@ -22,7 +22,8 @@ _REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
 EMAIL = re.compile(r"[^\s@]@[^\s@]+\.\w{2}")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
-_DAY = rf"\d{{4}}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|(\d\d?[- ])?{_MONTH}[- ](\d\d?,? )?\d{{2,4}}"
+_DAY = r"\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
+_DAY += rf"|(\d\d?[- ])?{_MONTH}[- ](\d\d?,? )?\d{{2,4}}"
 _DATE = re.compile(rf"({_DAY})([t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ def words_of(name: str) -> list[str]:
 
 
 def evident_ids(values: Values) -> set[int]:
-    """The columns that name the rows whatever else the table holds: an index, or the format's ids."""
+    """The columns that name the rows whatever the table holds: an index, or the format's ids."""
     table, (low, high, whole) = values.table, values.ranges
     ids = set(table.ids)
     for at, name in enumerate((table.names or [])[:-1]):

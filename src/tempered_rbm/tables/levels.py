@@ -72,7 +72,7 @@ def ticked_boxes(values: Values, columns: list[int]) -> dict[int, Column]:
     filled = [at for at in columns if empty[at] < 1]
     usual = np.median([empty[at] for at in filled if at not in boxes] or [0])
     is_box = [at in boxes and empty[at] > min(2 * usual, 0.5) for at in filled]
-    found = {}
+    found = dict[int, Column]()
     for place, at in enumerate(filled):
         if is_box[place] and sum(is_box[max(0, place - 1) : place + 2]) > 1:
             is_public = len(boxes[at]) < 4 or boxes[at] in table.aliases(

@@ -91,7 +91,7 @@ def _by_name(
 
 
 def _by_position(values: Values, columns: Columns, present: list[int], evident: set[int]) -> Match:
-    """The table may have all the training table's columns, or lack some kinds of unmodelled ones."""
+    """The table may have all the training table's columns, or lack some unmodelled ones."""
     table, count = values.table, len(columns.modelled)
     known = {each.position: each.role for each in columns.unmodelled if each.position is not None}
     layout = [known.get(at) for at in range(count + len(known))]

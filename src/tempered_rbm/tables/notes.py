@@ -8,10 +8,11 @@ import numpy as np
 from ..columns import OTHER, Column
 from .levels import lone_label
 from .spelling import is_gap
-from .values import Values
+from .values import FEW_VALUES, Values
 from .wording import counted, listed, quote
 
 BINNED = "the likelihood of a column of numbers is that of its bins"
+_ONLY_CARRIED = "which are only carried to the outputs"
 _CARRIED = {
     "ids": "ids",
     "dates": "dates or times",
@@ -44,16 +45,14 @@ def on_columns(
             return f"{name} ({counted(len(column.levels), 'bin' if column.bins else 'level')})"
         return f"{name} ({'/'.join(str(level)[:20] for level in column.levels)})"
 
-    for what, called in _CARRIED.items():
-        if columns := sorted(
-            at for at in carried if carried[at] == what and (at or table.format != "alignment")
-        ):
-            names = listed([described(at) for at in columns if table.name(at)])
-            note = f"took {table.numbered(columns)} for {called}, which are only carried to the outputs"
-            note += f": {names}" * bool(names)
-            yield note + f"; {table.option('categorical', columns)} models them" * (
-                what == "varied"
-            )
+    for what, called in _CARRIED.items() if table.format != "alignment" else ():
+        if columns := sorted(at for at in carried if carried[at] == what):
+            note = f"took {table.numbered(columns)} for {called}, {_ONLY_CARRIED}"
+            if names := listed([described(at) for at in columns if table.name(at)]):
+                note += f": {names}"
+            if what == "varied":
+                note += f"; {table.option('categorical', columns)} models them"
+            yield note
     if empty := [at for at in carried if carried[at] == "empty"]:
         yield f"left out what is empty: {table.numbered(empty)}"
     kinds = {column.kind for column in modelled.values()}
@@ -85,13 +84,12 @@ def cautions(values: Values, modelled: dict[int, Column], carried: dict[int, str
             "those that stand for no"
         )
     texts = [at for at in [*modelled, *carried] if table.cells[at].declared == "text"]
-    if codes := {
-        t for at in texts if at in modelled for t in modelled[at].levels if t and is_gap(str(t))
-    }:
-        option = values.advice("gaps", sorted(map(str, codes)))
-        yield f"took strings such as {quote(min(map(str, codes)))} for levels; {option} makes them gaps"
+    levels = {str(level) for at in texts if at in modelled for level in modelled[at].levels}
+    if codes := sorted(filter(is_gap, levels - {""})):
+        option = values.advice("gaps", codes)
+        yield f"took {listed([*map(quote, codes)])} for levels; {option} makes such strings gaps"
     numbers = [at for at in texts if (found := values.numbers(at)) and not found.are_codes]
-    if numbers := [at for at in numbers if len(table.cells[at].tally.texts) > 12]:
+    if numbers := [at for at in numbers if len(table.cells[at].tally.texts) > FEW_VALUES]:
         yield (
             f"the numbers in {table.numbered(numbers)} are stored as strings, and so were taken "
             f"for text; {table.option('numeric', numbers)} makes them measurements"
@@ -117,8 +115,8 @@ def on_lost_correlations(values: Values, modelled: dict[int, Column]) -> tuple[s
     if not strong.any() or after[strong].sum() > _KEPT * before[strong].sum():
         return ()
     return (
-        "The fractions were taken for probabilities, and the bits drawn from them have correlations "
-        f"of {after[strong].mean():.2f} where the fractions have {before[strong].mean():.2f}. If they "
-        f"are measurements, train with {values.table.option('numeric', fractions)}"
+        "The fractions were taken for probabilities, and bits drawn from them have correlations "
+        f"of {after[strong].mean():.2f} where the fractions have {before[strong].mean():.2f}. "
+        f"If they are measurements, train with {values.table.option('numeric', fractions)}"
         + ("." if values.table.has_flags else " (--numeric on the command line)."),
     )

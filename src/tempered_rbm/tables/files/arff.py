@@ -24,7 +24,7 @@ _WEIGHTS_NAME = "{weight}"
 
 
 def arff_table(request: Request) -> Table:
-    attributes, line = [], 0
+    attributes, line = list[re.Match[str]](), 0
     for line, text in enumerate(pieces(request.path, request.encoding, 0), 1):  # noqa: B007
         if text.strip().lower().startswith("@data"):
             break

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,16 +11,12 @@ import pyarrow.compute as pc
 from ..cells import Cells, Letters, Text
 from ..table import Table
 from ..wording import counted
-from .layout import Row, Sample, column_names
+from .header import column_names
+from .lines import Row, Sample
 from .source import Request
 from .splitting import Dialect, Misfit, Split, cells_of
 
-Chunk = pa.Array | np.ndarray  # a column of one piece
-
-BASKETS = (
-    "; if each line lists the items of a basket, make a column of each item first, as with "
-    "pandas.Series(lines).str.get_dummies(',')"
-)
+Chunk: TypeAlias = pa.Array | np.ndarray  # a column of one piece
 
 
 class Body:
@@ -41,7 +38,8 @@ class Body:
     def table(self, format: str) -> Table:
         assert self.last
         closing = [each.line for each in self.notes]
-        for at in reversed(range(len(self.last.lines))[self.rows == len(self.last.lines) :][-20:]):
+        first = int(self.rows == len(self.last.lines))  # the table's first row is no closing note
+        for at in reversed(range(first, len(self.last.lines))[-20:]):
             if self.sample.is_note(row := _row(self.last, at)):
                 closing.append(row.line)
             elif row.filled:
@@ -55,16 +53,14 @@ class Body:
             raise self._wrong_width(self.notes[0], lines)
         self.skipped["closing line"] = len(closing)
         self.request.notes += [f"skipped {counted(n, k)}" for k, n in self.skipped.items() if n]
-        cells, header = (
-            [*map(_cells, zip(*self.chunks, strict=True))],
-            [row.cells for row in self.header],
-        )
+        cells = [*map(_cells, zip(*self.chunks, strict=True))]
+        header = [row.cells for row in self.header]
         names = column_names(self.header) if header else None
         while names and not names[-1] and not "".join(cells[-1].tally.texts).strip():
             names, cells, header = names[:-1], cells[:-1], [line[:-1] for line in header]  # margin
         table = Table(cells, len(lines), format, names, header, lines, self.dialect.delimiter)
-        if all(isinstance(each, Letters) for each in cells):
-            digits = np.stack([each.characters for each in cells]).T - np.uint8(ord("0"))  # type: ignore[attr-defined]
+        if len(letters := [c.characters for c in cells if isinstance(c, Letters)]) == len(cells):
+            digits = np.stack(letters).T - np.uint8(ord("0"))
             table.matrix = digits if digits.max() <= 9 else None
         return table
 
@@ -100,7 +96,7 @@ class Body:
             for column, name in zip(piece.rows.columns, self.header[0].cells, strict=True):
                 if not (repeats := repeats & pc.equal(column, name).to_numpy()).any():
                     break
-            if repeats.any() and self.sample.votes(self.header[0])[0]:
+            if repeats.any() and self.sample.votes(self.header[0]).foreign:
                 is_row &= ~repeats
                 self.skipped["repeated header"] += int(repeats.sum())
         return piece.only(is_row)
@@ -112,11 +108,11 @@ class Body:
 
     def _wrong_width(self, misfit: Misfit, lines: np.ndarray) -> ValueError:
         row = 1 + int(np.searchsorted(lines, misfit.line))
-        advice = f"; if it is not data, use --skip-lines {misfit.line}" * (row == 1)
         return ValueError(
             f"row {row}{f' (line {misfit.line})' * (row != misfit.line)} has "
             f"{counted(misfit.width, 'cell')} where the table has {self.sample.width:,}"
-            + (BASKETS if self.sample.is_ragged else advice)
+            + f"; if it is not data, use --skip-lines {misfit.line}"
+            * (row == 1)
         )
 
 

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 
 from ..table import Table, rows_per_block
-from ..wording import counted, quote
+from ..wording import quote
 from .matrices import check_matlab_shape, matrix_table
 from .source import Request, Shape, array_table, choose_array, damage_reported, optional_library
 
@@ -47,7 +47,7 @@ def hdf5_table(request: Request) -> Table:
     sparse = optional_library("scipy.sparse", "scipy")
     parts = [items.get(f"{name}/{part}") for part in ("data", "ir", "jc")]  # zeros have only jc
     for part in filter(None, parts):
-        _check_storage(part, request)
+        _check_storage(part)
     values: tuple = tuple(_read(part, ()) if part else [] for part in parts)
     with damage_reported("sparse matrix"):
         matrix = sparse.csc_array(values, shape)
@@ -81,7 +81,7 @@ def _dense_table(dataset: h5py.Dataset, shape: Shape, request: Request) -> Table
 
     width = max(1, math.prod(shape[1:]))
     request.check_shape(shape or (1,))
-    _check_storage(dataset, request)
+    _check_storage(dataset)
     # Read ahead to the end of a chunk, so that a tall one is not unpacked for every block.
     chunk_rows = dataset.chunks[-1 if transposed else 0] if dataset.chunks else 1
     affordable, step = MAX_BUFFER_BYTES // (width * dataset.dtype.itemsize), rows_per_block(width)
@@ -89,31 +89,20 @@ def _dense_table(dataset: h5py.Dataset, shape: Shape, request: Request) -> Table
     return array_table(shape, dataset.dtype, read_rows, request)
 
 
-def _check_storage(dataset: h5py.Dataset, request: Request) -> None:
+def _check_storage(dataset: h5py.Dataset) -> None:
     name = quote(dataset.name.lstrip("/"))
     if dataset.is_virtual or dataset.external:
         raise ValueError(f"{name} keeps its values in other files, which are not followed")
     if dataset.size and not dataset.id.get_storage_size():
         raise ValueError(f"{name} of shape {dataset.shape} was never written")
-    if dataset.chunks:
-        if math.prod(dataset.chunks) * dataset.dtype.itemsize > MAX_CHUNK_BYTES:
-            raise ValueError(f"{name} has chunks past the limit of 1 GiB")
-        grid = zip(dataset.shape, dataset.chunks, strict=True)
-        if blank := math.prod(-(-size // by) for size, by in grid) - dataset.id.get_num_chunks():
-            chunks = counted(blank, "unwritten chunk")
-            request.notes.append(f"read {chunks} of {name} as the fill value, {dataset.fillvalue}")
+    if math.prod(dataset.chunks or ()) * dataset.dtype.itemsize > MAX_CHUNK_BYTES:
+        raise ValueError(f"{name} has chunks past the limit of 1 GiB")
+    filters = dataset.id.get_create_plist()
+    for code, *_ in map(filters.get_filter, range(filters.get_nfilters())):
+        if not h5py.h5z.filter_avail(code):
+            raise ValueError(f"{name} needs HDF5 filter {code}, which is not installed")
 
 
 def _read(dataset: h5py.Dataset, where: tuple | slice) -> np.ndarray:
-    try:
-        with damage_reported("HDF5 file"):
-            return dataset[where]
-    except ValueError:
-        settings = dataset.id.get_create_plist()
-        for code, _, _, name in map(settings.get_filter, range(settings.get_nfilters())):
-            if not h5py.h5z.filter_avail(code):
-                raise ValueError(
-                    f"the array needs HDF5 filter {code} {quote(name.decode('latin-1'))}, which is "
-                    "not installed; add it to HDF5_PLUGIN_PATH, or save the array with gzip"
-                ) from None
-        raise
+    with damage_reported("HDF5 file"):
+        return dataset[where]

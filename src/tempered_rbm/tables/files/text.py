@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from ..spelling import level_key
 from ..table import Table
 from ..wording import counted
-from .body import BASKETS, Body
-from .layout import Row, Sample, find_header
+from .body import Body
+from .header import find_header
+from .lines import Row, Sample
 from .source import MAX_CELLS, Request
 from .splitting import WHITESPACE, Dialect, Split, cells_of, pieces, split, split_all
 
@@ -30,15 +29,13 @@ def text_table(request: Request, format: str = "text") -> Table:
     if lines and (declared := _EXCEL_DELIMITER.fullmatch(lines[0])):
         request = replace(request, delimiter=request.delimiter or declared[1])
         skip, lines = skip + 1, lines[1:]
-    prepared: Callable[[str], str] = str
-    if not request.delimiter and _are_bit_strings(lines):
-        prepared = _spaced_bits
+    prepared = _spaced_bits if not request.delimiter and _are_bit_strings(lines) else str
     dialect, width, rows = _top_rows(prepared("".join(lines)), skip + 1, request)
     request.check_shape((1, width))
     sample = Sample(rows, width, request.known)
     header, start = find_header(rows, sample, request.as_in_training("header", format))
     if start == len(rows):
-        raise ValueError("the file has a header but no rows" + BASKETS * sample.is_ragged)
+        raise ValueError("the file has a header but no rows")
     if width == 2 and start and not header and rows[start - 1].line == rows[start].line - 1:
         _ask_about_one_column(rows[start - 1], dialect, request)
     if header:
@@ -63,7 +60,7 @@ def _lines_to_skip(request: Request, format: str) -> int:
     remembered, names = request.remembered.get("skip_lines"), request.known and request.known.names
     if request.skip_lines is None and remembered and names:
         for at, line in enumerate(_top_lines(request, 0)[:remembered]):
-            if {*map(level_key, re.split(r'[,;\t|"]', line))} >= {*map(level_key, names)}:
+            if {*re.findall(r"\w+", line)} >= {*re.findall(r"\w+", " ".join(names))}:
                 return at
     return request.as_in_training("skip_lines", format) or 0
 
@@ -90,10 +87,8 @@ def _spaced_bits(text: str) -> str:
 
 def _top_rows(text: str, line: int, request: Request) -> tuple[Dialect, int, list[Row]]:
     """How the text is split, the number of cells in most lines, and its lines as rows."""
-    usual, has_blanks = (
-        request.remembered.get("delimiter") or "",
-        re.search(r'[,;|\t] +"', text[:9999]),
-    )
+    usual = request.remembered.get("delimiter") or ""  # it comes first, and so wins a tie
+    has_blanks = re.search(r'[,;|\t] +"', text[:9999])
     delimiters = request.delimiter or [each for each in usual + "\t;,| " if each in text + "\t"]
     dialects = [Dialect(each, blanks_before_quotes=bool(has_blanks)) for each in delimiters]
     _, dialect, found = max((_tried(text, each) for each in dialects), key=lambda way: way[0])

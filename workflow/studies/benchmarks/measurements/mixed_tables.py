@@ -1,6 +1,6 @@
 """Filled cells and samples of tables with numbers and words, beside scikit-learn's imputers.
 
-It trains its own runs, through the public functions, so that the bins come from training rows alone.
+It trains its own runs by the public functions, so that the bins come from training rows alone.
 """
 
 import warnings

@@ -1,0 +1,153 @@
+"""Finds the header among the first lines of a text, and makes the columns' names of it.
+
+A doubtful line is taken for data, where its odd cell is reported with the flag that would skip it.
+"""
+
+import re
+from itertools import pairwise
+
+from ..spelling import spelling
+from .lines import Row, Sample, holds_numbers
+
+_MOST_TITLES = 50
+
+
+def find_header(rows: list[Row], sample: Sample, said: bool | None) -> tuple[list[Row], int]:
+    """The lines of the header, and the index among `rows` of the first that is data.
+
+    `said` is the user's word on whether there is a header.
+    """
+    start = None  # a sparse line starts the data, unless a header follows it
+    for at, row in enumerate(rows[:_MOST_TITLES]):
+        row = _with_a_name_more(row, sample)
+        if _is_title(row, sample) or (at > 0 and not row.filled):
+            continue
+        start = at if start is None else start
+        if not sample.is_full(row):
+            continue
+        has_rows_above = any(sample.votes(each).familiar for each in rows[start:at])
+        if not (said if said is not None else not has_rows_above and _is_header(row, sample)):
+            break
+        header, below = [row.fitted(sample.width)], at + 1
+        if at and _names_groups(rows[at - 1], header[0], sample):
+            header.insert(0, rows[at - 1])
+        while below < len(rows) - 1 and _continues(header, rows[below], sample):
+            header, below = [*header, rows[below].fitted(sample.width)], below + 1
+        return header, below
+    start = min(len(rows), _MOST_TITLES) if start is None else start
+    return _commented_header(rows[start - 1], sample) if start and said is not False else [], start
+
+
+def column_names(header: list[Row]) -> list[str]:
+    """The first line's if it tells all columns apart. Otherwise the first two lines' together."""
+    lines = [[re.sub(r"^'(.*)'$", r"\1", spelling(cell)) for cell in row.cells] for row in header]
+    names = lines[0]
+    if len(lines) > 1 and not _tells_apart(header[0], header[1]):
+        names, group = [], ""
+        for above, below in zip(*lines[:2], strict=True):
+            group = above or (group if below else "")  # a merged cell is written only once
+            names.append(f"{group} {below}".strip())
+    return [re.sub(r"^#(?=\w)", "", names[0]), *names[1:]]
+
+
+def _is_title(row: Row, sample: Sample) -> bool:
+    if sample.fits(row) or sample.is_note(row):
+        return sample.is_note(row)
+    is_like_a_row = row.holding(float) or sample.votes(row).familiar
+    return row.is_comment or len(row.filled) <= 1 or not is_like_a_row
+
+
+def _is_header(row: Row, sample: Sample) -> bool:
+    """By the votes of its cells. Where they disagree, the user is asked."""
+    (foreign, familiar), below = sample.votes(row), sample.below(row)
+    words, numbers = row.holding(str), row.holding(float)
+    digits = [cell.strip() for cell in row.cells[: len(row.meanings)] if cell.strip().isdigit()]
+    counting = ([str(first + n) for n in range(len(numbers))] for first in (0, 1))
+    if below and len(numbers) >= max(1, len(words)) and digits in counting:  # as pandas names them
+        if int(digits[-1]) < 2:  # "0,1" is also a row of bits
+            is_indexed = [each.meanings[0] for each in below] == [*range(len(below))]
+            return foreign > familiar or (is_indexed and len(below) > 2 and not row.cells[0])
+        if foreign or familiar < len(numbers) or not row.cells[0]:
+            return True
+    elif (foreign and not familiar) or (
+        words and not numbers and (not familiar or foreign > 2 * familiar)
+    ):
+        return True
+    elif foreign < max(1, familiar) and not _may_be_named_by_numbers(row, below):
+        return False
+    raise ValueError(
+        f"line {row.line} could be a header or a row; use --header if it names the columns, "
+        "or --no-header if it is data"
+    )
+
+
+def _may_be_named_by_numbers(row: Row, below: list[Row]) -> bool:
+    """Whether its numbers rise like years or wavelengths, as those below them do not."""
+
+    def rises(line: Row) -> bool:
+        return all(low < high for low, high in pairwise(line.holding(float)))
+
+    first, values = row.holding(float), {n for each in below for n in each.holding(float)}
+    if len(first) < 3 or len(below) < 2 or values >= {*first} or not values:
+        return False
+    # Twelve numbers hardly rise by chance, nor do three among bits or far above all others.
+    is_unlikely = len(first) >= 12 or values <= {0, 1} or min(first) > 2 * max(values)
+    return is_unlikely and rises(row) and not all(map(rises, below))
+
+
+def _with_a_name_more(row: Row, sample: Sample) -> Row:
+    """R writes no name above its row names. A long header may also lack its last."""
+    is_one_short = len(row.cells) == sample.extent - 1 == len({*row.cells})
+    if not is_one_short or row.is_comment or (row.holding(float) and len(row.cells) < 3):
+        return row
+    below = sample.below(row)
+    firsts = [each.meanings[0] for each in below]
+    if len(row.cells) == 1:  # which may be a title, so the row names must count the rows
+        is_index = firsts in ([*range(len(below))], [*range(1, len(below) + 1)])
+    else:
+        is_index = len({*firsts}) == len(below) and firsts != [1, 0]
+        is_index &= not any(isinstance(first, float) and first % 1 for first in firsts)
+    if is_index and len(below) > 1 and not sample.votes(below[0]).foreign:
+        return Row(row.line, ["", *row.cells], row.gaps)
+    return row.fitted(sample.width) if len(row.holding(str)) >= 8 else row
+
+
+def _commented_header(row: Row, sample: Sample) -> list[Row]:
+    """The header that numpy.savetxt writes, if this line is one."""
+    first, *rest = row.cells
+    cells = rest if first == "#" and len(rest) == sample.width else [first.lstrip("# "), *rest]
+    named = Row(row.line, cells)
+    is_header = row.is_comment and sample.width > 1 and sample.fits(named)
+    return [named.fitted(sample.width)] if is_header and not sample.votes(named).familiar else []
+
+
+def _tells_apart(row: Row, below: Row) -> bool:
+    """Whether it has a name of its own for each column that the line below has one for."""
+    names = [row.cells[at].strip() for at in row.filled]
+    return len({*names}) == len(names) and {*below.filled} - {0} <= {*row.filled}
+
+
+def _names_groups(row: Row, header: Row, sample: Sample) -> bool:
+    """Whether this line above the header names groups of columns, and is no title."""
+    if len(row.cells) != sample.width or row.line != header.line - 1 or not row.filled:
+        return False
+    if header.meanings[-1] in sample.column(len(header.meanings) - 1, header):  # ticked boxes
+        return not row.is_comment
+    is_title = len(row.filled) == 1 and row.filled[0] <= header.filled[0]
+    if is_title or row.is_comment or row.cells[row.filled[0]].rstrip().endswith(":"):
+        return False
+    is_spread = row.filled != [*range(len(row.filled))]
+    return is_spread or 0 not in header.filled or not _tells_apart(header, row)
+
+
+def _continues(header: list[Row], row: Row, sample: Sample) -> bool:
+    """Whether the line cannot be the first row, and so holds more of the names, or the units."""
+    if not sample.fits(row) or row.holding(float) or not row.holding(str) or row.is_comment:
+        return False
+    foreign, familiar = sample.votes(row := row.fitted(sample.width))
+    cells = [(found, sample.column(at, row)) for at, found in enumerate(row.meanings)]
+    over_numbers = sum(found is not None and holds_numbers(column) for found, column in cells)
+    lacks_id = any(found is None and 2 < len(column) == column.total() for found, column in cells)
+    is_all_foreign = foreign == len(row.filled) > 1
+    are_units = over_numbers > 1 or (is_all_foreign and (over_numbers > 0 or lacks_id))
+    return not familiar and (are_units or (len(header) == 1 and not _tells_apart(header[0], row)))

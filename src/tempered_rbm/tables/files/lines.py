@@ -1,0 +1,147 @@
+"""Judges a line of a text against the first rows: whether it can be a row at all."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import compress, count
+from typing import Any, NamedTuple
+
+from ...columns import Columns
+from ..numerals import number
+from ..spelling import ERROR_VALUE, bit, is_gap, level_key
+
+Meaning = float | str | None  # a number, the key of a word, or a gap
+
+_COLUMNS_JUDGED = 200
+_SENTENCE = re.compile(r"\W*[^\W\d].*(:(\s|$)|(\s+\S+){4})")  # "Source: ..." or five words
+
+
+class Votes(NamedTuple):
+    """How many of a line's cells would be foreign in their columns, and how many familiar."""
+
+    foreign: int
+    familiar: int
+
+
+@dataclass
+class Row:
+    line: int
+    cells: list[str]
+    gaps: tuple[str, ...] | None = None
+
+    @cached_property
+    def meanings(self) -> list[Meaning]:
+        return [_meaning(cell, self.gaps) for cell in self.cells[:_COLUMNS_JUDGED]]
+
+    @cached_property
+    def filled(self) -> list[int]:
+        """The positions of the cells that are not empty."""
+        return [*compress(count(), map(str.strip, self.cells))]
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells[0].lstrip().startswith(("#", "```"))
+
+    def holding(self, kind: type) -> list[Any]:
+        """Its numbers, for `float`, or its words, for `str`."""
+        return [found for found in self.meanings if isinstance(found, kind)]
+
+    def fitted(self, width: int) -> "Row":
+        return Row(self.line, (self.cells + [""] * width)[:width], self.gaps)
+
+
+class Sample:
+    """The first rows of the usual width, against which a line is judged."""
+
+    def __init__(self, rows: list[Row], width: int, known: Columns | None) -> None:
+        self.rows, self.width = [row for row in rows if len(row.cells) == width], width
+        self.extent = 1 + max((at for row in self.rows for at in row.filled[-1:]), default=0)
+        self._most_filled = max((len(row.filled) for row in self.rows), default=0)
+        self.names, self.levels = set[str](), set[str]()
+        if known:
+            self.levels = {level_key(str(level)) for each in known.levels for level in each}
+            self.names = {*map(level_key, (*(known.names or ()), *known.ids))} - self.levels
+
+    def fits(self, row: Row) -> bool:
+        """Whether it has the table's cells, give or take an empty margin."""
+        return len(row.cells) >= self.extent and all(at < self.width for at in row.filled[-1:])
+
+    def is_full(self, row: Row) -> bool:
+        """Whether it fills enough cells to name the columns. A title fills only the first."""
+        if self.width == 2:
+            return self.fits(row) and 1 in row.filled
+        return self.fits(row) and 2 * len(row.filled) > max(self._most_filled, min(2, self.width))
+
+    def below(self, row: Row) -> list[Row]:
+        return [each for each in self.rows if each.line > row.line]
+
+    def column(self, at: int, row: Row) -> Counter[Meaning]:
+        """Its cells below this row or, if there are none, above it."""
+        rows = self.below(row) or [each for each in self.rows[1:] if each.line != row.line]
+        return Counter(each.meanings[at] for each in rows)
+
+    def is_note(self, row: Row) -> bool:
+        """Whether it is text that cannot be a row: a title, a comment or a note below the table."""
+        at = row.filled[0] if row.filled else 0
+        if at >= min(self.width, _COLUMNS_JUDGED) or not isinstance(row.meanings[at], str):
+            return False
+        text, others = row.cells[at].strip(), [each for each in self.rows if each.line != row.line]
+        column = Counter(each.meanings[at] for each in others[1:] or others)  # but for a header
+        if row.meanings[at] in column or bit(text) is not None or ERROR_VALUE.fullmatch(text):
+            return False
+        is_alone, is_sentence = len(row.filled) == 1, bool(_SENTENCE.match(text))
+        is_foreign = holds_numbers(column) or _are_bits([*filter(None, column)] or [""])
+        if not self.fits(row):
+            return is_sentence or (is_alone and (" " in text or is_foreign))
+        if row.is_comment:  # but #1006 is an id, and a line with a row's other cells is a row
+            rest = (self.column(at, row) for at in row.filled[1:] if at < len(row.meanings))
+            is_marked = bool(re.match(r"#+(\s|$)|```" + r"|#\D" * is_alone, text))
+            is_prose = not row.holding(float) and all(map(holds_numbers, rest))
+            return is_marked and is_foreign and is_prose
+        if not is_alone or self.extent == 1:
+            return False
+        if is_foreign:
+            return " " in text or text.isalpha()
+        return is_sentence and not any(_SENTENCE.match(str(each)) for each in column)
+
+    def votes(self, row: Row) -> Votes:
+        below = self.below(row)
+        others = [each for each in below if each.cells != row.cells]  # joined files repeat a header
+        if len(others) < 0.9 * len(below) - 1 and not any(each.holding(float) for each in below):
+            others = below
+        foreign = familiar = 0
+        for at, found in enumerate(row.meanings[: self.width]):
+            column = Counter(each.meanings[at] for each in others)
+            is_ticked = len(column) == 2 and column[None] > len(others) / 10
+            del column[None]
+            if isinstance(found, float):
+                is_text = bool(column) and not holds_numbers(column)
+                foreign += is_text and found not in column
+                familiar += found in column or (not is_text and abs(found) <= 1)
+            elif found is None or ERROR_VALUE.fullmatch(found) or (is_ticked and found in column):
+                continue  # a ticked box holds its own name
+            elif holds_numbers(column) or found in self.names:
+                foreign += 1
+            elif found in column or found in self.levels or _are_bits([found, *column]):
+                familiar += 1
+            else:  # a new word says little in a column whose words are often new
+                foreign += 10 * [*column.values()].count(1) < column.total()
+        return Votes(foreign, familiar)
+
+
+@lru_cache(maxsize=1 << 10)
+def _meaning(cell: str, gaps: tuple[str, ...] | None) -> Meaning:
+    if is_gap(cell) or is_gap(cell, gaps):
+        return None
+    return level_key(cell) if (value := number(cell)) is None else value
+
+
+def holds_numbers(column: Counter[Meaning]) -> bool:
+    numbers = sum(times for found, times in column.items() if isinstance(found, float))
+    return 2 * numbers >= max(1, column.total() - column[None])
+
+
+def _are_bits(words: list[Meaning]) -> bool:
+    letters = {str(word).lower() for word in words}
+    return letters in ({"n", "y"}, {"f", "t"}) or all(bit(str(w)) is not None for w in words)
