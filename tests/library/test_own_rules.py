@@ -1,11 +1,13 @@
 """A researcher's own pairing rule runs on the compiled path, and its faults are reported."""
 
 import numba
+import numpy as np
 import pytest
 from library.cases import assert_same_run
 from library.support import binary_rows
 
 from tempered_rbm import PT, PTEE, load_run, train
+from tempered_rbm.samplers.identity import rule_name
 
 SMALL = {"data": binary_rows(9, 6), "hidden": 3, "updates": 60, "learning_rate": 0.5}
 
@@ -22,6 +24,47 @@ def within_rings(sweep):
 def test_a_transcription_of_ptee_gives_its_bits(rule):
     own = train(sampler=PTEE(6, 3, pairing=rule), threads=2, **SMALL)
     assert_same_run(own, train(sampler=PTEE(6, 3), **SMALL))
+
+
+def nearest_to_half(sweep):
+    yield 0, 1 + np.abs(sweep.betas[1:] - 0.5).argmin()
+
+
+def test_a_rule_sees_the_inverse_temperatures_as_they_now_stand(tmp_path):
+    sampler = PT(4, ladder=[1, 0.9, 0.8, 0.4], pairing=nearest_to_half)
+    assert train(sampler=sampler, **SMALL).swaps_attempted[0].tolist() == [0, 0, 0, 600]
+
+    sampler = PT(4, ladder=[1, 0.99, 0.98, 0.1], pairing=nearest_to_half, adaptive=True)
+    how = SMALL | {"sampler": sampler, "updates": 400, "path": tmp_path / "run.h5"}
+    before = train(stop_after=300, **how)
+    offers = (train(stop_after=301, **how).swaps_attempted - before.swaps_attempted)[0]
+    assert before.swaps_attempted[0, 3] >= 1000  # until the ladder first adapted
+    assert offers.argmax() == 1 + np.abs(before.betas[1:] - 0.5).argmin() != 3
+
+
+RULE = """
+def rule(sweep):
+    if len("# it's") > 1:
+        yield 0, 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        (":\n    if", ":  # it's mine\n    # all mine\n    if", True),
+        ("0, 1", "0, 2", False),
+        ("> 1", "> 9", False),
+    ],
+)
+def test_its_name_follows_its_code_and_not_its_comments(old, new, same, tmp_path):
+    def name(file, source):
+        file.write_text(source)
+        exec(compile(source, file, "exec"), scope := {})
+        return rule_name(scope["rule"])
+
+    first = name(tmp_path / "first.py", RULE)
+    assert (name(tmp_path / "edited.py", RULE.replace(old, new)) == first) == same
 
 
 def cold_chain_with(other):

@@ -14,6 +14,7 @@ from tempered_rbm import PCD, PTEE, Sampler, check_sampler, load_run, plain, sam
 from tempered_rbm.cli import main
 from tempered_rbm.estimator import TemperedRBM
 from tempered_rbm.samplers import describe
+from tempered_rbm.samplers.own import statistics_in
 
 DATA = binary_rows(9, 6)
 SMALL = {"hidden": 3, "updates": 60, "batch_size": 4, "learning_rate": 0.5}
@@ -62,6 +63,30 @@ def test_it_resumes_to_the_same_bits(sampler, tmp_path):
     assert resumed.digest != train(DATA, sampler, **SMALL | {"seed": 1}).digest
 
 
+@dataclass(frozen=True)
+class Reporting(Restarting):
+    def step(self, model, state, batch, rng):
+        update = state["rows"]
+        late = {"late": update} if update >= 50 else {}
+        statistics = {"update": update, "odd": update if update % 2 else np.nan, "rows": True}
+        return *super().step(model, state, batch, rng), statistics | late
+
+
+def test_its_statistics_are_averaged_survive_a_resume_and_change_no_bit(tmp_path):
+    path = tmp_path / "run.h5"
+    for stop in 0, 17, 55, None:
+        train(DATA, Reporting(), path=path, stop_after=stop, **SMALL)
+    run, silent = load_run(path), train(DATA, Restarting(), **SMALL)
+    assert statistics_in(run._state) == {"update": 29.5, "odd": 30, "rows": 1, "late": 54.5}
+    assert (run.digest, statistics_in(silent._state)) == (silent.digest, {})
+
+
+def test_a_run_that_continues_another_has_statistics_of_its_own():
+    first = train(DATA, Reporting(), **SMALL)
+    second = train(DATA, Reporting(), init=first, **SMALL)
+    assert [statistics_in(run._state)["update"] for run in (first, second)] == [29.5, 89.5]
+
+
 def test_its_file_opens_without_its_code_and_resumes_with_no_other(tmp_path, monkeypatch, capsys):
     path, module = tmp_path / "run.h5", tmp_path / "mine.py"
     source = (
@@ -105,6 +130,9 @@ def test_its_file_opens_without_its_code_and_resumes_with_no_other(tmp_path, mon
         (lambda: (DATA[:4], {}), "dictionary of arrays"),
         (lambda: ({"a": None}, DATA[:4]), "array of numbers"),
         (lambda: ({"a/b": 1}, DATA[:4]), "without a /"),
+        (lambda: ({}, DATA[:4], 0.5), "statistics must be a dictionary of numbers"),
+        (lambda: ({}, DATA[:4], {"a": [1, 2]}), "must be one real number"),
+        (lambda: ({}, DATA[:4], {"a": "high"}), r"statistics\['a'\] must be a number"),
     ],
 )
 def test_a_fault_names_the_sampler(result, message):

@@ -1,5 +1,6 @@
 """What a sampler is."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..model import RBM
 
 State = dict[str, NDArray[Any]]
+Statistics = Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,14 @@ class Sampler:
 
     def step(
         self, model: RBM, state: State, batch: NDArray[np.float64], rng: np.random.Generator
-    ) -> tuple[State, ArrayLike]:
+    ) -> tuple[State, ArrayLike] | tuple[State, ArrayLike, Statistics]:
         """The next state, and the negative samples: (count, visible) values of 0 or 1.
 
         `batch` is this update's training rows. Outside training it is the last samples. In each
         categorical column of `model.widths` one unit must be on, as `plain.gibbs_step` leaves it.
+
+        It may also return statistics of this update, such as {"acceptance": 0.4}. The run keeps
+        the mean of each over the updates that reported it, where NaN counts as not reported.
         """
         raise NotImplementedError("it has no step(model, state, batch, rng) of its own")
 

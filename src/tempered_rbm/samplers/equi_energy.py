@@ -23,7 +23,7 @@ class PTEE(Tempered):
     ----------
     rings : the number of rings. With one, this is PT.
     top_ring : "alone" gives the highest energy a ring of its own; "equal" does not.
-    spacing : the gaps between levels are "even", or "log": each twice the one below.
+    spacing : the distances between levels are "even", or "log": each twice the one below.
     levels : the fixed, rising energies at which rings 1, 2, … start, one fewer than `rings`. By
         default the levels follow each sweep's lowest and highest energy.
     """
@@ -51,8 +51,8 @@ class PTEE(Tempered):
         """Equation 10. With the top ring "alone" the last level is the highest energy itself."""
         if self.levels is not None:
             return rings_at_fixed_levels, np.array(self.levels, np.float64)
-        gaps = self.rings - 1 if self.top_ring == "alone" else self.rings
-        edges = list(accumulate(2**gap if self.spacing == "log" else 1 for gap in range(gaps)))
+        bands = self.rings - 1 if self.top_ring == "alone" else self.rings
+        edges = list(accumulate(2**band if self.spacing == "log" else 1 for band in range(bands)))
         fractions = [edge / edges[-1] for edge in edges[: self.rings - 1]]
         return rings_between_extremes, np.array(fractions, np.float64)
 

@@ -4,6 +4,7 @@ import dis
 import hashlib
 import inspect
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any
@@ -14,6 +15,8 @@ from .contract import Sampler
 from .registry import SAMPLERS
 
 CUSTOM = "custom:"  # how the name of a user's own sampler or pairing rule starts
+# Strings are matched first, and kept, because a # inside one starts no comment.
+_STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\s*#.*""")
 
 
 @dataclass(frozen=True)
@@ -75,10 +78,10 @@ def rule_name(rule: Callable[..., Any]) -> str:
 
 
 def _class_name(kind: type) -> str:
-    """The same for a class: its attributes, and the constants and helpers that its methods read.
+    """A name for a user's class that changes with its code and with its constants and helpers.
 
     It goes by the code that is loaded, since the file may be edited meanwhile. A global that can
-    change, such as a list of notes, is left out: it would bar every resume.
+    change, such as a list of notes, is left out: it would prevent every resume.
     """
     own = [base for base in kind.__mro__ if base not in Sampler.__mro__]
     options = {field.name for field in fields(kind)}
@@ -114,7 +117,7 @@ def _is_constant(value: Any) -> bool:
 
 
 def _instructions(code: Any) -> Iterator[tuple[str, Any]]:
-    """With those of nested code, and without comments, docstrings or line numbers."""
+    """The bytecode's operations and arguments, with those of nested code but no line numbers."""
     for step in dis.get_instructions(code):
         if inspect.iscode(step.argval):
             yield from _instructions(step.argval)
@@ -129,8 +132,9 @@ def _named(name: str, text: str) -> str:
 
 
 def _code(function: Callable[..., Any]) -> str:
+    """A function's source without its comments."""
     try:
-        return inspect.getsource(function)
+        return _STRING_OR_COMMENT.sub(r"\1", inspect.getsource(function))
     except OSError:  # typed at a prompt
         return function.__code__.co_code.hex() + repr(function.__code__.co_consts)
 

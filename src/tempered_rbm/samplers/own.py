@@ -18,7 +18,9 @@ from .contract import Sampler, State
 from .identity import Recorded, is_own
 from .state import SamplerState, Setup, sampler_step
 
-_PREFIX = "own/"  # keeps the user's names apart from ours in a run's state
+# These prefixes keep the user's names apart from ours in a run's state.
+_STATE = "own/"
+_STATISTICS = "statistics/"  # each is its sum over the updates, and the number of those updates
 
 
 def new_state(sampler: Any, setup: Setup) -> SamplerState:
@@ -26,6 +28,12 @@ def new_state(sampler: Any, setup: Setup) -> SamplerState:
     if isinstance(sampler, Recorded):
         raise ValueError(f"a run file only names the sampler {sampler.name}; pass the object")
     return OwnState(sampler, setup) if is_own(sampler) else sampler.new_state(setup)
+
+
+def statistics_in(state: State) -> dict[str, float]:
+    """The mean of each statistic that a sampler reported, from a run's saved state."""
+    totals = sorted(_below(_STATISTICS, state).items())
+    return {name: float(total / count) for name, (total, count) in totals}
 
 
 class Given(NamedTuple):
@@ -43,12 +51,15 @@ def _step(
 
 
 class OwnState(SamplerState):
+    """Calls the sampler's `step` before each update, and checks what it returns."""
+
     interval = 1
 
     def __init__(self, sampler: Sampler, setup: Setup) -> None:
         super().__init__(setup, steps=1)
         self.arrays = Given(self.chains, self.negatives)
         self._sampler, self._seed = sampler, setup.seed
+        self._totals: State = {}
         self._shape = setup.count, self.network.visible.units
         rng = np.random.default_rng([setup.seed, Stream.START])
         with self._blamed("start", 0):
@@ -61,21 +72,35 @@ class OwnState(SamplerState):
         rows = self.samples() if batch is None else layout.unpack(batch, self._shape[1])
         model = layout.model_of(self.network)
         rng = np.random.default_rng([self._seed, Stream.TRAIN, update])
+        if update == 0:  # a run that takes over another's chains keeps statistics of its own
+            self._totals.clear()
         with self._blamed("step", update):
             result = self._sampler.step(model, self._state, rows.astype(np.float64), rng)
-            if not isinstance(result, tuple | list) or len(result) != 2:
-                raise ValueError("it must return the state and the negative rows")
+            if not isinstance(result, tuple | list) or len(result) not in (2, 3):
+                raise ValueError(
+                    "it must return the state and the negative rows, and may add its statistics"
+                )
             self._state = _checked(result[0])
             self.chains.visible[:] = layout.pack(self._checked_rows(result[1])).T
+            if len(result) == 3:
+                self._record(result[2])
 
     def saved(self) -> State:
-        own = {_PREFIX + name: array.copy() for name, array in self._state.items()}
-        return super().saved() | own
+        own = {_STATE + name: array.copy() for name, array in self._state.items()}
+        totals = {_STATISTICS + name: total.copy() for name, total in self._totals.items()}
+        return super().saved() | own | totals
 
     def restore(self, saved: State) -> None:
         super().restore(saved)
-        names = [name for name in saved if name.startswith(_PREFIX)]
-        self._state = _checked({name.removeprefix(_PREFIX): saved[name] for name in names})
+        self._state = _checked(_below(_STATE, saved))
+        self._totals = _checked(_below(_STATISTICS, saved))
+
+    def _record(self, statistics: Any) -> None:
+        for name, value in _checked(statistics, "statistics").items():
+            if value.ndim or value.dtype.kind == "c":
+                raise ValueError(f"its statistics[{name!r}] must be one real number, not {value}")
+            if not np.isnan(value):
+                self._totals[name] = self._totals.get(name, 0) + np.array([float(value), 1])
 
     def _checked_rows(self, returned: Any) -> NDArray[Any]:
         rows = np.asarray(returned)
@@ -91,6 +116,7 @@ class OwnState(SamplerState):
 
     @contextmanager
     def _blamed(self, method: str, update: int) -> Iterator[None]:
+        """Say in any error which sampler and method it came from."""
         try:
             yield
         except Exception as error:
@@ -100,14 +126,22 @@ class OwnState(SamplerState):
             ) from error
 
 
-def _checked(state: Any) -> State:
-    """Sorted copies in C order, just as a checkpoint would give them back."""
-    if not isinstance(state, Mapping):
-        raise ValueError(f"its state must be a dictionary of arrays, not {type(state).__name__}")
-    arrays = {name: np.array(value, order="C") for name, value in state.items()}
+def _below(prefix: str, state: State) -> State:
+    """The arrays whose names have this prefix, by the rest of their names."""
+    return {name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)}
+
+
+def _checked(given: Any, what: str = "state") -> State:
+    """Copies of the arrays, sorted by name and in C order, just as a checkpoint would give them."""
+    if not isinstance(given, Mapping):
+        values = "arrays" if what == "state" else "numbers"
+        raise ValueError(f"its {what} must be a dictionary of {values}, not {type(given).__name__}")
+    arrays = {name: np.array(value, order="C") for name, value in given.items()}
     for name, array in arrays.items():
         if not isinstance(name, str) or name in ("", ".") or "/" in name or "\0" in name:
-            raise ValueError(f"its state's keys must be names without a /, unlike {name!r}")
+            raise ValueError(f"the keys of its {what} must be names without a /, unlike {name!r}")
         if array.dtype.kind not in "biufc":
-            raise ValueError(f"its state[{name!r}] must be an array of numbers, not {array.dtype}")
+            raise ValueError(
+                f"its {what}[{name!r}] must be a number or an array of numbers, not {array.dtype}"
+            )
     return dict(sorted(arrays.items()))

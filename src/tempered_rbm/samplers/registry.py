@@ -38,4 +38,4 @@ RULES = _Registry(
     even_odd="tempering.pairings:even_odd",
     random_pair="tempering.pairings:random_pair",
 )
-PRESETS = ("auto",)  # training/auto.py says what it stands for
+PRESETS = ("auto",)

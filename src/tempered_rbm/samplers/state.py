@@ -1,4 +1,4 @@
-"""A sampler at work: what the training loop needs of any of them."""
+"""The state of a running sampler, as the training loop sees it."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -27,12 +27,12 @@ class Setup:
     seed: int
     data: Summary | None
     learning: bool  # whether the model will move
-    mixture: Components | None  # for that reference, if it has been fitted already
+    mixture: Components | None  # for the reference "mixture", if it has been fitted already
     rounded: bool = False  # whether its components may be rounded, for speed
 
 
 def turn_interval(setup: Setup) -> int:
-    """The updates between two turns in which a ladder or its reference adapts."""
+    """The number of updates between two adaptations of a ladder or of its reference."""
     return max(20, 1000 // setup.count)
 
 
@@ -51,7 +51,7 @@ class SamplerState:
     """`count` groups of `size` chains with random hidden states; `used` of each are samples."""
 
     arrays: Any  # for `sampler_step`
-    interval: int | None = None  # it needs Python's turn at every multiple of this many updates
+    interval: int | None = None  # `before` and `after` must be called every so many updates
 
     def __init__(self, setup: Setup, steps: int, size: int = 1, used: int = 1) -> None:
         self.network, count = setup.network, setup.count
@@ -71,16 +71,16 @@ class SamplerState:
         return (type(self.arrays),)
 
     def before(self, update: int, batch: layout.States | None) -> None:
-        """Python's turn before a stretch of updates that starts with this one."""
+        """Called in Python before the compiled loop makes some updates, starting with this one."""
 
     def after(self, updates: int, hidden_means: Floats | None) -> None:
-        """Python's turn once so many updates are made. Outside training there are no means."""
+        """Called in Python once so many updates are made. Outside training there are no means."""
 
     def freeze(self) -> None:
         """Adapt no more, so that the samples from here on are exact."""
 
     def records(self) -> State:
-        """The live arrays that say how the ladder has done; here, those of a single chain."""
+        """The ladder's temperatures and swap counts, not copied. These are for a single chain."""
         counts, sums = np.zeros((1, 1), np.int64), np.zeros((1, 1))
         return {
             "betas": np.ones(1),

@@ -1,4 +1,4 @@
-"""Holds a sampler against enumeration, on a model with two modes."""
+"""Tests a sampler against exact probabilities, on a model with two modes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -63,6 +63,7 @@ def check_sampler(sampler: Sampler | Callable[..., Any], seed: int = 0) -> float
 
 
 def _shares(sampler: Sampler, seed: int) -> np.ndarray:
+    """The share of each visible state among the samples of one copy of the sampler."""
     loop = Loop(_MODEL, sampler, _CHAINS, seed, Dataset(_STATES[:6]))
     loop.move(_BURN_IN)
     loop.sampler.freeze()

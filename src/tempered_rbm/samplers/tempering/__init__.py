@@ -140,11 +140,11 @@ class LadderState(SamplerState):
         self.reference = REFERENCES[sampler.reference](setup, self.chains)
         energies, last_end = np.zeros(self.rows.shape), np.zeros(self.rows.size, np.int64)
         self.ladders = Ladders(np.zeros(size), self.rows, energies, last_end, self.reference.path)
-        self._set_betas(ladders.betas(sampler.ladder, size))
         self.tally, pairing = new_tally(size), _new_pairing(sampler)
         self.arrays = Tempering(
             self.chains, self.negatives, sampler.steps, self.ladders, pairing, self.tally
         )
+        self._set_betas(ladders.betas(sampler.ladder, size))
         self._adaptive, self._adapted_rejection = sampler.adaptive, np.zeros(size - 1)
         if sampler.adaptive or self.reference.learns:
             self.interval = turn_interval(setup)
@@ -185,7 +185,7 @@ class LadderState(SamplerState):
         self.reference.restore(saved)
 
     def _set_betas(self, betas: Doubles) -> None:
-        self.ladders.betas[:] = betas
+        self.ladders.betas[:] = self.arrays.pairing.betas[:] = betas
         self.chains.betas[self.rows] = betas
 
 
@@ -193,6 +193,7 @@ def _new_pairing(sampler: Tempered) -> Pairing:
     assign_rings, levels = sampler.ring_rule()
     return Pairing(
         address=_compiled(sampler.pairing, assign_rings).address,
+        betas=np.zeros(sampler.chains),
         levels=levels,
         rings=np.zeros(sampler.chains, np.int64),
         uniforms=np.zeros(sampler.chains),

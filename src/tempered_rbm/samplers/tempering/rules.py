@@ -15,7 +15,7 @@ from ...kernels.layout import Doubles, Integers
 RAISED, BAD_PAIR, TOO_MANY = -1, -2, -3
 
 _DOUBLES, _INTEGERS = types.CPointer(types.float64), types.CPointer(types.int64)
-_ARRAYS = _DOUBLES, _DOUBLES, _INTEGERS, _DOUBLES, _INTEGERS  # each passed with its length
+_ARRAYS = _DOUBLES, _DOUBLES, _DOUBLES, _INTEGERS, _DOUBLES, _INTEGERS  # each with its length
 _SIGNATURE = types.int64(types.int64, *(kind for array in _ARRAYS for kind in (array, types.int64)))
 
 
@@ -25,7 +25,8 @@ class Sweep(NamedTuple):
     number: int  # of this sweep, from 0
     energies: Doubles  # of each chain, before any swap
     rings: Integers  # of each chain
-    uniforms: Doubles  # fresh random numbers in [0, 1): one a chain
+    uniforms: Doubles  # fresh random numbers in [0, 1): one for each chain
+    betas: Doubles  # the inverse temperature of each chain, as the ladder now stands
 
 
 Pairs = Iterator[tuple[int, int]]
@@ -63,6 +64,8 @@ def compile_rule(rule: Rule, assign_rings: AssignRings, fingerprint: str | None 
         number: int,
         energies: Any,
         chains: int,
+        betas: Any,
+        beta_count: int,
         levels: Any,
         level_count: int,
         rings: Any,
@@ -77,6 +80,7 @@ def compile_rule(rule: Rule, assign_rings: AssignRings, fingerprint: str | None 
             numba.carray(energies, chains),
             numba.carray(rings, chains),
             numba.carray(uniforms, draws),
+            numba.carray(betas, beta_count),
         )
         assign(sweep.energies, numba.carray(levels, level_count), sweep.rings)
         try:  # around a call, since Numba does not catch what a generator raises in a loop
@@ -107,12 +111,14 @@ def call_rule(
     address: Any,
     number: Any,
     energies: Any,
+    betas: Any,
     levels: Any,
     rings: Any,
     uniforms: Any,
     offers: Any,
 ) -> Any:
-    arrays = energies, levels, rings, uniforms, offers
+    """Call the function from `compile_rule` at this address, from compiled code."""
+    arrays = energies, betas, levels, rings, uniforms, offers
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         arguments = [values[1]]

@@ -25,9 +25,10 @@ class Ladders(NamedTuple):
 
 
 class Pairing(NamedTuple):
-    """A compiled pairing rule, with the rings it is shown and room for its answer."""
+    """A compiled pairing rule, with the arrays that it sees and room for the pairs it yields."""
 
     address: int
+    betas: Doubles  # a copy of the ladder's, so that a rule cannot change them
     levels: Doubles  # where rings 1, 2, … start
     rings: Integers
     uniforms: Doubles
@@ -41,7 +42,7 @@ class Tally(NamedTuple):
     attempted: Integers  # (colder chain, hotter chain), as the next three
     accepted: Integers
     probability: Doubles
-    energy_gap: Doubles
+    energy_gap: Doubles  # the sum of the absolute differences in energy
     rejection: Doubles  # (chain - 1,): of neighbours, whether or not the rule pairs them
     round_trips: Integers  # (1,)
     energies: Doubles  # (chain,): the first ladder before its latest sweep
@@ -73,7 +74,7 @@ def exchange(
     number: int,
     key: Key,
 ) -> None:
-    """Sweep number `number` of swaps, in every ladder."""
+    """Make one sweep of swaps in every ladder. `number` counts the sweeps from 0."""
     for ladder in share(worker, len(ladders.rows)):
         for chain in range(len(ladders.betas)):
             row = ladders.rows[ladder, chain]
@@ -93,11 +94,11 @@ def exchange(
 
 @inlined
 def list_offers(pairing: Pairing, energies: Doubles, number: int, key: Key) -> int:
-    """Have the rule fill in the rings and the offers, and return the number of those."""
-    address, levels, rings, uniforms, offers, failed = pairing
+    """Have the rule fill in the rings and the offers, and return the number of offers."""
+    address, betas, levels, rings, uniforms, offers, failed = pairing
     for i in range(len(uniforms)):
         uniforms[i] = uniform(branch(key, 2 * i + 1))
-    count = call_rule(address, number, energies, levels, rings, uniforms, offers)
+    count = call_rule(address, number, energies, betas, levels, rings, uniforms, offers)
     if count < 0:
         failed[0] = count
     return count
@@ -105,11 +106,11 @@ def list_offers(pairing: Pairing, energies: Doubles, number: int, key: Key) -> i
 
 @inlined
 def chance_between(ladders: Ladders, ladder: int, cold: int, hot: int, state: int) -> float:
-    """Of a swap between chains `cold` and `hot`, were the state of chain `state` in the latter."""
+    """The chance that chains `cold` and `hot` swap, if `hot` held the state of chain `state`."""
     betas, rows, energies = ladders.betas, ladders.rows, ladders.energies
-    gap = energies[ladder, cold] - energies[ladder, state]
+    difference = energies[ladder, cold] - energies[ladder, state]
     pair = rows[ladder, cold], rows[ladder, state]
-    return swap_chance(ladders.path, (betas[cold], betas[hot]), pair, gap)
+    return swap_chance(ladders.path, (betas[cold], betas[hot]), pair, difference)
 
 
 @inlined
