@@ -23,11 +23,6 @@ if not ONLY_DRAWS:
             # for every job that has ended. After a hundred jobs, that takes most of a core.
             workflow.scheduler.job_rate_limiter = None
         ownership.record(STUDY, Path(DATA))
-        if announcement.time_machine(PLAN, CORES):
-            logger.info(announcement.announcement(PLAN, CORES))
-
-    if workflow.is_main_process:
-        logger.info(announcement.announcement(PLAN, CORES))
 
 
 include: "workflow/rules/present.smk"

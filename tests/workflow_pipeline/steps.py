@@ -8,7 +8,7 @@ def make_dataset(file, source, parts=None):
     dataset.main(file, *tables, kind=source.kind, options=source.options, source=source.stamp)
 
 
-def train_all(plan, folder, datasets):
+def train_all(plan, folder, datasets, core=""):
     runs = [run.as_plain() for run in plan.runs.values()]
-    job = {"code": "", "annealing_code": "", "study_folder": str(folder), "progress": False}
+    job = {"code": {"core": core, "auto": ""}, "study_folder": str(folder), "progress": False}
     train.main(folder / "runs", folder / "checkpoints", datasets, runs=runs, **job)

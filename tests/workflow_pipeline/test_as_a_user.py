@@ -3,15 +3,13 @@
 import csv
 import re
 import stat
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from workflow_pipeline.calling import ROOT, snakemake
 
-ROOT = Path(__file__).resolve().parents[2]
 TINY = Path(__file__).with_name("tiny.yaml").read_text()
 # So few rows of noise are soon overfitted, so the penalty that is worst for them tests best.
 TRAIN, TEST = (np.random.default_rng(0).random((2, 20, 24)) < 0.5).astype(int)
@@ -23,20 +21,12 @@ experiments:
   e:
     settings: {dataset: noise, hidden: 8, batch_size: 5, learning_rate: 0.1, updates: 2000,
                check: false, grid: {weight_decay: [0.0, 0.3]}}
-    variants: [{sampler: pcd, steps: 1}]
+    variants: [{sampler: pcd, steps: 1, name: '=1+1'}]
     seeds: [0, 1, 2]
     snapshots: 2
     seeds_per_job: 3
     choose_by: test_log_likelihood
 """
-
-
-def snakemake(folder, study, *arguments):
-    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "1"]
-    command += [*arguments, "--config", f"study={study}"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout + done.stderr
 
 
 def with_study(folder, text):
@@ -59,8 +49,8 @@ def files_with_rows(folder):
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
     folder = with_study(tmp_path_factory.mktemp("user"), STUDY)
-    snakemake(folder, "mine.yaml")
-    snakemake(folder, "mine.yaml", "publish")
+    snakemake(folder, study="mine.yaml")
+    snakemake(folder, "publish", study="mine.yaml")
     return folder
 
 
@@ -75,7 +65,7 @@ def test_the_working_copy_of_a_private_file_is_private(published):
 
 def test_a_study_may_ask_for_its_first_rows(tmp_path):
     with_study(tmp_path, STUDY.replace("kind: file", "kind: file, examples: true"))
-    snakemake(tmp_path, "mine.yaml", "data/mine/parts/noise/examples.csv")
+    snakemake(tmp_path, "data/mine/parts/noise/examples.csv", study="mine.yaml")
     assert files_with_rows(tmp_path) == {"examples.csv"}
 
 
@@ -97,23 +87,21 @@ def test_the_report_ranks_by_the_score_that_chooses(published, place):
     assert re.search(r"weight\\_decay 0.3 \| yes \| 3 \| −\S+ \[\S+, \S+\] \| best \|", page)
 
 
-def test_a_name_like_a_formula_stays_text_and_is_read_back(tmp_path):
-    with_study(tmp_path, STUDY.replace("steps: 1}", "steps: 1, name: '=1+1'}"))
-    snakemake(tmp_path, "mine.yaml")
+def test_a_name_like_a_formula_stays_text_and_is_read_back(published):
     cells = {
         cell
-        for file in tmp_path.glob("[df]*/**/*.csv")
+        for file in published.glob("[df]*/**/*.csv")
         for row in csv.reader(file.read_text("utf-8").splitlines())
         for cell in row
     }
     assert "'=1+1" in cells and not [cell for cell in cells if cell.startswith("=")]
-    assert "PCD1, =1+1, rate" in (tmp_path / "figures/mine/report.md").read_text("utf-8")
+    assert "PCD1, =1+1, rate" in (published / "figures/mine/report.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["2024_01", "1.50"])
 def test_a_study_may_be_named_like_a_number(tmp_path, name):
     (tmp_path / name).write_text(TINY)
-    assert f"Study '{Path(name).stem}'" in snakemake(tmp_path, name, "--dry-run")
+    assert f"Study '{Path(name).stem}'" in snakemake(tmp_path, "--dry-run", study=name)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +112,7 @@ def test_every_rule_asks_for_twice_as_much_when_it_is_retried(tmp_path, call):
     (tmp_path / "data/published").symlink_to(ROOT / "data/published")
 
     def asked(attempt):
-        plan = snakemake(tmp_path, *call, "--dry-run", "--attempt", attempt)
+        plan = snakemake(tmp_path, *call[1:], "--dry-run", "--attempt", attempt, study=call[0])
         found = {}
         for rule, job in re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)*)", plan, re.M):
             for resource, amount in re.findall(r"\b(mem_mb|runtime)=(\d+)", job):
@@ -134,8 +122,3 @@ def test_every_rule_asks_for_twice_as_much_when_it_is_retried(tmp_path, call):
     first = asked("1")
     assert ("table", "runtime") in first
     assert asked("2") == {key: 2 * amount for key, amount in first.items()}
-
-
-def test_a_dry_run_does_not_train_to_time_the_machine(tmp_path):
-    assert "850 runs" in snakemake(tmp_path, "paper", "--dry-run")
-    assert not (tmp_path / ".snakemake/paces").exists()

@@ -5,7 +5,6 @@ import pytest
 
 from tempered_rbm import plain, train
 from workflow.errors import StudyError
-from workflow.plan.digests import own_code_digest
 from workflow.plan.plan import Plan
 from workflow.plan.samplers import make_sampler, train_with
 from workflow.plan.study import load
@@ -108,14 +107,26 @@ def test_a_file_that_does_not_run_is_named(tmp_path, code, message):
         plan_of(tmp_path, "sampler: 'mine.py:Mine'", code=code)
 
 
-@pytest.mark.parametrize("edited", ["lib/b.py", "lib/__init__.py"])
-def test_the_digest_follows_a_package_of_helpers(edited, tmp_path):
+@pytest.mark.parametrize(
+    ("file", "text", "noticed"),
+    [
+        ("helper.py", "f = 2", True),
+        ("lib/inner/b.py", "f = 2", True),
+        ("lib/__init__.py", "f = 2", True),
+        ("no_init/c.py", "f = 2", True),
+        ("helper.py", '"""Reworded."""\nf = 1  # one', False),
+        ("unused/d.py", "f = 2", False),
+    ],
+)
+def test_the_digest_follows_the_code_beside_a_users_file(file, text, noticed, tmp_path):
     def digest(folder, edit):
-        files = {"mine.py": "from lib.a import f", "lib/a.py": "from lib.b import f"}
-        files |= {"lib/b.py": "f = 1", "lib/__init__.py": ""} | edit
-        (tmp_path / folder / "lib").mkdir(parents=True)
-        for name, text in files.items():
-            (tmp_path / folder / name).write_text(text)
-        return own_code_digest(tmp_path / folder / "mine.py")
+        names = "helper.py", "lib/__init__.py", "lib/inner/b.py", "no_init/c.py", "unused/d.py"
+        for name, content in (
+            dict.fromkeys(names, "f = 1") | {"unfinished.py": "def"} | edit
+        ).items():
+            (tmp_path / folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / folder / name).write_text(content)
+        plan = plan_of(tmp_path / folder, "sampler: 'mine.py:Mine'", code=f"import no_init\n{MINE}")
+        return plan.points["e"][0].own_code
 
-    assert digest("one", {}) == digest("same", {}) != digest("other", {edited: "f = 2"})
+    assert (digest("first", {}) != digest("second", {file: text})) == noticed

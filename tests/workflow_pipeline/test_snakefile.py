@@ -5,15 +5,14 @@ import os
 import re
 import runpy
 import shutil
-import subprocess
 import sys
-from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
+from workflow_pipeline.calling import ROOT, jobs_in, planned, snakemake
 
 from tempered_rbm import PT, PTEE, exact_log_z, load_run, log_likelihood, train
 from workflow.datasets import synthetic
@@ -21,25 +20,11 @@ from workflow.plan import cost
 from workflow.publishing import publish
 from workflow.publishing import verify_runs as verify
 
-ROOT = Path(__file__).resolve().parents[2]
 TINY = Path(__file__).parent / "tiny.yaml"
 DATA = synthetic.toy(0.01, 200, seed=0)
 AWKWARD = "it's {x} $(touch oops) <b>"
+OTHER = "other/$(touch oops) {y}.py"
 SIZES = {"hidden": 4, "updates": 600, "batch_size": 2, "check": False}
-
-
-def snakemake(folder, *arguments, study="tiny.yaml", status=0):
-    command = [sys.executable, "-m", "snakemake", *arguments, "--cores", "2"]
-    command += ["--config", f"study={study}"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-def planned(folder, *arguments, **options):
-    """How many jobs of each rule a dry run plans."""
-    output = snakemake(folder, *arguments, "--dry-run", **options)
-    return Counter(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
 
 
 @contextmanager
@@ -66,8 +51,10 @@ def checkout(tmp_path_factory):
     return folder
 
 
-def test_the_study_is_announced(checkout):
-    assert "4 runs and 1 follow-up" in (checkout / "first.log").read_text()
+def test_the_study_is_announced_once(checkout):
+    log = (checkout / "first.log").read_text()
+    assert log.count("4 runs and 1 follow-up run. This call trains 5 of them.") == 1
+    assert "retrains" not in log
 
 
 def test_the_scheduler_has_no_rate_limit_to_poll(checkout):
@@ -96,27 +83,57 @@ def test_a_follow_up_runs_at_the_chosen_settings_and_is_scored_by_ais(checkout):
     assert row.reverse_log_z == pytest.approx(exact_log_z(model), abs=4 * row.reverse_log_z_se)
 
 
-def test_editing_a_figure_redraws_it_and_rewording_or_a_fresh_checkout_reruns_nothing(checkout):
+def test_editing_a_figure_redraws_it_and_no_other_edit_outside_the_core_reruns_anything(checkout):
     for file in (checkout / "workflow").rglob("*.py"):
-        file.touch()
+        file.touch()  # as a fresh checkout does
     library = checkout / "src/tempered_rbm"
     with (
         edited(checkout / "workflow/present/figures/curves.py"),
         edited(library / "checks.py", "\nimport ", "\n# A comment.\nimport "),
         edited(library / "samplers/equi_energy.py", '"""', '"""Reworded. '),
+        edited(library / "tables/__init__.py"),
+        edited(library / "cli/__init__.py"),
     ):
         assert planned(checkout) == {"figure": 1, "all": 1}
 
 
-def test_editing_the_check_keeps_the_checkpoints(checkout):
-    def identities():
-        return sorted(checkout.glob("data/tiny/checkpoints/**/*.h5"))
+@pytest.fixture
+def copy(checkout, tmp_path):
+    """For a test that leaves the study changed."""
+    return shutil.copytree(checkout, tmp_path / "copy")
 
-    before = identities()
-    with edited(checkout / "src/tempered_rbm/annealing/check.py"):
-        assert "rule train" in snakemake(checkout, "data/tiny/runs/grid/ptee.s0")
-    assert identities() == before
-    snakemake(checkout)
+
+def checkpoints_in(folder):
+    files = folder.glob("data/*/checkpoints/**/*.h5")
+    return {file: file.stat().st_mtime_ns for file in files}
+
+
+def test_editing_the_check_checks_again_and_trains_nothing(copy):
+    before = checkpoints_in(copy)
+    (copy / "src/tempered_rbm/auto").mkdir(exist_ok=True)
+    (copy / "src/tempered_rbm/auto/edited.py").write_text("EDITED = True")
+    output = snakemake(copy, "data/tiny/runs/grid/ptee.s0")
+    assert jobs_in(output) == {"train": 1} and "This call trains 0 of them" in output
+    assert checkpoints_in(copy) == before
+
+
+def test_editing_a_sampler_retrains_and_says_so_and_undoing_it_trains_nothing(copy):
+    before, target = checkpoints_in(copy), "data/tiny/runs/grid/ptee.s0"
+    # This file holds no compiled code, so the test does not wait for Numba.
+    with edited(copy / "src/tempered_rbm/samplers/contract.py"):
+        plan = snakemake(copy, "--dry-run")
+        assert jobs_in(plan)["train"] == 3
+        assert "retrains 5 finished runs, because the library's core has changed" in plan
+        output = snakemake(copy, target)
+        assert output.index("retrains 2 finished runs") < output.index("rule train")
+    after = checkpoints_in(copy)
+    assert before.items() < after.items() and len(after) == len(before) + 2
+
+    output = snakemake(copy, target)
+    assert "This call trains 0 of them" in output and "retrains" not in output
+    assert checkpoints_in(copy) == after
+    originals = {load_run(file).seconds for file in before}
+    assert {load_run(file).seconds for file in (copy / target).glob("*.h5")} < originals
 
 
 def test_a_study_is_its_folder(checkout):
@@ -130,14 +147,10 @@ def test_a_study_is_its_folder(checkout):
     assert "unknown study" in snakemake(checkout, "--dry-run", study="2024_01", status=1)
 
 
-def test_editing_a_sampler_retrains(checkout):
-    with edited(checkout / "src/tempered_rbm/samplers/equi_energy.py"):
-        assert planned(checkout)["train"] == 3
-
-
-def test_one_figure_of_the_paper_builds_only_what_it_needs(checkout):
-    jobs = planned(checkout, "figures/paper/fig3.png", study="paper")
-    assert jobs == dict(dataset=1, train=20, evaluate=5, summarise=1, figure=1)
+def test_one_figure_of_the_paper_builds_and_announces_only_what_it_needs(checkout):
+    output = snakemake(checkout, "figures/paper/fig3.png", "--dry-run", study="paper")
+    assert jobs_in(output) == dict(dataset=1, train=20, evaluate=5, summarise=1, figure=1)
+    assert re.search(r"850 runs .* trains 420 of them.\nRunning 28 jobs .* \d+ seconds", output)
 
 
 def test_publishing_in_two_parts_gives_what_publishing_at_once_does(checkout, tmp_path, capsys):
@@ -187,15 +200,16 @@ def users_study(checkout, tmp_path_factory):
     """The study of docs/extending.md, with a data file as well, run from an awkward folder."""
     page = (ROOT / "docs/extending.md").read_text("utf-8")
     sampler, rule, *_ = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
-    assert len(sampler.splitlines()) < 30
+    assert len(sampler.splitlines()) < 35
     study = yaml.safe_load(re.findall(r"^```yaml\n(.*?)^```", page, re.M | re.S)[0])
     study["outputs"] = ["report"]  # which holds the other two defaults
+    study["experiments"]["compare"]["settings"]["updates"] = 200
     study["datasets"]["mine"] = {"kind": "file", "path": "rows {1} $HOME.csv"}
     study["experiments"]["awkward"] = {
         "settings": {"dataset": "mine", "learning_rate": 0.1, **SIZES},
         "variants": [
             {"sampler": "ptee", "chains": 3, "rings": 3, "name": AWKWARD},
-            {"sampler": "other $(touch oops) {y}.py:FastPCD", "grid": {"decay": [0.5, 0.9]}},
+            {"sampler": f"{OTHER}:FastPCD", "grid": {"decay": [0.5, 0.9]}},
             {"sampler": "pt", "chains": 2, "grid": {"learning_rate": [0.1, 100_000]}},
         ],
         "seeds": [0],
@@ -205,7 +219,8 @@ def users_study(checkout, tmp_path_factory):
     folder.mkdir()
     pd.DataFrame(DATA).add_prefix("p").to_csv(folder / "rows {1} $HOME.csv", sep=";")
     (folder / "mine.py").write_text(f"{sampler}\n\n{rule}")
-    (folder / "other $(touch oops) {y}.py").write_text(f"import scipy.special\n{sampler}")
+    (folder / "other").mkdir()
+    (folder / OTHER).write_text(f"import scipy.special\n{sampler}")
     path = folder / "my study $1.yaml"
     path.write_text(yaml.safe_dump(study, sort_keys=False))
     snakemake(checkout, study=path)
@@ -226,6 +241,41 @@ def test_the_documented_sampler_and_rule_run_in_a_study_beside_pt(checkout, user
     report = pd.read_csv(checkout / "figures/my-study-1/report.csv").query("dataset == 'toy'")
     assert set(report["against"]) == {"PT10, rate 0.1"}
     assert report["mean_gain_low"].notna().tolist() == [True] * 3
+
+
+def test_the_documented_samplers_statistic_is_in_the_report(checkout, users_study):
+    files = checkout.glob("data/my-study-1/runs/compare/*/compare.fastpcd.*.h5")
+    totals = [load_run(file)._state["statistics/overlay"] for file in files]
+    assert [count for _, count in totals] == [200] * 5
+    mean = sum(total for total, _ in totals) / 1000
+    report = pd.read_csv(checkout / "figures/my-study-1/report.csv").query("dataset == 'toy'")
+    assert report["statistic_mean_overlay"].dropna().tolist() == [pytest.approx(mean)]
+    page = (checkout / "figures/my-study-1/report.html").read_text("utf-8")
+    assert mean > 0 and re.search(rf"<td>overlay</td>\s*<td>{mean:.4g}</td>", page)
+
+
+def test_a_study_of_samplers_reports_the_checks_findings_but_does_not_advise_auto(
+    checkout, users_study
+):
+    page = (checkout / "figures/my-study-1/report.md").read_text("utf-8")
+    assert "the check found a fault" in page and "auto" not in page
+
+
+def test_a_comment_in_a_users_file_reruns_nothing(checkout, users_study):
+    mine = users_study.with_name("mine.py")
+    with (
+        edited(mine, "        yield", "        # A comment.\n        yield"),
+        edited(mine, "        W, c, b", "        # Another.\n        W, c, b"),
+    ):
+        assert "Nothing to be done" in snakemake(checkout, "--dry-run", study=users_study)
+
+
+def test_an_edit_in_tables_reads_a_users_file_again_and_trains_nothing(users_study, copy):
+    before = checkpoints_in(copy)
+    with edited(copy / "src/tempered_rbm/tables/__init__.py"):
+        output = snakemake(copy, "--until", "train", study=users_study)
+    assert jobs_in(output) == {"dataset": 1, "train": 1} and "trains 0 of them" in output
+    assert checkpoints_in(copy) == before
 
 
 def test_a_users_text_stays_text(checkout, users_study):
@@ -253,8 +303,9 @@ def test_a_data_file_edited_with_its_size_and_time_kept_is_read_again(checkout, 
     before = rows.stat()
     with edited(rows, ";0;", ";1;"):
         os.utime(rows, ns=(before.st_atime_ns, before.st_mtime_ns))
-        jobs = planned(checkout, study=users_study)
-    assert (jobs["dataset"], jobs["train"]) == (1, 1)
+        output = snakemake(checkout, "--dry-run", study=users_study)
+    assert (jobs_in(output)["dataset"], jobs_in(output)["train"]) == (1, 1)
+    assert "because the keys or files of their data set have changed" in output
 
 
 def test_a_second_study_file_of_the_same_name_is_refused(checkout, users_study, tmp_path):
@@ -290,7 +341,7 @@ def test_adding_a_seed_or_editing_a_users_file_trains_only_those_runs(checkout, 
     before = run_files()
     with (
         edited(users_study, "seeds:\n    - 0\n", "seeds:\n    - 0\n    - 1\n"),
-        edited(users_study.with_name("other $(touch oops) {y}.py")),
+        edited(users_study.parent / OTHER),
     ):
         output = snakemake(checkout, "--until", "train", study=users_study)
     written = {name for name, _ in run_files().items() - before.items()}
@@ -300,3 +351,4 @@ def test_adding_a_seed_or_editing_a_users_file_trains_only_those_runs(checkout, 
         *(f"awkward.fastpcd-decay{decay}.s{seed}" for decay in (0.5, 0.9) for seed in (0, 1)),
     }
     assert "runs/compare" not in output
+    assert "retrains 2 finished runs, because your own code" in output

@@ -1,14 +1,33 @@
 """Which code depends on which: the order of the packages, and what a digest takes in."""
 
+import ast
+import re
 from graphlib import TopologicalSorter
 
 import pytest
 
-from workflow.plan.digests import BYSTANDERS, LIBRARY, WORKFLOW, bare_code, files_run_by, imports_of
+from workflow.plan import digests
+from workflow.plan.digests import CORE, LIBRARY, ROOT, WORKFLOW, bare_code, files_in
 
 ORDER = ["results", "datasets", "plan", "jobs", "present", "studies", "publishing"]
-MODULES = sorted(WORKFLOW.glob("*/**/*.py"))
-GRAPH = {file: [to for to in imports_of(file) if to in MODULES and to != file] for file in MODULES}
+MODULES = {
+    ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): file
+    for file in WORKFLOW.glob("*/**/*.py")
+}
+
+
+def imports_of(file):
+    names = set()
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            inner = [f"{node.module}.{alias.name}" for alias in node.names]
+            names |= {name if name in MODULES else node.module for name in inner}
+    return {MODULES[name] for name in names & MODULES.keys()} - {file}
+
+
+GRAPH = {file: imports_of(file) for file in MODULES.values()}
 EDGES = [
     [each.relative_to(WORKFLOW).parts for each in (file, to)]
     for file in GRAPH
@@ -27,11 +46,28 @@ def test_nothing_imports_from_a_studys_folder_but_the_objections_from_the_papers
     assert crossing == {(("studies", "objections"), "paper")}
 
 
-def test_training_depends_on_every_sampler_and_on_nothing_downstream():
-    files = files_run_by("workflow.jobs.train", leave_out=BYSTANDERS)
-    assert {*LIBRARY.glob("samplers/**/*.py"), *LIBRARY.glob("engine/[!_]*.py")} <= files
-    downstream = LIBRARY / "cli", LIBRARY / "readers", WORKFLOW / "results", WORKFLOW / "present"
-    assert [file for file in files if any(map(file.is_relative_to, downstream))] == []
+def test_the_core_has_every_sampler_and_nothing_that_is_built_on_it():
+    files = files_in(*CORE)
+    assert files_in(LIBRARY / "samplers", LIBRARY / "engine", LIBRARY / "model.py") <= files
+    above = [LIBRARY / name for name in ("auto", "cli", "tables", "plots", "spreadsheets.py")]
+    assert [file for file in files if any(map(file.is_relative_to, above))] == []
+
+
+@pytest.mark.parametrize("job", ["train", "evaluate", "choose"])
+def test_a_rule_that_names_single_files_names_all_that_its_job_imports(job):
+    rule = (WORKFLOW / "rules/runs.smk").read_text().partition(f"rule {job}:")[2]
+    named = re.findall(r'"(workflow/.+?)"', rule.partition("shell:")[0])
+    files = files_in(*named, *digests.RUNS)
+    assert WORKFLOW / f"jobs/{job}.py" in files
+    # These two decide where a run is kept, and what the word for a passed check is.
+    harmless = {WORKFLOW / "plan/checkpoints.py", WORKFLOW / "results/schema.py"}
+    assert {to for file in files for to in GRAPH[file]} - files <= harmless
+
+
+def test_a_figure_that_another_module_imports_is_in_every_drawings_digest():
+    unshared = digests._unshared_drawings()
+    assert WORKFLOW / "studies/paper/figures/fig3.py" in unshared
+    assert unshared.isdisjoint(set().union(*GRAPH.values()))
 
 
 SOURCE = '''
@@ -44,4 +80,5 @@ def step(rate, kind="even"):
 
 @pytest.mark.parametrize("old", ["A module", "One step", "twice", "even", "2"])
 def test_only_comments_and_docstrings_are_no_code(old):
-    assert (bare_code(SOURCE.replace(old, "3")) != bare_code(SOURCE)) == (old in ("even", "2"))
+    edited = SOURCE.replace(old, "3").encode()
+    assert (bare_code(edited) != bare_code(SOURCE.encode())) == (old in ("even", "2"))

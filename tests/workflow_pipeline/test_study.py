@@ -1,4 +1,3 @@
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -6,7 +5,7 @@ import pytest
 import yaml
 
 from workflow.errors import StudyError
-from workflow.plan import announcement, cost
+from workflow.plan import cost
 from workflow.plan.plan import Plan
 from workflow.plan.selection import from_config
 from workflow.plan.study import built_in, load
@@ -34,32 +33,8 @@ def test_the_paper_has_850_runs_in_a_job_for_each_sampler_and_seed():
     plan = Plan(load("paper"))
     counts = Counter(run.experiment for run in plan.runs.values())
     assert (counts["toy-0.001"], counts["toy-0.1"], counts["mnist"]) == (420, 420, 10)
-    assert "850 runs" in announcement.announcement(plan, cores=2)
     jobs = Counter(job.experiment for job in plan.training.values())
     assert (jobs["toy-0.001"], jobs["mnist"]) == (4 * 5, 2 * 5)
-
-
-def test_the_estimate_follows_the_machine_which_is_timed_once(tmp_path, monkeypatch):
-    plan, paces = Plan(load("paper")), iter([2e-5, 6e-5])
-    monkeypatch.setattr(announcement, "_measured", lambda busy: next(paces))
-
-    def hours(folder):
-        monkeypatch.setattr(announcement, "PACES", tmp_path / folder)
-        announcement.time_machine(plan, 2)
-        return float(
-            re.search(r"(\S+) hours .* this machine", announcement.announcement(plan, 2))[1]
-        )
-
-    fast, slow, again = map(hours, "aba")
-    assert slow == pytest.approx(3 * fast, rel=0.02)
-    assert again == fast
-    assert not announcement.time_machine(Plan(load("quick")), 1)
-
-
-def test_more_cores_than_long_jobs_do_not_shorten_the_estimate():
-    assert announcement.side_by_side([10] * 10 + [1] * 4, cores=2) == 52
-    assert announcement.side_by_side([10] * 10 + [1] * 4, cores=8) == 20
-    assert announcement.side_by_side([10] * 10 + [1] * 4, cores=64) == 10
 
 
 def test_the_papers_follow_ups_use_seeds_that_chose_nothing():

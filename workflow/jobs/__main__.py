@@ -4,10 +4,9 @@ The JSON object on standard input holds its keyword arguments, but for:
 
 paths       its other arguments, since a command line holds only so many
 outputs     those of the paths that it writes, by way of the folder `drafts`
-unchanged   the SHA-256 that each of the user's files had when the job was planned
+unchanged   the digest that each of the user's files had when the job was planned
 """
 
-import hashlib
 import importlib
 import json
 import sys
@@ -17,6 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from workflow.jobs.drafts import drafts_of
+from workflow.plan.digests import file_digest
 
 
 def _imported(name: str, with_own_code: bool) -> ModuleType:
@@ -29,9 +29,8 @@ def _imported(name: str, with_own_code: bool) -> ModuleType:
 
 def _check_unchanged(files: dict[str, str]) -> None:
     for path, planned in files.items():
-        with open(path, "rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != planned:
-                raise ValueError(f"{path} has changed since Snakemake started; run it again")
+        if file_digest(Path(path)) != planned:
+            raise ValueError(f"{path} has changed since Snakemake started; run it again")
 
 
 def _run(name: str, job: dict[str, Any]) -> None:

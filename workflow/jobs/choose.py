@@ -16,7 +16,7 @@ from workflow.plan.runs import PlannedRun
 
 
 def rounded(value: float) -> float:
-    """Seven digits, as in the summaries, so that a choice made from those is the same."""
+    """The value to seven digits, as in the summaries, so that they lead to the same choice."""
     return float(f"{value:.7g}")
 
 
@@ -34,7 +34,7 @@ def score_of(row: Mapping[str, Any], column: str) -> float:
 def winners(scored: Iterable[tuple[PlannedRun, float]]) -> set[str]:
     """The id of each grid point that beats its rivals' means over seeds; the first on a tie.
 
-    Before the means count, a point with more seeds that diverged, and so score -inf, has lost.
+    A seed that diverged scores -inf. A point with more such seeds loses, whatever its mean.
     """
     groups: dict[tuple[Any, ...], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for run, score in scored:

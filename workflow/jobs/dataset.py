@@ -27,7 +27,7 @@ def main(
     options: dict[str, Any],
     source: str = "",
 ) -> None:
-    """`files` are the user's, from which it is read."""
+    """Write the data set. `files` are the user's files that it is read from, if any."""
     arrays, best = kinds.module(kind).generate(options)
     digests = {name: _digest(array) for name, array in arrays.items()}
     # This copy of the rows lets no one read them who cannot read their files.

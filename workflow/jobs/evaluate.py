@@ -24,6 +24,7 @@ from tempered_rbm.annealing.interval import Estimate
 from tempered_rbm.exact import is_enumerable
 from tempered_rbm.runs.options import OPTIONS
 from tempered_rbm.samplers import Tempered, describe
+from tempered_rbm.samplers.own import statistics_in
 from workflow.jobs.choose import average, rounded
 from workflow.machine import processor
 from workflow.plan.origin import origin_of
@@ -55,7 +56,7 @@ class Rows:
 
 
 def scored_rows(arrays: Any) -> dict[str, Rows]:
-    """From a dictionary of a data set's arrays, or from their HDF5 file."""
+    """The rows of each split, from a dictionary of a data set's arrays or from their HDF5 file."""
     weights = {name: arrays[name][()] for name in arrays if name.endswith("_weights")}
     return {s: Rows(arrays[s][()], weights.get(f"{s}_weights")) for s in SCORED if s in arrays}
 
@@ -108,7 +109,7 @@ def likelihoods(
         round_trips=[snapshot.round_trips for snapshot in snapshots],
         seconds=[snapshot.seconds for snapshot in snapshots],
     )
-    test = scores["test_log_likelihood"] + estimate.log_z  # but for log Z
+    test = scores["test_log_likelihood"] + estimate.log_z  # unnormalised
     final = scores | _interval("test", test, estimate) | {"mean_log_likelihood": average(curve)}
     final |= {"log_z": estimate.log_z, "effective_sample_size": estimate.effective_sample_size}
     if method == "ais" and evaluation["reverse"]:
@@ -154,7 +155,7 @@ def energies(run: Any) -> np.ndarray:
 
 
 def _sampler_options(run: Any, point: GridPoint) -> dict[str, Any]:
-    """A built-in sampler's options with their defaults; of a user's, or with no run, its size."""
+    """All the options of a built-in sampler. For a user's, or a diverged run, just its size."""
     if run and point.settings["sampler"] in BUILT_IN:
         return describe(run.sampler)
     return {point.size_option: point.size} if point.size_option else {}
@@ -166,8 +167,10 @@ def _preset_choices(run: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     if preset_of(given) or "init" in given:
         taken = {key: getattr(run.settings, key) for key in OPTIONS.keys() - {"seed", "preset"}}
         taken |= {"held_out": run.settings.held_out} if run.settings.held_out else {}
-    lent = preset_of(given) and given["sampler"] in BUILT_IN and isinstance(run.sampler, Tempered)
-    if lent or given["sampler"] == AUTO:
+    is_tempered_preset = (
+        preset_of(given) and given["sampler"] in BUILT_IN and isinstance(run.sampler, Tempered)
+    )
+    if is_tempered_preset or given["sampler"] == AUTO:
         taken |= describe(run.sampler)
         taken["sampler_name"] = taken.pop("name")
     return {key: value for key, value in taken.items() if key not in given}
@@ -207,6 +210,8 @@ def _results(
     if len(run.swaps_attempted) > 1:
         group["swaps"], group["energies"] = swaps(run), energies(run)
         result |= {"round_trips": int(run.round_trips), "barrier": float(run.barrier)}
+    if statistics := statistics_in(run._state):
+        result["statistics"] = json.dumps({k: rounded(v) for k, v in statistics.items()})
     return result | {
         "sampler_options": _sampler_options(run, plan.point),
         "preset_choices": _preset_choices(run, plan.point.settings),

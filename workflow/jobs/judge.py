@@ -50,7 +50,7 @@ class Enumerated:
 
 
 def independent_log_likelihood(rows: np.ndarray) -> float:
-    """That of the best model with independent units."""
+    """The mean log-likelihood of the best model with independent units."""
     means = rows.mean(axis=0)
     return float(
         (scipy.special.xlogy(means, means) + scipy.special.xlogy(1 - means, 1 - means)).sum()

@@ -8,6 +8,7 @@ training goes into the output alone, so an edit of the check retrains nothing.
 
 import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -25,9 +26,13 @@ import h5py
 from tempered_rbm.atomic import sole_writer
 from tempered_rbm.samplers import describe
 from workflow.datasets.rows import to_learn_from
+from workflow.plan import checkpoints
 from workflow.plan.origin import stamp
 from workflow.plan.runs import GridPoint, PlannedRun, TrainedRun, write_index
-from workflow.plan.samplers import make_sampler, may_anneal, train_with
+from workflow.plan.samplers import make_sampler, train_with
+
+# A study compares the samplers that it names, so the advice to take another does not suit it.
+_ADVICE_TO_USE_AUTO = re.compile(r"(Try|Train) .*'auto'")
 
 
 def with_chosen(run: PlannedRun, chosen: list[GridPoint]) -> PlannedRun:
@@ -64,9 +69,9 @@ def _read(dataset: Path) -> tuple[Any, Any, dict[str, str]]:
 def _train_one(
     run: PlannedRun,
     datasets: Path,
-    checkpoints: Path,
+    folder: Path,
     output: Path,
-    code: str,
+    code: dict[str, str],
     study_folder: Path,
     **how: Any,
 ) -> TrainedRun:
@@ -76,10 +81,8 @@ def _train_one(
     rows += about["coding"]
     # The library refuses a checkpoint whose sampler it describes otherwise.
     sampler = describe(make_sampler(point.settings, study_folder))
-    identity = stamp(
-        point.settings, sampler, run.seed, point.snapshots_asked, rows, code, point.own_code
-    )
-    checkpoint, copy = checkpoints / f"{identity}.h5", checkpoints / "delivery.h5"
+    identity = stamp(checkpoints.inputs_of(point, code, rows), sampler, run.seed)
+    checkpoint, copy = folder / f"{identity}.h5", folder / "delivery.h5"
     how |= {"seed": run.seed, "snapshots": point.snapshots_asked, "validation": validation}
     train = partial(train_with, point.settings, data, study_folder, **how)
 
@@ -105,10 +108,10 @@ def _train_one(
 
 
 def _findings(check: Callable[[], Any]) -> str:
-    """The advice that `train` warns of. A run's other advice is about its ladder."""
+    """Run the check, and return the advice that it warns of; the rest is about the ladder."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        advice = check().advice
+        advice = [line for line in check().advice if not _ADVICE_TO_USE_AUTO.match(line)]
     return " ".join(line for line in advice if any(line in str(each.message) for each in caught))
 
 
@@ -129,12 +132,11 @@ def _lock(folder: Path) -> ExitStack:
 
 def main(
     output: Path,
-    checkpoints: Path,
+    checkpoint_folders: Path,
     datasets: Path,
     *chosen_files: Path,
     runs: list[dict[str, Any]],
-    code: str,
-    annealing_code: str,
+    code: dict[str, str],
     study_folder: str,
     progress: bool,
 ) -> None:
@@ -146,18 +148,22 @@ def main(
             run = with_chosen(run, chosen) if chosen_files else run
             if progress:
                 print(f"Training {run.id}", file=sys.stderr)
-            its_code = annealing_code if may_anneal(run.point) else code
-            return _train_one(run, datasets, folder, output, its_code, Path(study_folder), **how)
+            return _train_one(run, datasets, folder, output, code, Path(study_folder), **how)
         except Exception as error:
             error.add_note(run.id)
             raise
 
+    def entry(run: PlannedRun, done: TrainedRun) -> dict[str, Any]:
+        source = _read(datasets / f"{run.dataset}.h5")[2]["source"]
+        return {"file": done.file.name, "inputs": checkpoints.inputs_of(run.point, code, source)}
+
     output.mkdir(exist_ok=True)
     trained = []
     for name, alike in groupby(map(PlannedRun.from_plain, runs), lambda run: run.checkpoints):
-        with _lock(folder := checkpoints / name):
-            done = [train(run, folder) for run in alike]
-            for superseded in set(folder.glob("*.h5")) - {run.file for run in done}:
-                superseded.unlink()
-        trained += done
+        entries = {}
+        with _lock(folder := checkpoint_folders / name):
+            for run in alike:
+                trained.append(train(run, folder))
+                entries[run.id] = entry(run, trained[-1])
+            checkpoints.keep(folder, entries)
     write_index(output, trained)

@@ -30,7 +30,7 @@ def _answers_to(name: str, point: GridPoint) -> bool:
 
 
 def _matches(name: str, runs: Sequence[PlannedRun]) -> list[PlannedRun]:
-    """A variant of this very name comes first, and a plain sampler before its variations."""
+    """The runs that a name stands for: a variant of that name, or else the plainest sampler."""
     alike = [run for run in runs if _answers_to(name, run.point)]
     named = [run for run in alike if run.point.variant == name]
     plain = [run for run in alike if not (run.point.variant or run.point.own_rule)]

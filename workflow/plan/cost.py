@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from workflow.datasets import kinds
@@ -10,18 +10,20 @@ from workflow.plan.runs import GridPoint, PlannedRun
 from workflow.plan.samplers import BUILT_IN
 from workflow.plan.study import DataSource, Study
 
-# A Gibbs step of one chain on a desktop core of about 2020: a fixed part, and a part a weight.
+# A Gibbs step of one chain on a desktop core of about 2020: a fixed part, and one for each weight.
 STEP_SECONDS = 4e-8
 WEIGHT_SECONDS = 1.6e-11
 VISIBLE_SECONDS = 3e-9  # with few hidden units, drawing the visible ones costs more
-# What a sampler in plain NumPy adds to an update, and to each Gibbs step of a whole batch.
-PYTHON_UPDATE_SECONDS = 1e-4
-PYTHON_STEP_SECONDS = 3e-5
+# What calling a sampler in plain NumPy adds to an update: a fixed part, and a part for each weight.
+PYTHON_UPDATE_SECONDS, PYTHON_WEIGHT_SECONDS = 1e-4, 2e-9
+# Its Gibbs step of a whole batch: a fixed part, and a multiple of the compiled step.
+PYTHON_STEP_SECONDS, PYTHON_SLOWDOWN = 3e-5, 5
 AIS_STEP = 1.2  # of a Gibbs step in training, where more rows share the set-up
 CHECK_SECONDS = 0.5
 RUN_SECONDS = 0.05  # to write, read and score even the smallest run
-SUMMARY_SECONDS = 0.005  # a run
-WEIGHTS_A_THREAD, MOST_THREADS = 5_000_000, 16  # the first is for all the chains of an update
+SUMMARY_SECONDS = 0.005  # for each run
+WEIGHTS_A_THREAD = 5_000_000  # weights times chains in an update, for each thread that pays
+MOST_THREADS = 16
 PROCESS_MB = 500
 # On a cluster two Snakemakes, each with the whole plan, start a job and share its memory.
 SNAKEMAKES, SNAKEMAKE_MB, PLANNED_RUN_KB = 2, 250, 1
@@ -36,13 +38,24 @@ def seconds(study: Study, runs: Sequence[PlannedRun]) -> float:
     return training_seconds(study, runs) + evaluation_seconds(study, runs)
 
 
-def training_seconds(study: Study, runs: Sequence[PlannedRun]) -> float:
+def guessed_step_seconds(study: Study, run: PlannedRun) -> float:
+    """The time of one call of `step` in a sampler of plain NumPy, going by its `gibbs_steps`."""
+    compiled = _settings(run)["batch_size"] * _step_seconds(study, run)
+    return run.point.gibbs_steps * (PYTHON_STEP_SECONDS + PYTHON_SLOWDOWN * compiled)
+
+
+def training_seconds(
+    study: Study,
+    runs: Sequence[PlannedRun],
+    own_step_seconds: Callable[[Study, PlannedRun], float] = guessed_step_seconds,
+) -> float:
     total = 0.0
     for run, seeds in _by_point(runs):
-        settings, steps = _settings(run), run.point.gibbs_steps
-        update = settings["batch_size"] * steps * _step_seconds(study, run)
+        settings = _settings(run)
+        update = settings["batch_size"] * run.point.gibbs_steps * _step_seconds(study, run)
         if settings["sampler"] not in BUILT_IN:
-            update += PYTHON_UPDATE_SECONDS + steps * PYTHON_STEP_SECONDS
+            update += PYTHON_UPDATE_SECONDS + PYTHON_WEIGHT_SECONDS * _weights(study, run)
+            update += own_step_seconds(study, run)
         fixed = RUN_SECONDS + CHECK_SECONDS * run.point.check
         guess = PRESET_SECONDS * settings.get("effort", 1)
         total += seeds * ((settings["updates"] * update or guess) + fixed)
@@ -62,7 +75,7 @@ def evaluation_seconds(study: Study, runs: Sequence[PlannedRun]) -> float:
 
 
 def are_long(study: Study, runs: Sequence[PlannedRun]) -> bool:
-    """Whether each is worth a progress bar."""
+    """Whether these runs are long enough for a progress bar each."""
     return training_seconds(study, runs) > 30 * len(runs)
 
 
@@ -108,6 +121,11 @@ def memory_mb(study: Study, runs: Sequence[PlannedRun]) -> int:
     data = max(dataset_mb(study.datasets[name]) for name in {run.dataset for run in runs})
     weights = max(_weights(study, run) * _snapshots(run) for run, _ in _by_point(runs))
     return data + 12 * weights // 2**20
+
+
+def sizes(study: Study, run: PlannedRun) -> tuple[int, int, int]:
+    """The numbers of visible units, of hidden units and of rows in a batch."""
+    return _visible(study, run), _settings(run)["hidden"], _settings(run)["batch_size"]
 
 
 def _by_point(runs: Sequence[PlannedRun]) -> list[tuple[PlannedRun, int]]:

@@ -12,8 +12,10 @@ from typing import Any
 from tempered_rbm import load_run
 from tempered_rbm.runs.options import OPTIONS
 from tempered_rbm.samplers import Tempered
+from tempered_rbm.samplers.identity import rule_name
 from workflow.errors import StudyError, unknown
 from workflow.plan import digests, samplers, study_file
+from workflow.plan.origin import stamp
 from workflow.plan.own_code import Reference
 from workflow.plan.runs import OWN_OPTION, GridPoint
 from workflow.plan.study import Experiment
@@ -46,7 +48,7 @@ def grid_points(
 
 
 def flattened(layers: Sequence[Settings], folder: Path) -> list[dict[str, Any]]:
-    """Layers of settings that go over each other, with every option under its one flat key."""
+    """Check layers of settings, of which later ones override, and flatten each one's `options`."""
     merged = {key: value for layer in layers for key, value in layer.items()}
     schema = study_file.schema()["$defs"]["settings"]
     study_file.check(merged, schema)
@@ -81,19 +83,19 @@ def flattened(layers: Sequence[Settings], folder: Path) -> list[dict[str, Any]]:
 
 def own_code(settings: Settings, folder: Path) -> str:
     """A digest of the user's code and run file that these settings name; empty if none."""
-    code = "".join(map(digests.own_code_digest, _own_modules(settings, folder)))
-    return code + "".join(map(digests.content_digest, _init(settings, folder)))
+    files = own_files(settings, folder)
+    # The library knows a pairing rule by its text, and refuses a checkpoint of another.
+    functions = [each.load(folder) for each in samplers.own_functions(settings).values()]
+    rules = [rule_name(getattr(each, "py_func", each)) for each in functions]
+    return stamp([*files.values()], rules) if files else ""
 
 
 def own_files(settings: Settings, folder: Path) -> dict[str, str]:
-    """The SHA-256 of each of those files, without the library's code that they import."""
-    files = [file for each in _own_modules(settings, folder) for file in digests.own_files(each)]
-    return {str(file): digests.content_digest(file) for file in files + _init(settings, folder)}
-
-
-def _own_modules(settings: Settings, folder: Path) -> list[Path]:
+    """The digest of each of the user's files that these settings name, or that lies beside one."""
     named = [Reference.parse(settings["sampler"]), *samplers.own_functions(settings).values()]
-    return [Path(file) for each in named if each and (file := each.module(folder).__file__)]
+    modules = [Path(file) for each in named if each and (file := each.module(folder).__file__)]
+    files = [file for module in modules for file in digests.files_beside(module.resolve())]
+    return {str(file): digests.file_digest(file) for file in files + _init(settings, folder)}
 
 
 def _init(settings: Settings, folder: Path) -> list[Path]:
@@ -106,6 +108,7 @@ def _init(settings: Settings, folder: Path) -> list[Path]:
 
 @cache
 def _hidden_units(run_file: Path, content: str) -> int:
+    """`content` is the file's digest, so that a file that has changed is read again."""
     try:
         return load_run(run_file).model.hidden
     except (ValueError, OSError) as error:
@@ -136,7 +139,7 @@ def _point(
     if tuned_as:
         samplers.sampler_class(tuned_as, folder)
     for file in _init(settings, folder):
-        hidden = _hidden_units(file, digests.content_digest(file))
+        hidden = _hidden_units(file, digests.file_digest(file))
         if settings.setdefault("hidden", hidden) != hidden:
             raise StudyError(f"init has {hidden} hidden units, not {settings['hidden']}")
     check, preset = settings.pop("check", True), samplers.preset_of(settings)

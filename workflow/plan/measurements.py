@@ -33,6 +33,7 @@ class Needs:
     files: Sequence[str] = ()
     settings: Sequence[Mapping[str, Any]] = ()  # that it trains with itself, to be checked early
     every_core: bool = False  # so that no other job disturbs it
+    seconds: float = 0  # about how long each of its jobs takes, if not just moments for each run
     split: bool = False  # measure the runs of each training job in a job of their own
 
 
@@ -41,6 +42,11 @@ class Given:
     runs: Sequence[TrainedRun]
     datasets: Path  # the folder with NAME.h5 for each data set
     study_folder: Path
+
+
+def path_of(table: str) -> Path:
+    """The module of a measurement."""
+    return Path(str(known()[table].__file__))
 
 
 @cache

@@ -17,11 +17,12 @@ REMEDY = "run Snakemake again with --forceall, which reuses the finished runs th
 
 
 def stamp(*parts: Any) -> str:
+    """A short digest of values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def origin_of(asked: str, trained_on: str, scored_on: str, evaluation: Mapping[str, Any]) -> str:
-    """From a run's `asked`, its data set's `content` at both stages, and how it was scored."""
+    """A digest of a run's settings, the rows it was trained and scored on, and its scoring."""
     return stamp(asked, trained_on, scored_on, dict(evaluation))
 
 
@@ -35,7 +36,7 @@ class Expected:
     sources: Mapping[str, str]  # the stamp of each data set's keys and files
 
     def origins(self, datasets: Path) -> dict[str, str]:
-        """Of each run, by its id and in the order of the summaries."""
+        """The origin that each run must have, by its id and in the order of the summaries."""
         contents = {name: _content(datasets / f"{name}.h5", s) for name, s in self.sources.items()}
         found: dict[str, str] = {}
         for point, dataset, asked in self.points:
@@ -45,7 +46,7 @@ class Expected:
 
 
 def check(found: Iterable[tuple[str, object]], planned: Mapping[str, str]) -> None:
-    """Refuse all but one result for each planned run, from its settings and its data."""
+    """Raise ValueError unless each planned run has just one result, with the planned origin."""
     seen: Counter[str] = Counter()
     for run, origin in found:
         seen[run] += 1

@@ -9,7 +9,7 @@ RECORD = "study-file.txt"
 
 
 def check(study: Study, folder: Path) -> None:
-    """A folder whose study file is gone is free, so that a study can be moved with its results."""
+    """Refuse another study file's folder. If that file is gone, the study may have been moved."""
     if not (folder / RECORD).exists():
         return
     owner = Path((folder / RECORD).read_text("utf-8", "surrogateescape")).resolve()

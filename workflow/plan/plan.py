@@ -10,7 +10,7 @@ from typing import Any
 from workflow.errors import StudyError, located, unknown
 from workflow.plan import cost, grid, measurements, samplers
 from workflow.plan.baseline import baseline_runs
-from workflow.plan.digests import content_digest
+from workflow.plan.digests import AUTO, CORE, code_digest, file_digest
 from workflow.plan.origin import Expected, stamp
 from workflow.plan.runs import GridPoint, PlannedRun
 from workflow.plan.study import Experiment, Study
@@ -38,7 +38,7 @@ class Job:
 
 
 class Jobs(dict[str, Job]):
-    """By name, which a user may mistype in a target."""
+    """Jobs by their names. One that a user mistypes in a target gets a clear error."""
 
     def __missing__(self, name: str) -> Job:
         raise unknown("job", name, self)
@@ -81,7 +81,7 @@ class Plan:
             self.baseline_runs = baseline_runs(study, self.runs)
 
     def about(self) -> dict[str, Any]:
-        """The opening of study.json."""
+        """The fields of study.json that are known before any run."""
         follow_ups = self.study.follow_ups
         later = sum(run.experiment in follow_ups for run in self.runs.values())
         scores = {name: each.choose_by for name, each in self.study.experiments.items()}
@@ -108,13 +108,18 @@ class Plan:
         return Expected(points, experiment.seeds, experiment.evaluation, sources)
 
     def points_of(self, job: str) -> list[GridPoint]:
-        """Those of a training job, and those whose settings it may take."""
+        """The grid points of a training job, and those whose tuned settings it may take."""
         points = {run.point.name: run.point for run in self.training[job].runs}.values()
         tuned_on = self.study.experiments[self.training[job].experiment].tuned_on
         return [*points, *(point for name in tuned_on for point in self.points[name])]
 
+    def library_code(self, job: str) -> dict[str, str]:
+        """The digests of the library's parts that can change the models of a training job."""
+        uses_auto = any(map(samplers.may_use_auto, self.points_of(job)))
+        return {"core": code_digest(*CORE), "auto": code_digest(*AUTO) if uses_auto else ""}
+
     def own_files(self, job: str) -> dict[str, str]:
-        """The SHA-256 of each file of the user's that a training job may run or start from."""
+        """The digest of each file of the user's that a training job may run or start from."""
         folder, points = self.study.path.parent, self.points_of(job)
         own = [grid.own_files(point.settings, folder) for point in points if point.own_code]
         return {path: digest for files in own for path, digest in files.items()}
@@ -124,6 +129,7 @@ class Plan:
         return sorted({*self.measuring[table].needs.datasets, *of_runs})
 
     def origin_of_measurement(self, table: str) -> str:
+        """A digest of the options, runs, data sets and files that a measurement is made from."""
         job = self.measuring[table]
         names = dict.fromkeys(self.training[name].experiment for name in job.training_jobs)
         runs = [(self.asked[name], self.study.experiments[name].seeds) for name in names]
@@ -134,7 +140,7 @@ class Plan:
         # A file that the study makes itself follows from the rest.
         own = f"data/{self.study.name}"
         given = [file for file in map(Path, job.needs.files) if not file.is_relative_to(own)]
-        files = [content_digest(file) for file in given if file.is_file()]
+        files = [file_digest(file) for file in given if file.is_file()]
         return stamp(self.study.measurements[table], runs, sources, files)
 
     def _add_points(self, name: str, experiment: Experiment) -> None:
@@ -147,8 +153,8 @@ class Plan:
         _check("dataset", (point.settings["dataset"] for point in points), self.study.datasets)
         for point in points:
             dataset = point.settings["dataset"]
-            by_them = experiment.choose_by == "validation_log_likelihood"
-            needed = by_them or point.settings.get("validation")
+            chooses_by_validation = experiment.choose_by == "validation_log_likelihood"
+            needed = chooses_by_validation or point.settings.get("validation")
             if needed and not self.study.datasets[dataset].has_validation_rows:
                 raise StudyError(
                     f"'{dataset}' has no validation rows; give it held_out: {{validation: ...}}"
@@ -162,6 +168,7 @@ class Plan:
         _check("sampler in all_curves", others, {point.label: point for point in points})
 
     def _asked(self, experiment: Experiment, points: Sequence[GridPoint]) -> dict[str, str]:
+        """For each grid point, a digest of all that the study says about its training."""
         sources = {name: self.study.experiments[name] for name in experiment.tuned_on}
         tuning = stamp(
             [(self.asked[k], v.seeds, v.choose_by, v.evaluation) for k, v in sources.items()]

@@ -35,6 +35,7 @@ class GridPoint:
 
     @property
     def snapshots_asked(self) -> Sequence[int] | int:
+        """The argument `snapshots` of `train`."""
         return self.unplaced_snapshots or self.snapshots
 
     @property
@@ -49,7 +50,7 @@ class PlannedRun:
     seed: int
     job: str  # that trains it
     as_chosen: bool = True  # false for a tuned run that overrides what the grid chose
-    asked: str = ""  # a stamp of all that the study says of how to train its point
+    asked: str = ""  # a digest of all that the study says about the training of its point
 
     @property
     def point_id(self) -> str:
@@ -61,7 +62,7 @@ class PlannedRun:
 
     @property
     def checkpoints(self) -> str:
-        """Their folder: named as its job would be with one seed, so regrouping retrains nothing."""
+        """The folder of its checkpoint. It is one seed's, so regrouping seeds retrains nothing."""
         return f"{self.job.rstrip(digits)}{self.seed}"
 
     @property
@@ -70,7 +71,7 @@ class PlannedRun:
 
     @property
     def rivals(self) -> tuple[Any, ...]:
-        """What the grid points have in common among which one is chosen."""
+        """A key shared by the grid points that compete, of which tuning chooses one."""
         point = self.point
         sampler = (
             point.settings["sampler"],
@@ -109,7 +110,7 @@ class TrainedRun:
     file: Path
     call_seconds: float  # of processor time, with its checkpoints
     data: str = ""  # the `content` of its data set
-    diverged: str | None = None  # the library's words. Such a run delivers no file
+    diverged: str | None = None  # the library's message. Such a run delivers no file
     findings: str | None = None  # of the check, if it was asked for; empty if it passed
     verify_digest: str | None = None  # of the model at the point's `verify_at`
 

@@ -19,10 +19,9 @@ def preset_of(settings: Mapping[str, Any]) -> str | None:
     return AUTO if settings["sampler"] == AUTO else settings.get("preset")
 
 
-def may_anneal(point: GridPoint) -> bool:
-    """Whether scores can steer its training. A run that is continued hands on its preset."""
-    settings = point.settings
-    return bool(settings.get("validation") or "init" in settings or preset_of(settings))
+def may_use_auto(point: GridPoint) -> bool:
+    """Whether `auto` may train it. A run that it continues with `init` hands on its preset."""
+    return bool("init" in point.settings or preset_of(point.settings))
 
 
 def sampler_class(name: str, study_folder: Path) -> Any:
@@ -54,7 +53,7 @@ def own_functions(settings: Mapping[str, Any]) -> dict[str, Reference]:
 
 
 def make_sampler(settings: Mapping[str, Any], study_folder: Path) -> Any:
-    """With just the options that the study gives, so under a preset it only stands in."""
+    """The sampler with just the options that the study gives. A preset may choose others."""
     name, options = settings["sampler"], _options(settings, study_folder)
     kind = sampler_class(name, study_folder)
     try:
@@ -77,7 +76,7 @@ def train_with(
     validation: Any = None,
     **how: Any,
 ) -> Any:
-    """Train with a study's settings, sorted into the sampler's and those of `train`.
+    """Train with a study's settings, and return the run.
 
     `validation` is the data set's validation rows, which are used if the settings say so.
     """

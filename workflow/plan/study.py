@@ -12,7 +12,7 @@ from workflow.datasets.kinds import file
 from workflow.errors import StudyError, located, unknown
 from workflow.plan import measurements, numbered, study_file
 from workflow.plan.catalogue import OUTPUTS
-from workflow.plan.digests import content_digest
+from workflow.plan.digests import file_digest
 from workflow.plan.origin import stamp
 from workflow.results.schema import STUDIES
 
@@ -28,16 +28,17 @@ class DataSource:
 
     @property
     def files(self) -> list[Path]:
-        """Those on this machine that it reads."""
+        """The files on this machine that it reads."""
         return [Path(each["path"]) for each in self._read if not fetch.is_address(each["path"])]
 
     @cached_property
     def contents(self) -> dict[str, str]:
-        """The SHA-256 of each of those: an edit can keep a file's size and its time."""
-        return {str(path): content_digest(path) for path in self.files}
+        """The SHA-256 of each of its files, since an edit can keep a file's size and time."""
+        return {str(path): file_digest(path) for path in self.files}
 
     @property
     def stamp(self) -> str:
+        """A digest of its keys and of the content of its files."""
         return stamp(self.kind, self.options, self.contents)
 
     @property
@@ -161,7 +162,7 @@ def published_together() -> list[Study]:
 
 
 def built_in() -> dict[str, Path]:
-    """By name. One without code or pages of its own needs no folder."""
+    """The file of each of our studies, by its name. One with no code or pages needs no folder."""
     files = {path.stem: path for path in sorted(STUDIES.glob("*.yaml"))}
     return files | {path.parent.name: path for path in sorted(STUDIES.glob("*/study.yaml"))}
 

@@ -10,7 +10,7 @@ _LONG_SECONDS = 30
 
 
 def job_threads(plan: Plan, cores: int, data: Path) -> Callable[[Job], int]:
-    """A job's threads: its experiment's, or else its share of the cores. They change no result."""
+    """A function that gives a job's threads: its experiment's, or else its share of the cores."""
 
     def long_ones(jobs: Jobs, seconds: Callable[..., float], output: str) -> list[Job]:
         large = (job for job in jobs.values() if cost.useful_threads(plan.study, job.runs) > 1)

@@ -30,7 +30,7 @@ def files_of(stem: str, folder: Path) -> list[Path]:
 
 
 def joined(stem: str, parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """These rows in the schema's columns and types. Integers with gaps among them are floats."""
+    """These rows in the schema's columns and types. An integer column with gaps is of floats."""
     filled = [part for part in parts if not part.empty]
     table = pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
     table = table.reindex(columns=list(COLUMNS[stem]))
@@ -50,7 +50,7 @@ def write_table(stem: str, table: pd.DataFrame, path: Path) -> None:
 
 
 def write_numbers(rows: pd.DataFrame, path: Path, notice: str) -> None:
-    """Those behind a figure or a table, with the study's notice in a column if it has one."""
+    """Write the numbers behind a figure or table, with any notice of the study's in a column."""
     _write(rows.assign(notice=notice) if notice else rows, path, float_format="%.7g")
 
 
@@ -62,7 +62,7 @@ def _write(table: pd.DataFrame, path: Path, float_format: str | None = None) -> 
 
 
 def _marked(cell: str) -> str:
-    """A formula with apostrophes of its own gets one more, so that reading can take one off."""
+    """Put an apostrophe before a formula, even one that has some, since reading takes one off."""
     bare = cell.lstrip("'")
     return cell if as_text(bare) == bare else f"'{cell}"
 

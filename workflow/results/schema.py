@@ -57,6 +57,7 @@ RUN_TABLES = {
         "reverse_test_high": "number",
         "diverged": "text",
         "origin": "text",
+        "statistics": "text",  # JSON: the mean of each that a user's sampler reported
     },
     "curves": {
         **RUN_KEY,

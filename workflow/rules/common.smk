@@ -13,11 +13,11 @@ from snakemake.settings.types import DeploymentMethod
 from tempered_rbm.atomic import replacing
 from workflow.errors import StudyError
 from workflow.plan import announcement, cost, measurements, ownership
-from workflow.plan.digests import ROOT, WORKFLOW, code_digest, files_digest, training_digest
+from workflow.plan.digests import AUTO, CORE, ROOT, RUNS, SPREADSHEETS, TABLES, WORKFLOW
+from workflow.plan.digests import code_digest, drawing_digest
 from workflow.plan.origin import stamp
 from workflow.plan.plan import Plan
 from workflow.plan.runs import Keeping
-from workflow.plan.samplers import may_anneal
 from workflow.plan.selection import from_config
 from workflow.plan.threads import job_threads
 from workflow.results.schema import DATASET_TABLES, MEASURED_TABLES, RUN_TABLES
@@ -55,6 +55,28 @@ shell.prefix(
     "set -euo pipefail; export PYTHONPATH={CODE_PATH} PYTHONDONTWRITEBYTECODE=; "
     'python() {{ command {PYTHON} "$@"; }}; '
 )
+
+
+def announce(record):
+    """A log filter that adds our announcement before Snakemake's own list of the jobs to run.
+
+    `onstart` would be too late for a dry run, which never calls it.
+    """
+    if hasattr(record, "stats"):
+        logger.removeFilter(announce)
+        jobs = list(map(pending, workflow.dag.needrun_jobs()))
+        if text := announcement.announcement(PLAN, jobs, CORES, Path(DATA)):
+            logger.info(text)
+    return True
+
+
+def pending(job):
+    reason = workflow.dag.reason(job)
+    has_new_input = bool(reason.updated_input or reason.updated_input_run)
+    return announcement.Pending(job.name, job.wildcards_dict, has_new_input, job.threads)
+
+
+logger.addFilter(announce)
 
 
 def one_of(names):

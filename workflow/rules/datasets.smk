@@ -49,7 +49,12 @@ rule dataset:
             unchanged=DATASETS[w.name].contents,
         ),
         code=lambda w: code_digest(
-            "workflow.jobs.dataset", f"workflow.datasets.kinds.{DATASETS[w.name].kind}"
+            *CORE,
+            *TABLES * (DATASETS[w.name].kind == "file"),
+            "workflow/jobs/dataset.py",
+            "workflow/datasets",
+            f"workflow/datasets/kinds/{DATASETS[w.name].kind}.py",
+            without=("kinds",),
         ),
     shell:
         "python -m workflow.jobs dataset < {params.job:q} 2>&1 | tee {log:q} >&2"

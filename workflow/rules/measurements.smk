@@ -31,7 +31,16 @@ rule measure:
             options=STUDY.measurements[w.table],
             study_folder=str(STUDY.path.parent),
         ),
-        code=lambda w: code_digest("workflow.jobs.measure", measurements.known()[w.table].__name__),
+        code=lambda w: code_digest(
+            *CORE,
+            *AUTO,
+            *RUNS,
+            "workflow/datasets",
+            *(f"workflow/jobs/{name}.py" for name in ("measure", "judge", "evaluate")),
+            measurements.path_of(w.table).with_suffix(".yaml"),
+            measurements.path_of(w.table).parents[1],
+            without=("kinds", "figures", "tables", "pages"),
+        ),
         own_code=lambda w: PLAN.measuring[w.table].own_code,
     shell:
         "NUMBA_NUM_THREADS={threads} python -m workflow.jobs measure"
@@ -60,7 +69,7 @@ for table, measuring in PLAN.measuring.items():
         params:
             job=making([f"{DATA}/{table}.csv"], *measured_files(table, measuring.parts)),
             origin=PLAN.origin_of_measurement(table),
-            code=lambda w: code_digest("workflow.jobs.join"),
+            code=lambda w: code_digest("workflow/jobs/join.py", "workflow/results", *SPREADSHEETS),
         shell:
             "python -m workflow.jobs join < {params.job:q} > {log:q} 2>&1;"
             " echo {params.origin} > {output.origin:q}"
@@ -85,6 +94,6 @@ if STUDY.best_mnist:
                 [f"{DATA}/best-mnist.h5"],
                 f"{DATA}/runs/{PLAN.runs[STUDY.best_mnist].job}/{STUDY.best_mnist}.h5",
             ),
-            code=lambda w: code_digest("workflow.jobs.final_model"),
+            code=lambda w: code_digest(*CORE, "workflow/jobs/final_model.py"),
         shell:
             "python -m workflow.jobs final_model < {params.job:q} > {log:q} 2>&1"

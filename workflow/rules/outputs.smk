@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from workflow.plan.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES, module_at
+from workflow.plan.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES
 from workflow.plan.study import PUBLISHED, published_together
 from workflow.results.schema import STUDIES
 
@@ -44,7 +44,7 @@ def parts_of(stem, experiments):
 
 
 def published_files(study, stem, experiments):
-    """The same among a study's published results, which may lack a table so far."""
+    """A table's files among a study's published results, which may lack that table so far."""
     later = [stem == "runs" and name in study.follow_ups for name in experiments] or [False]
     names = sorted({"followups" if each else stem for each in later})
     files = [f"data/{study.publication.data}/{name}.csv" for name in names]
@@ -72,8 +72,10 @@ def summaries_of(wildcards):
     return files | {"study": [str(about)] if about.exists() else []}
 
 
-def drawing_digest(wildcards):
-    return code_digest("workflow.present.build", OUTPUTS[wildcards.name].module)
+def drawing_code(wildcards):
+    return drawing_digest(
+        ROOT.joinpath(*OUTPUTS[wildcards.name].module.split(".")).with_suffix(".py")
+    )
 
 
 def code_stamp(wildcards):
@@ -85,7 +87,7 @@ def code_stamp(wildcards):
         return []
     # In a folder of its own, since Snakemake lists a folder once and misses what comes later.
     stamp = Path(".snakemake", "stamps", wildcards.place, wildcards.name, "code")
-    text = f"{drawing_digest(wildcards)} {OUTPUTS[wildcards.name]}"
+    text = f"{drawing_code(wildcards)} {OUTPUTS[wildcards.name]}"
     if not stamp.exists() or stamp.read_text("utf-8") != text:
         stamp.parent.mkdir(parents=True, exist_ok=True)
         stamp.write_text(text, "utf-8")

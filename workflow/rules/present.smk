@@ -24,17 +24,14 @@ rule figure:
         runtime=minutes(SUMMARY_MINUTES),
     params:
         job=lambda w: job_file(paths=summaries_of(w), about={} if is_published(w) else PLAN.about()),
-        code=drawing_digest,
-        caption=lambda w: OUTPUTS[w.name].caption,
+        code=drawing_code,
+        texts=lambda w: (OUTPUTS[w.name].title, OUTPUTS[w.name].caption),
     shell:
         "python -m workflow.present.build {wildcards.name} figures/{wildcards.place:q}"
         " < {params.job:q} > {log:q} 2>&1"
 
 
-rule table:
-    input:
-        unpack(summaries_of),
-        stamp=code_stamp,
+use rule figure as table with:
     output:
         html=in_report("figures/{place}/{name}.html", table_category),
         csv=in_report("figures/{place}/{name}.csv", "Numbers"),
@@ -45,19 +42,6 @@ rule table:
     wildcard_constraints:
         place=one_of(PLACES),
         name=one_of(TABLE_NAMES),
-    conda:
-        ENV
-    resources:
-        mem_mb=memory(lambda w: 500 + summary_mb(w)),
-        runtime=minutes(SUMMARY_MINUTES),
-    params:
-        job=lambda w: job_file(paths=summaries_of(w), about={} if is_published(w) else PLAN.about()),
-        code=drawing_digest,
-        title=lambda w: OUTPUTS[w.name].title,
-        caption=lambda w: OUTPUTS[w.name].caption,
-    shell:
-        "python -m workflow.present.build {wildcards.name} figures/{wildcards.place:q}"
-        " < {params.job:q} > {log:q} 2>&1"
 
 
 if WRITES_PAGES:
@@ -82,12 +66,7 @@ if WRITES_PAGES:
             runtime=minutes(5),
         params:
             code=lambda w: code_digest(
-                "workflow.present.pages",
-                *map(module_at, STUDIES.glob("*/pages/facts.py")),
-                *(OUTPUTS[name].module for name in TABLE_NAMES),
-            ),
-            texts=lambda w: files_digest(
-                sorted([*STUDIES.glob("*/*.yaml"), *STUDIES.rglob("*.jinja")])
+                WORKFLOW, *STUDIES.glob("*/*.yaml"), *STUDIES.rglob("*.jinja")
             ),
         shell:
             "python -m workflow.present.pages > {log:q} 2>&1"

@@ -28,14 +28,17 @@ rule train:
             f"{DATA}/datasets",
             *chosen_files(w),
             runs=[run.as_plain() for run in PLAN.training[w.job].runs],
-            code=training_digest(annealing=False),
-            annealing_code=training_digest(any(map(may_anneal, PLAN.points_of(w.job)))),
+            code=PLAN.library_code(w.job),
             study_folder=str(STUDY.path.parent) if PLAN.own_files(w.job) else "",
             progress=cost.are_long(STUDY, PLAN.training[w.job].runs),
             unchanged=PLAN.own_files(w.job),
         ),
-        check_code=lambda w: any(run.point.check for run in PLAN.training[w.job].runs)
-        and code_digest("workflow.jobs.train"),
+        # A change in these runs the job again, but it finds its checkpoints and trains nothing.
+        code=lambda w: code_digest(
+            *AUTO * any(run.point.check for run in PLAN.training[w.job].runs),
+            *RUNS,
+            "workflow/jobs/train.py",
+        ),
     shell:
         "NUMBA_NUM_THREADS={threads} python -m workflow.jobs train"
         " < {params.job:q} 2>&1 >> {log:q} | tee -ia {log:q} >&2"
@@ -70,7 +73,9 @@ rule evaluate:
             *run_folders(PLAN.evaluation[w.job].training_jobs),
             evaluation=experiment_of(w.job).evaluation,
         ),
-        code=lambda w: code_digest("workflow.jobs.evaluate"),
+        code=lambda w: code_digest(
+            *CORE, *RUNS, "workflow/jobs/evaluate.py", "workflow/jobs/choose.py"
+        ),
     shell:
         "NUMBA_NUM_THREADS={threads} python -m workflow.jobs evaluate"
         " < {params.job:q} 2>&1 | tee -i {log:q} >&2"
@@ -102,6 +107,6 @@ rule choose:
             score=EXPERIMENTS[w.experiment].choose_by,
             expected=vars(PLAN.expected(w.experiment)),
         ),
-        code=lambda w: code_digest("workflow.jobs.choose"),
+        code=lambda w: code_digest(*RUNS, "workflow/jobs/choose.py"),
     shell:
         "python -m workflow.jobs choose < {params.job:q} > {log:q} 2>&1"

@@ -25,7 +25,7 @@ rule summarise:
             keeping=vars(Keeping.of(EXPERIMENTS[w.experiment])),
             expected=vars(PLAN.expected(w.experiment)),
         ),
-        code=lambda w: code_digest("workflow.jobs.summarise"),
+        code=lambda w: code_digest(*RUNS, "workflow/jobs", "workflow/results", *SPREADSHEETS),
     shell:
         "python -m workflow.jobs summarise < {params.job:q} > {log:q} 2>&1"
 
@@ -55,6 +55,6 @@ rule combine:
             follow_ups=STUDY.follow_ups,
             about=PLAN.about(),
         ),
-        code=lambda w: code_digest("workflow.jobs.combine"),
+        code=lambda w: code_digest(*RUNS, "workflow/jobs", "workflow/results", *SPREADSHEETS),
     shell:
         "python -m workflow.jobs combine < {params.job:q} > {log:q} 2>&1"

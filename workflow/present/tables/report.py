@@ -1,5 +1,6 @@
 """The comparison of any study's samplers on one page: ranking, differences, curves and swaps."""
 
+import json
 from typing import Any
 
 import pandas as pd
@@ -9,9 +10,11 @@ from workflow.present.figures import curves, differences
 from workflow.present.ranking import AVERAGE, FINAL, SCORES, Ranking, Setting, rankings
 from workflow.present.settings import by_setting, distinguish, place
 from workflow.present.tables import swaps
-from workflow.present.tabulation import Block, Tabulation
+from workflow.present.tabulation import Block, Tabulation, number
 from workflow.results.schema import PASSED
 from workflow.results.summaries import Results
+
+OVER_SEEDS = {"Mean over seeds": "mean", "Lowest seed": "min", "Highest seed": "max"}
 
 
 def tabulate(results: Results) -> Tabulation:
@@ -28,6 +31,7 @@ def tabulate(results: Results) -> Tabulation:
             f"{ranking.place}, ranked by likelihood ({by}){against}:",
             cells.loc[:, cells.ne("").any()],
         ]
+        blocks += _statistics_table(ranking)
         blocks += [line for setting in ranking.settings for line in _findings(setting)]
     blocks += [style.png(style.render(figure.draw, results)) for figure in (differences, curves)]
     blocks += [
@@ -38,7 +42,7 @@ def tabulate(results: Results) -> Tabulation:
 
 
 def _diverged(runs: pd.DataFrame) -> tuple[list[dict[str, Any]], list[Block]]:
-    """A row for each setting in which a seed diverged, with the words of the first that did."""
+    """A row for each setting in which a seed diverged, with the message of the first that did."""
     rows, cells = [], []
     for (experiment, dataset), group in runs.groupby(["experiment", "dataset"], sort=False):
         settings = by_setting(group)
@@ -54,14 +58,30 @@ def _diverged(runs: pd.DataFrame) -> tuple[list[dict[str, Any]], list[Block]]:
 
 
 def _findings(setting: Setting) -> list[str]:
-    """What the check at the end of training said, for the first seed of which it spoke."""
+    """What the check at the end of training found, for the first seed that did not pass."""
     runs = setting.runs
-    spoken = runs[runs["check"].notna() & (runs["check"] != PASSED)]
+    failed = runs[runs["check"].notna() & (runs["check"] != PASSED)]
     return [
-        f"{setting.name}: the check spoke for {len(spoken)} of {len(runs)} seeds. "
+        f"{setting.name}: the check found a fault in {len(failed)} of {len(runs)} seeds. "
         f"Seed {run['seed']}: {run['check']}"
-        for run in spoken.head(1).to_dict("records")
+        for run in failed.head(1).to_dict("records")
     ]
+
+
+def _statistics(setting: Setting) -> pd.DataFrame:
+    """A row for each seed, and a column for each statistic that its sampler reported."""
+    return pd.DataFrame(map(json.loads, setting.runs["statistics"].dropna()))
+
+
+def _statistics_table(ranking: Ranking) -> list[Block]:
+    cells = [
+        {"Setting": setting.name, "Statistic": name}
+        | {title: number(values.agg(how), ".4g") for title, how in OVER_SEEDS.items()}
+        for setting in ranking.settings
+        for name, values in _statistics(setting).items()
+    ]
+    title = "The samplers' own statistics, each averaged over a run's updates:"
+    return [title, pd.DataFrame(cells)] if cells else []
 
 
 def _row(setting: Setting, ranking: Ranking) -> dict[str, Any]:
@@ -76,6 +96,8 @@ def _row(setting: Setting, ranking: Ranking) -> dict[str, Any]:
         ends = (gain.value,) * 2 if setting is ranking.reference else (gain.low, gain.high)
         row |= {f"{name}gain": gain.value, f"{name}gain_low": ends[0], f"{name}gain_high": ends[1]}
     row |= {"method": runs["method"].iloc[0], **runs[["round_trips", "seconds"]].mean()}
+    for name, values in _statistics(setting).items():
+        row |= {f"statistic_{how}_{name}": values.agg(how) for how in OVER_SEEDS.values()}
     checks = {"checks": runs["check"].count(), "checks_passed": runs["check"].eq(PASSED).sum()}
     return row | checks | {"diverged": 0, "findings": " ".join(_findings(setting))}
 
