@@ -21,6 +21,7 @@ def _call(folder, arguments, log):
     for stream in (1, 2):
         os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
     sys.argv = ["snakemake", *arguments]
+    sys.dont_write_bytecode = False  # or each call would compile our code again
     from snakemake.cli import main
 
     main(arguments)

@@ -68,6 +68,15 @@ def test_a_sampler_that_fails_leaves_the_error_to_its_job(tmp_path):
     assert "This call trains 2 of them" in said(plan, tmp_path)
 
 
+def test_an_edit_of_auto_retrains_only_the_runs_that_use_it(tmp_path, monkeypatch):
+    plan = plan_in(tmp_path, STUDY.replace('"mine.py:Mine"', "pt, preset: auto"))
+    steps.make_dataset(tmp_path / "toy.h5", plan.study.datasets["toy"])
+    steps.train_all(plan, tmp_path, tmp_path)
+    monkeypatch.setattr(plan, "library_code", lambda job: {"core": "", "auto": "edited"})
+    text = said(plan, tmp_path)
+    assert "trains 1 of them.\nIt retrains 1 finished run, because the code of 'auto'" in text
+
+
 def test_replaced_runs_are_kept_until_the_next_retraining_and_no_longer(tmp_path):
     def train(hidden):
         plan = plan_in(tmp_path, STUDY.replace("hidden: 2", f"hidden: {hidden}"))

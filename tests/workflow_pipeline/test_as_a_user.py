@@ -50,7 +50,7 @@ def files_with_rows(folder):
 def published(tmp_path_factory):
     folder = with_study(tmp_path_factory.mktemp("user"), STUDY)
     snakemake(folder, study="mine.yaml")
-    snakemake(folder, "publish", study="mine.yaml")
+    assert "Published 6 of 6 runs" in snakemake(folder, "publish", study="mine.yaml")
     return folder
 
 

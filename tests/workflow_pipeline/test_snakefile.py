@@ -168,10 +168,10 @@ def test_publishing_in_two_parts_gives_what_publishing_at_once_does(checkout, tm
         assert (target / table.name).read_text() == table.read_text(), table.name
 
 
-def test_published_runs_are_drawn_and_a_changed_digest_is_named(checkout, capsys):
-    assert "Published 5 of 5 runs" in snakemake(checkout, "publish")
-    folder = checkout / "data/published/tiny"
-    assert (checkout / "figures/published/tiny/curves.png").exists()
+def test_run_files_are_published_and_a_changed_digest_is_named(checkout, tmp_path, capsys):
+    folder = tmp_path / "published"
+    publish.main(checkout / "data/tiny", folder, study=str(TINY))
+    assert "Published 5 of 5 runs" in capsys.readouterr().out
     assert load_run(folder / "runs/fresh.ptee3.s7.h5").finished
     row = pd.read_csv(folder / "runs.csv").iloc[1]
     with edited(folder / "runs.csv", row["digest"], "0" * 64), pytest.raises(SystemExit) as failure:

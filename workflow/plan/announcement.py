@@ -2,14 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from workflow.plan import checkpoints, cost, trial
-from workflow.plan.plan import Job, Plan
-from workflow.plan.runs import PlannedRun
+from workflow.plan.plan import Plan
 
 JOB_SECONDS = 1.0  # to start Python and load the kernels
 DRAWING_SECONDS = 2.0
@@ -23,97 +22,82 @@ CAUSES = {
     "lost": "their checkpoints are missing",
 }
 
+# For each run of a job that must be trained, the keys in CAUSES that say why; none if it is new.
+Causes = dict[str, tuple[str, ...]]
 
-@dataclass(frozen=True)
-class Pending:
+
+class Pending(NamedTuple):
     """A job that Snakemake is about to run."""
 
     rule: str
-    wildcards: dict[str, str] = field(default_factory=dict)
+    wildcards: dict[str, str]
     has_new_input: bool = False
     threads: int = 1
 
 
-def announcement(plan: Plan | None, jobs: Sequence[Pending], cores: int, data: Path) -> str:
-    """`data` is the study's folder. There is no plan where published summaries are only drawn."""
-    if any(job.rule in ("verify", "publish") for job in jobs):
-        return ""  # each chooses its own work once it has started
-    jobs = [job for job in jobs if job.rule != "all"]
-    if plan is None:
-        return _duration([JOB_SECONDS + DRAWING_SECONDS for _ in jobs], jobs, cores)
-    training = _Training(plan, data)
-    seconds = [JOB_SECONDS + _seconds(plan, job, training.seconds) for job in jobs]
+def announcement(plan: Plan, jobs: Sequence[Pending], cores: int, data: Path) -> str:
+    """The opening message of a call that runs these jobs. `data` is the study's folder."""
+    training = [job for job in jobs if job.rule == "train"]
+    causes = {job.wildcards["job"]: _causes(plan, job.wildcards["job"], data) for job in training}
     follow_ups = plan.about()["planned_follow_ups"]
     size = _counted(len(plan.runs) - follow_ups, "run")
     size += f" and {_counted(follow_ups, 'follow-up run')}" if follow_ups else ""
-    opening = f"Study '{plan.study.name}': {size}. This call trains {training.count:,} of them."
-    return "\n".join([opening, *training.warnings(), _duration(seconds, jobs, cores)])
+    counts = Counter(why for runs in causes.values() for why in runs.values())
+    lines = [f"Study '{plan.study.name}': {size}. This call trains {counts.total():,} of them."]
+    lines += [
+        f"It retrains {_counted(count, 'finished run')}, because "
+        + " and ".join(CAUSES[cause] for cause in why)
+        + (", unless the rows to train on come out the same." if why == ("data",) else ".")
+        for why, count in counts.items()
+        if why
+    ]
+    waiting = [job.wildcards["job"] for job in training if job.has_new_input]
+    if reused := sum(len(plan.training[name].runs) - len(causes[name]) for name in waiting):
+        lines.append(
+            f"It reuses {_counted(reused, 'finished run')}, unless their data set or tuning, "
+            "which is made again, comes out different."
+        )
+    seconds = [JOB_SECONDS + _seconds(plan, job, causes) for job in jobs]
+    return "\n".join([*lines, _duration(seconds, jobs, cores)])
 
 
-class _Training:
-    """Sorts the runs of training jobs into those to train and those that a checkpoint holds."""
-
-    def __init__(self, plan: Plan, data: Path) -> None:
-        self.plan, self.data = plan, data
-        self.count = 0  # of the runs to train
-        self.retrained: Counter[tuple[str, ...]] = Counter()  # by their keys in CAUSES
-        self.uncertain = 0  # kept runs whose data set or tuning is made again first
-        self._record = cache(checkpoints.read)
-
-    def seconds(self, job: Job, has_new_input: bool) -> float:
-        """The time of a job, whose runs this counts."""
-        code = self.plan.library_code(job.name)
-        runs = [run for run in job.runs if self._must_train(run, code)]
-        self.count += len(runs)
-        self.uncertain += (len(job.runs) - len(runs)) * has_new_input
-        return cost.training_seconds(self.plan.study, runs, trial.step_seconds)
-
-    def warnings(self) -> list[str]:
-        lines = [
-            f"It retrains {_counted(count, 'finished run')}, because "
-            + " and ".join(CAUSES[cause] for cause in causes)
-            + (", unless the rows to train on come out the same." if causes == ("data",) else ".")
-            for causes, count in self.retrained.items()
-        ]
-        if lines:
-            lines.append("The runs that it replaces are kept until the next retraining.")
-        if self.uncertain:
-            lines.append(
-                f"It reuses {_counted(self.uncertain, 'finished run')}, unless their data set or "
-                "tuning, which is made again, comes out different."
-            )
-        return lines
-
-    def _must_train(self, run: PlannedRun, code: dict[str, str]) -> bool:
-        folder = self.data / "checkpoints" / run.checkpoints
-        wanted = checkpoints.inputs_of(run.point, code, self.plan.study.datasets[run.dataset].stamp)
-        entries = [kept[run.id] for kept in self._record(folder) if run.id in kept]
-        entries = [entry for entry in entries if (folder / entry["file"]).exists()]
-        if any(entry["inputs"] == wanted for entry in entries):
-            return False
-        if entries:
-            had = entries[0]["inputs"]
-            self.retrained[tuple(key for key in wanted if had[key] != wanted[key])] += 1
-        elif (self.data / "runs" / run.job / f"{run.id}.h5").exists():
-            self.retrained["lost",] += 1
-        return True
+def for_drawing(jobs: Sequence[Pending], cores: int) -> str:
+    """The opening message of a call that only draws from published summaries."""
+    return _duration([JOB_SECONDS + DRAWING_SECONDS] * len(jobs), jobs, cores)
 
 
-def _seconds(plan: Plan, job: Pending, training: Callable[[Job, bool], float]) -> float:
+def _causes(plan: Plan, job: str, data: Path) -> Causes:
+    found: Causes = {}
+    code, read = plan.library_code(job), cache(checkpoints.read)
+    for run in plan.training[job].runs:
+        folder = data / "checkpoints" / run.checkpoints
+        wanted = checkpoints.inputs_of(run.point, code, plan.study.datasets[run.dataset].stamp)
+        entries = [record[run.id] for record in read(folder) if run.id in record]
+        kept = [entry["inputs"] for entry in entries if (folder / entry["file"]).exists()]
+        if not kept:
+            found[run.id] = ("lost",) if (data / "runs" / job / f"{run.id}.h5").exists() else ()
+        elif wanted not in kept:
+            found[run.id] = tuple(key for key in wanted if kept[0][key] != wanted[key])
+    return found
+
+
+def _seconds(plan: Plan, job: Pending, causes: dict[str, Causes]) -> float:
     if job.rule == "train":
-        return training(plan.training[job.wildcards["job"]], job.has_new_input)
+        runs = [plan.runs[name] for name in causes[job.wildcards["job"]]]
+        return cost.training_seconds(plan.study, runs, trial.step_seconds)
     if job.rule == "evaluate":
         return cost.evaluation_seconds(plan.study, plan.evaluation[job.wildcards["job"]].runs)
     if job.rule == "measure":
         measuring = plan.measuring[job.wildcards["table"]]
         names = measuring.jobs_of(job.wildcards["part"])
-        runs = [run.id for name in names for run in plan.training[name].runs]
-        count = sum(run in measuring.needs.runs for run in runs) or len(runs)
+        runs = [run for name in names for run in plan.training[name].runs]
+        count = sum(run.id in measuring.needs.runs for run in runs) or len(runs)
         return measuring.needs.seconds or MEASURING_SECONDS * count
     return DRAWING_SECONDS if job.rule in ("figure", "table") else 0
 
 
 def _duration(seconds: Sequence[float], jobs: Sequence[Pending], cores: int) -> str:
+    """The jobs share the cores, but cannot end before the longest of them does."""
     longest = max((each / job.threads for each, job in zip(seconds, jobs, strict=True)), default=0)
     total = max(sum(seconds) / cores, longest)
     if total > 5400:

@@ -39,7 +39,7 @@ def seconds(study: Study, runs: Sequence[PlannedRun]) -> float:
 
 
 def guessed_step_seconds(study: Study, run: PlannedRun) -> float:
-    """The time of one call of `step` in a sampler of plain NumPy, going by its `gibbs_steps`."""
+    """A guess at the time of a user's `step`. Unlike a timing, it can decide a job's name."""
     compiled = _settings(run)["batch_size"] * _step_seconds(study, run)
     return run.point.gibbs_steps * (PYTHON_STEP_SECONDS + PYTHON_SLOWDOWN * compiled)
 
@@ -49,6 +49,7 @@ def training_seconds(
     runs: Sequence[PlannedRun],
     own_step_seconds: Callable[[Study, PlannedRun], float] = guessed_step_seconds,
 ) -> float:
+    """`own_step_seconds` gives the time of one step of a sampler in plain NumPy."""
     total = 0.0
     for run, seeds in _by_point(runs):
         settings = _settings(run)

@@ -19,18 +19,15 @@ WORKFLOW = ROOT / "workflow"
 
 # The library's folders and modules that are built on its core. All the others are the core, so a
 # new one retrains the studies when it is edited, unless it is listed here.
-BUILT_ON_CORE = {
-    "auto": ["auto"],  # with the check after training, and sampling
-    "tables": ["tables", "readers"],
-    "spreadsheets": ["spreadsheets"],
-    "no rule depends on these": ["plots", "cli", "estimator", "api", "__init__", "__main__"],
-}
-_PARTS = {path.stem: path for path in LIBRARY.iterdir() if path.is_dir() or path.suffix == ".py"}
-CORE = [_PARTS[name] for name in sorted(set(_PARTS).difference(*BUILT_ON_CORE.values()))]
-AUTO, TABLES, SPREADSHEETS = (
-    [_PARTS[name] for name in BUILT_ON_CORE[group] if name in _PARTS]
-    for group in ("auto", "tables", "spreadsheets")
-)
+BUILT_ON_CORE = ["auto", "tables", "readers", "plots", "cli", "estimator", "spreadsheets"]
+BUILT_ON_CORE += ["api", "inference", "__init__", "__main__"]
+
+_PARTS = sorted(path for path in LIBRARY.iterdir() if path.is_dir() or path.suffix == ".py")
+CORE = [path for path in _PARTS if path.stem not in BUILT_ON_CORE]
+AUTO = [path for path in _PARTS if path.stem == "auto"]  # with sampling and the closing check
+TABLES = [path for path in _PARTS if path.stem in ("tables", "readers")]
+INFERENCE = [path for path in _PARTS if path.stem == "inference"]
+SPREADSHEETS = [path for path in _PARTS if path.stem == "spreadsheets"]
 # What tells a job about its runs and their rows. The rest of workflow/plan only plans them.
 RUNS = [f"workflow/plan/{name}.py" for name in ("runs", "samplers", "own_code", "origin")]
 RUNS += ["workflow/datasets/rows.py"]
@@ -46,13 +43,15 @@ def code_digest(*places: Path | str, without: tuple[str, ...] = ()) -> str:
 
 
 @cache
-def drawing_digest(module: Path) -> str:
-    """A digest of the workflow's code, but for the figures and tables that this one cannot use."""
+def drawing_digest(module: str) -> str:
+    """A digest of the workflow's code, without the figures and tables that this one cannot use."""
     files = {*files_in(WORKFLOW), *WORKFLOW.glob("studies/*/*.yaml"), *SPREADSHEETS}
-    return _digest(files - _unshared_drawings() | {module})
+    own = ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    return _digest(files - _unshared_drawings() | {own})
 
 
 def files_in(*places: Path | str, without: tuple[str, ...] = ()) -> set[Path]:
+    """The files that `code_digest` reads."""
     found: set[Path] = set()
     for place in map(ROOT.joinpath, places):
         files = place.rglob("*.py") if place.is_dir() else [place]
@@ -63,7 +62,8 @@ def files_in(*places: Path | str, without: tuple[str, ...] = ()) -> set[Path]:
 def files_beside(file: Path) -> list[Path]:
     """The Python files that a user's module may take code from: those in its folder and packages.
 
-    An installed module has only the files of its own package, and one of the library's has none.
+    A subfolder is a package if it has an `__init__.py` or has been imported. An installed
+    module has only the files of its own package, and one of the library's has none.
     """
     if file.is_relative_to(LIBRARY):
         return []
@@ -88,7 +88,7 @@ def file_digest(file: Path) -> str:
 
 @cache
 def _file_digest(file: Path, changed: int) -> str:
-    """`changed` has a file read again if it is edited while this process runs."""
+    """`changed` is part of the cache's key, so that an edited file is read again."""
     if file.suffix == ".py":
         return hashlib.sha256(bare_code(file.read_bytes()).encode()).hexdigest()
     with file.open("rb") as stream:
@@ -111,9 +111,8 @@ def _drop_docstrings(node: ast.AST) -> None:
     documented = ast.Module, ast.ClassDef, ast.FunctionDef
     if isinstance(node, documented) and ast.get_docstring(node, clean=False) is not None:
         del node.body[0]
-    for child in ast.iter_child_nodes(node):
-        if not isinstance(child, ast.expr):
-            _drop_docstrings(child)
+    for child in getattr(node, "body", ()):
+        _drop_docstrings(child)
 
 
 @cache

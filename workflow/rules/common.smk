@@ -12,9 +12,9 @@ from snakemake.settings.types import DeploymentMethod
 
 from tempered_rbm.atomic import replacing
 from workflow.errors import StudyError
-from workflow.plan import announcement, cost, measurements, ownership
-from workflow.plan.digests import AUTO, CORE, ROOT, RUNS, SPREADSHEETS, TABLES, WORKFLOW
-from workflow.plan.digests import code_digest, drawing_digest
+from workflow.plan import announcement, cost, measurements, ownership, trial
+from workflow.plan.digests import AUTO, CORE, INFERENCE, RUNS, SPREADSHEETS, TABLES
+from workflow.plan.digests import ROOT, WORKFLOW, code_digest, drawing_digest
 from workflow.plan.origin import stamp
 from workflow.plan.plan import Plan
 from workflow.plan.runs import Keeping
@@ -64,9 +64,14 @@ def announce(record):
     """
     if hasattr(record, "stats"):
         logger.removeFilter(announce)
-        jobs = list(map(pending, workflow.dag.needrun_jobs()))
-        if text := announcement.announcement(PLAN, jobs, CORES, Path(DATA)):
-            logger.info(text)
+        jobs = [pending(job) for job in workflow.dag.needrun_jobs() if job.name != "all"]
+        # These two choose their own work once they have started.
+        if not any(job.rule in ("verify", "publish") for job in jobs):
+            logger.info(
+                announcement.for_drawing(jobs, CORES)
+                if ONLY_DRAWS
+                else announcement.announcement(PLAN, jobs, CORES, Path(DATA))
+            )
     return True
 
 

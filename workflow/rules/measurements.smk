@@ -34,6 +34,7 @@ rule measure:
         code=lambda w: code_digest(
             *CORE,
             *AUTO,
+            *INFERENCE,
             *RUNS,
             "workflow/datasets",
             *(f"workflow/jobs/{name}.py" for name in ("measure", "judge", "evaluate")),

@@ -72,12 +72,6 @@ def summaries_of(wildcards):
     return files | {"study": [str(about)] if about.exists() else []}
 
 
-def drawing_code(wildcards):
-    return drawing_digest(
-        ROOT.joinpath(*OUTPUTS[wildcards.name].module.split(".")).with_suffix(".py")
-    )
-
-
 def code_stamp(wildcards):
     """A file that is newer than a published output until this checkout's code has drawn it.
 
@@ -87,7 +81,7 @@ def code_stamp(wildcards):
         return []
     # In a folder of its own, since Snakemake lists a folder once and misses what comes later.
     stamp = Path(".snakemake", "stamps", wildcards.place, wildcards.name, "code")
-    text = f"{drawing_code(wildcards)} {OUTPUTS[wildcards.name]}"
+    text = f"{drawing_digest(OUTPUTS[wildcards.name].module)} {OUTPUTS[wildcards.name]}"
     if not stamp.exists() or stamp.read_text("utf-8") != text:
         stamp.parent.mkdir(parents=True, exist_ok=True)
         stamp.write_text(text, "utf-8")

@@ -24,7 +24,7 @@ rule figure:
         runtime=minutes(SUMMARY_MINUTES),
     params:
         job=lambda w: job_file(paths=summaries_of(w), about={} if is_published(w) else PLAN.about()),
-        code=drawing_code,
+        code=lambda w: drawing_digest(OUTPUTS[w.name].module),
         texts=lambda w: (OUTPUTS[w.name].title, OUTPUTS[w.name].caption),
     shell:
         "python -m workflow.present.build {wildcards.name} figures/{wildcards.place:q}"

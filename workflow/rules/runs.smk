@@ -19,7 +19,9 @@ rule train:
     resources:
         mem_mb=memory(lambda w: cost.memory_mb(STUDY, PLAN.training[w.job].runs)),
         runtime=minutes(
-            lambda w: cost.minutes_allowed(cost.training_seconds(STUDY, PLAN.training[w.job].runs))
+            lambda w: cost.minutes_allowed(
+                cost.training_seconds(STUDY, PLAN.training[w.job].runs, trial.step_seconds)
+            )
         ),
     params:
         job=lambda w: making(
