@@ -62,23 +62,24 @@ def files_in(*places: Path | str, without: tuple[str, ...] = ()) -> set[Path]:
 def files_beside(file: Path) -> list[Path]:
     """The Python files that a user's module may take code from: those in its folder and packages.
 
-    A subfolder is a package if it has an `__init__.py` or has been imported. An installed
-    module has only the files of its own package, and one of the library's has none.
+    An installed module has only the files of its own package, and one of the library's has none.
     """
     if file.is_relative_to(LIBRARY):
         return []
-    folder = file.parent
+    folder = file.parent.resolve()
     while (folder / "__init__.py").exists() and (folder.parent / "__init__.py").exists():
         folder = folder.parent
     if folder.name in ("site-packages", "dist-packages"):
         return [file]
-    packages = [
-        each
-        for each in folder.iterdir()
-        if each != WORKFLOW and (each.name in sys.modules or os.path.isfile(each / "__init__.py"))
-    ]
+    packages = [each for each in folder.iterdir() if each != WORKFLOW and _is_package(each)]
     files = [*folder.glob("*.py"), *(file for each in packages for file in each.rglob("*.py"))]
     return sorted(filter(Path.is_file, files))
+
+
+def _is_package(folder: Path) -> bool:
+    """Whether it has an `__init__.py`, or has been imported without one."""
+    imported = getattr(sys.modules.get(folder.name), "__path__", ())
+    return os.path.isfile(folder / "__init__.py") or folder in (Path(p).resolve() for p in imported)
 
 
 def file_digest(file: Path) -> str:

@@ -94,7 +94,7 @@ def own_files(settings: Settings, folder: Path) -> dict[str, str]:
     """The digest of each of the user's files that these settings name, or that lies beside one."""
     named = [Reference.parse(settings["sampler"]), *samplers.own_functions(settings).values()]
     modules = [Path(file) for each in named if each and (file := each.module(folder).__file__)]
-    files = [file for module in modules for file in digests.files_beside(module.resolve())]
+    files = [file for module in modules for file in digests.files_beside(module)]
     return {str(file): digests.file_digest(file) for file in files + _init(settings, folder)}
 
 
