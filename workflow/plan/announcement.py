@@ -1,95 +1,116 @@
-"""The opening estimate of a study's time. Processors differ threefold, so this one gets timed."""
+"""What a call says before it starts: how long it takes, and which finished runs it retrains."""
 
-import heapq
 import math
-import os
-import statistics
-import time
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-import tempered_rbm
-from tempered_rbm.atomic import replacing
-from workflow.machine import processor
-from workflow.plan import cost
-from workflow.plan.origin import stamp
+from workflow.plan import checkpoints, cost, trial
 from workflow.plan.plan import Plan
 
-PACES = Path(".snakemake", "paces")
-JOB_SECONDS = 1.5  # to start Python and load the kernels
-STUDY_SECONDS = 90  # to compile and to draw
-MEASURING_SECONDS = 2  # a run, in a measurement that is split over jobs
-WORTH_TIMING_SECONDS = 1800  # a shorter study is not kept waiting for its estimate
-VISIBLE, HIDDEN, CHAINS, BATCH = 784, 500, 10, 100
-UPDATES, REPEATS = 50, 7
+JOB_SECONDS = 1.0  # to start Python and load the kernels
+DRAWING_SECONDS = 2.0
+MEASURING_SECONDS = 2.0  # for each run that a measurement reads
+CAUSES = {
+    "core": "the library's core has changed",
+    "auto": "the code of 'auto' has changed",
+    "own": "your own code, a Python file beside it or the file 'init' has changed",
+    "settings": "their settings have changed",
+    "data": "the keys or files of their data set have changed",
+    "lost": "their checkpoints are missing",
+}
+
+# For each run of a job that must be trained, the keys in CAUSES that say why; none if it is new.
+Causes = dict[str, tuple[str, ...]]
 
 
-def announcement(plan: Plan, cores: int) -> str:
-    """For this machine if it has been timed, and else for a usual one. It trains nothing."""
-    timed, follow_ups = _pace_file(cores), plan.about()["planned_follow_ups"]
-    usual = cost.STEP_SECONDS + cost.WEIGHT_SECONDS * VISIBLE * HIDDEN
-    slowness = float(timed.read_text()) / usual if timed.exists() else 1
-    minutes = slowness * (STUDY_SECONDS + side_by_side(_job_seconds(plan), cores)) / 60
-    duration = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{math.ceil(minutes)} minutes"
-    more = f" and {follow_ups:,} follow-up runs" if follow_ups else ""
+class Pending(NamedTuple):
+    """A job that Snakemake is about to run."""
+
+    rule: str
+    wildcards: dict[str, str]
+    has_new_input: bool = False
+    threads: int = 1
+
+
+def announcement(plan: Plan, jobs: Sequence[Pending], cores: int, data: Path) -> str:
+    """The opening message of a call that runs these jobs. `data` is the study's folder."""
+    training = [job for job in jobs if job.rule == "train"]
+    causes = {job.wildcards["job"]: _causes(plan, job.wildcards["job"], data) for job in training}
+    follow_ups = plan.about()["planned_follow_ups"]
+    size = _counted(len(plan.runs) - follow_ups, "run")
+    size += f" and {_counted(follow_ups, 'follow-up run')}" if follow_ups else ""
+    counts = Counter(why for runs in causes.values() for why in runs.values())
+    lines = [f"Study '{plan.study.name}': {size}. This call trains {counts.total():,} of them."]
+    lines += [
+        f"It retrains {_counted(count, 'finished run')}, because "
+        + " and ".join(CAUSES[cause] for cause in why)
+        + (", unless the rows to train on come out the same." if why == ("data",) else ".")
+        for why, count in counts.items()
+        if why
+    ]
+    waiting = [job.wildcards["job"] for job in training if job.has_new_input]
+    if reused := sum(len(plan.training[name].runs) - len(causes[name]) for name in waiting):
+        lines.append(
+            f"It reuses {_counted(reused, 'finished run')}, unless their data set or tuning, "
+            "which is made again, comes out different."
+        )
+    seconds = [JOB_SECONDS + _seconds(plan, job, causes) for job in jobs]
+    return "\n".join([*lines, _duration(seconds, jobs, cores)])
+
+
+def for_drawing(jobs: Sequence[Pending], cores: int) -> str:
+    """The opening message of a call that only draws from published summaries."""
+    return _duration([JOB_SECONDS + DRAWING_SECONDS] * len(jobs), jobs, cores)
+
+
+def _causes(plan: Plan, job: str, data: Path) -> Causes:
+    found: Causes = {}
+    code, read = plan.library_code(job), cache(checkpoints.read)
+    for run in plan.training[job].runs:
+        folder = data / "checkpoints" / run.checkpoints
+        wanted = checkpoints.inputs_of(run.point, code, plan.study.datasets[run.dataset].stamp)
+        entries = [record[run.id] for record in read(folder) if run.id in record]
+        kept = [entry["inputs"] for entry in entries if (folder / entry["file"]).exists()]
+        if not kept:
+            found[run.id] = ("lost",) if (data / "runs" / job / f"{run.id}.h5").exists() else ()
+        elif wanted not in kept:
+            found[run.id] = tuple(key for key in wanted if kept[0][key] != wanted[key])
+    return found
+
+
+def _seconds(plan: Plan, job: Pending, causes: dict[str, Causes]) -> float:
+    if job.rule == "train":
+        runs = [plan.runs[name] for name in causes[job.wildcards["job"]]]
+        return cost.training_seconds(plan.study, runs, trial.step_seconds)
+    if job.rule == "evaluate":
+        return cost.evaluation_seconds(plan.study, plan.evaluation[job.wildcards["job"]].runs)
+    if job.rule == "measure":
+        measuring = plan.measuring[job.wildcards["table"]]
+        names = measuring.jobs_of(job.wildcards["part"])
+        runs = [run for name in names for run in plan.training[name].runs]
+        count = sum(run.id in measuring.needs.runs for run in runs) or len(runs)
+        return measuring.needs.seconds or MEASURING_SECONDS * count
+    return DRAWING_SECONDS if job.rule in ("figure", "table") else 0
+
+
+def _duration(seconds: Sequence[float], jobs: Sequence[Pending], cores: int) -> str:
+    """The jobs share the cores, but cannot end before the longest of them does."""
+    longest = max((each / job.threads for each, job in zip(seconds, jobs, strict=True)), default=0)
+    total = max(sum(seconds) / cores, longest)
+    if total > 5400:
+        time = f"{total / 3600:.1f} hours"
+    elif total > 90:
+        time = f"{math.ceil(total / 60)} minutes"
+    else:
+        time = _counted(math.ceil(total), "second")
     return (
-        f"Study '{plan.study.name}': {len(plan.runs) - follow_ups:,} runs{more}. From nothing, "
-        f"all of it takes roughly {duration} on {cores} core{'s' * (cores > 1)} "
-        f"of {'this' if timed.exists() else 'a usual'} machine."
+        f"Running {_counted(len(jobs), 'job')} takes roughly {time} "
+        f"on {_counted(cores, 'core')} of a usual machine."
     )
 
 
-def time_machine(plan: Plan, cores: int) -> bool:
-    """Keep the seconds of a Gibbs step before the first long study. Returns whether it did."""
-    if _pace_file(cores).exists() or sum(_job_seconds(plan)) < WORTH_TIMING_SECONDS:
-        return False
-    PACES.mkdir(parents=True, exist_ok=True)
-    with replacing(_pace_file(cores)) as draft:
-        draft.write_text(str(_measured(min(cores, os.cpu_count() or 1))))
-    return True
-
-
-def side_by_side(jobs: Sequence[float], cores: int) -> float:
-    """When the last job ends, if each free core takes the longest that is left."""
-    ends = [0.0] * max(1, min(cores, len(jobs)))
-    for job in sorted(jobs, reverse=True):
-        heapq.heapreplace(ends, ends[0] + job)
-    return max(ends)
-
-
-def _job_seconds(plan: Plan) -> list[float]:
-    """Of each training job, with the scoring and measuring that must wait for it."""
-    measured = Counter(part for job in plan.measuring.values() for part in job.parts)
-    start_up = JOB_SECONDS * (1 + len(plan.evaluation) / max(1, len(plan.training)))
-    return [
-        start_up
-        + cost.seconds(plan.study, job.runs)
-        + MEASURING_SECONDS * measured[name] * len(job.runs)
-        for name, job in plan.training.items()
-    ]
-
-
-def _pace_file(cores: int) -> Path:
-    return PACES / stamp(f"{processor()} {min(cores, os.cpu_count() or 1)}")
-
-
-def _measured(busy: int) -> float:
-    rows = np.random.default_rng(0).random((BATCH, VISIBLE)) < 0.15
-    sampler = tempered_rbm.PT(chains=CHAINS)
-
-    def seconds(updates: int) -> float:
-        started = time.thread_time()
-        tempered_rbm.train(
-            rows, sampler=sampler, hidden=HIDDEN, batch_size=BATCH, updates=updates, check=False
-        )
-        return time.thread_time() - started
-
-    seconds(1)  # compiles what the jobs will need anyway
-    set_up = seconds(1)
-    with ThreadPoolExecutor(busy) as pool:
-        taken = statistics.median(pool.map(seconds, [1 + UPDATES] * REPEATS * busy))
-    return (taken - set_up) / (UPDATES * BATCH * CHAINS)
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
