@@ -12,14 +12,14 @@ from benchmarks.race.legs import Point
 from tempered_rbm import RBM, train
 from tempered_rbm.data import TableRows
 from tempered_rbm.training.rounds import Rounds
-from workflow.plan.digests import code_digest
+from workflow.plan.digests import AUTO, CORE, code_digest
 
 NAME = "tempered-rbm"
 
 
 def run(course: Course) -> list[Point]:
     """The last point is the end of the whole call, with its closing check."""
-    version = code_digest("tempered_rbm.training.api")[:12]
+    version = code_digest(*CORE, *AUTO)[:12]
     return legs.kept(f"{course.name}-{NAME}-{version}", lambda: _points(course))
 
 

@@ -31,8 +31,8 @@ def chance_of(beta_gap, energy_gap):
 
 @numba.njit
 def offers_of(pairing, energies, number):
-    address, levels, rings, uniforms, offers, _ = pairing
-    return call_rule(address, number, energies, levels, rings, uniforms, offers)
+    address, betas, levels, rings, uniforms, offers, _ = pairing
+    return call_rule(address, number, energies, betas, levels, rings, uniforms, offers)
 
 
 def compiled(sampler):

@@ -121,4 +121,4 @@ def test_a_report_shows_what_the_check_found(load, monkeypatch):
     tables = {"runs": pd.DataFrame(runs).assign(check=["passed", "Lost."]), "curves": curves}
     _, cells, finding, *_ = report.tabulate(load(tables)).blocks
     assert cells["Check passed"].tolist() == ["1 of 2"]
-    assert finding == "CD10, rate 0.01: the check spoke for 1 of 2 seeds. Seed 1: Lost."
+    assert finding == "CD10, rate 0.01: the check found a fault in 1 of 2 seeds. Seed 1: Lost."

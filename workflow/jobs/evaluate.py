@@ -24,7 +24,6 @@ from tempered_rbm.annealing.interval import Estimate
 from tempered_rbm.exact import is_enumerable
 from tempered_rbm.runs.options import OPTIONS
 from tempered_rbm.samplers import Tempered, describe
-from tempered_rbm.samplers.own import statistics_in
 from workflow.jobs.choose import average, rounded
 from workflow.machine import processor
 from workflow.plan.origin import origin_of
@@ -210,7 +209,7 @@ def _results(
     if len(run.swaps_attempted) > 1:
         group["swaps"], group["energies"] = swaps(run), energies(run)
         result |= {"round_trips": int(run.round_trips), "barrier": float(run.barrier)}
-    if statistics := statistics_in(run._state):
+    if statistics := run.statistics:
         result["statistics"] = json.dumps({k: rounded(v) for k, v in statistics.items()})
     return result | {
         "sampler_options": _sampler_options(run, plan.point),

@@ -19,13 +19,13 @@ WORKFLOW = ROOT / "workflow"
 
 # The library's folders and modules that are built on its core. All the others are the core, so a
 # new one retrains the studies when it is edited, unless it is listed here.
-BUILT_ON_CORE = ["auto", "tables", "readers", "plots", "cli", "estimator", "spreadsheets"]
+BUILT_ON_CORE = ["auto", "tables", "plots", "cli", "estimator", "spreadsheets"]
 BUILT_ON_CORE += ["api", "inference", "__init__", "__main__"]
 
 _PARTS = sorted(path for path in LIBRARY.iterdir() if path.is_dir() or path.suffix == ".py")
 CORE = [path for path in _PARTS if path.stem not in BUILT_ON_CORE]
 AUTO = [path for path in _PARTS if path.stem == "auto"]  # with sampling and the closing check
-TABLES = [path for path in _PARTS if path.stem in ("tables", "readers")]
+TABLES = [path for path in _PARTS if path.stem == "tables"]
 INFERENCE = [path for path in _PARTS if path.stem == "inference"]
 SPREADSHEETS = [path for path in _PARTS if path.stem == "spreadsheets"]
 # What tells a job about its runs and their rows. The rest of workflow/plan only plans them.

@@ -32,6 +32,7 @@ class Needs:
     datasets: Sequence[str] = ()
     files: Sequence[str] = ()
     settings: Sequence[Mapping[str, Any]] = ()  # that it trains with itself, to be checked early
+    reads_tables: bool = False  # with the library, so that an edit in its tables/ repeats it
     every_core: bool = False  # so that no other job disturbs it
     seconds: float = 0  # about how long each of its jobs takes; by default 2 for each run read
     split: bool = False  # measure the runs of each training job in a job of their own

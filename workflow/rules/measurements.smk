@@ -35,6 +35,7 @@ rule measure:
             *CORE,
             *AUTO,
             *INFERENCE,
+            *TABLES * PLAN.measuring[w.table].needs.reads_tables,
             *RUNS,
             "workflow/datasets",
             *(f"workflow/jobs/{name}.py" for name in ("measure", "judge", "evaluate")),

@@ -13,6 +13,7 @@ from ..columns import Columns
 from ..data import Dataset, Summary
 from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
+from ..samplers.own import statistics_in
 from .advice import FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
 from .rounds import CHOSEN, Round, end_of, last_judged, last_kept, last_trained
@@ -139,6 +140,11 @@ class Run:
     def digest(self) -> str:
         """SHA-256 of the model's parameters."""
         return self.model.digest
+
+    @property
+    def statistics(self) -> dict[str, float]:
+        """The mean over the updates of each statistic that a sampler of one's own reported."""
+        return statistics_in(self._state)
 
     @property
     def betas(self) -> Doubles:

@@ -60,7 +60,7 @@ class Quiz:
 
 
 def needs(options: dict[str, Any]) -> Needs:
-    return Needs()
+    return Needs(reads_tables=True, seconds=20 * len(options["tables"]) * len(options["seeds"]))
 
 
 def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:

@@ -20,7 +20,8 @@ REQUIRED = ("named",)
 
 
 def needs(options: dict[str, Any]) -> Needs:
-    return Needs(datasets=[name for each in options["named"].values() for name in each["datasets"]])
+    datasets = [name for each in options["named"].values() for name in each["datasets"]]
+    return Needs(datasets=datasets, seconds=250)  # the sum of `seconds` in the published table
 
 
 def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:

@@ -15,7 +15,7 @@ REQUIRED = tuple(KEYS)
 
 
 def needs(options: dict[str, Any]) -> Needs:
-    return Needs(runs=options["runs"], split=True)
+    return Needs(runs=options["runs"], split=True, seconds=options["steps"] / 1000)
 
 
 def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
