@@ -141,6 +141,11 @@ class Columns:
         ]
 
     @property
+    def all_names(self) -> list[str]:
+        """Those of the training table, modelled or not."""
+        return [*filter(None, [*(self.names or ()), *(each.name for each in self.unmodelled)])]
+
+    @property
     def ids(self) -> tuple[str, ...]:
         """The names of the columns that are only carried to the outputs."""
         return tuple(each.name for each in self.unmodelled if each.role == "id" and each.name)

@@ -3,7 +3,10 @@
 import re
 
 _FORMULA = re.compile(r"[\t\r]|(?![-+]\Z)\s*[-=+@＝＋－＠]")  # a sign alone is text
-_NUMBER = re.compile(r"\s*[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+# A number is harmless, also with separators, a currency or a unit, as in -$1,200.50 or -3 °C.
+_NUMBER = re.compile(
+    r"\s*[-+][$€£¥₹]?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?([%€$£]| ?°?[A-Za-z]{1,9})?\s*"
+)
 
 
 def as_text(cell: str) -> str:

@@ -216,7 +216,7 @@ def test_a_column_of_weights(read):
     found = read("a,n,b\n1,2.5,0\n0,300,1\n", weights="n")
     assert (found.columns.names, found.weights.tolist()) == (("a", "b"), [2.5, 300])
     with pytest.raises(ValueError, match=r"row 2 .*'n'.* is empty; a weight"):
-        read("a,n,b\n1,2,0\n0,,1\n", weights="n")
+        read("a,n,b\n1,2,0\n0,,1\n", weights="n").dataset()
 
 
 def test_arff_may_have_comments_among_its_rows(read):

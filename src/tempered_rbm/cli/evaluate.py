@@ -24,9 +24,9 @@ def run(options: argparse.Namespace, report: Report) -> None:
     scores = log_likelihood(model, rows, log_z=0) + unseen_penalties(model, data)
     is_scored = data.gaps_by_row < len(data.positions)
     weights = is_scored if data.row_weights is None else is_scored * data.row_weights
-    if not weights.any():
+    if not (weights.any() or path):
         raise ValueError(f"{options.data} has no row with a known cell and a weight above 0")
-    unnormalised = float(np.average(scores, weights=weights))
+    unnormalised = float(np.average(scores, weights=weights)) if weights.any() else np.nan
     # An older file lacks the modes that its training rows led to, and one of version 1 their means.
     kept = saved._data and (options.reference == "base_rate" or saved._data.shows_modes)
     annealing = {

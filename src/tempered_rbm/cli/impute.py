@@ -18,7 +18,9 @@ def run(options: argparse.Namespace, report: Report) -> None:
     path = check_result_file(options, TABLE_SUFFIXES + FASTA_SUFFIXES)
     data = read_as_in_training(options, saved, may_lack=True)
     values, suffix = data.values, path.suffix.lower()
-    if suffix in FASTA_SUFFIXES and (options.probabilities or not data.table.sequences):
+    if suffix in FASTA_SUFFIXES and (
+        options.probabilities or None in data.positions or not data.table.sequences
+    ):
         raise ValueError("only an alignment's filled letters can be written as FASTA; write .csv")
     if not is_binary(values):
         data.notes.append("the gaps rest on one draw of the known probabilities, which are kept")

@@ -42,9 +42,9 @@ def _fit(numbers: np.ndarray) -> Bins:
             return Span(rows, float(values[commonest]), float(values[commonest]))
         middle, low, high = mean(start, stop), float(edges[start]), float(edges[stop])
         # It is centred on its mean. That also gives the outermost spans an end, within the range.
-        reach = min(middle - low, high - middle)
-        if not (values[0] < middle - reach and middle + reach < values[-1]):
-            reach = 0.0
+        reach = min(middle - low, high - middle, values[-1] - values[0])
+        while reach and not (values[0] < middle - reach and middle + reach < values[-1]):
+            reach /= 2
         return Span(rows, float(middle - reach), float(middle + reach))
 
     spans = [

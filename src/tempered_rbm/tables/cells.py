@@ -128,7 +128,7 @@ class Typed(Cells):
         if self.declared == "lists":
             column = pd.Series(column).astype(object).map(str, na_action="ignore")
         codes, values = pd.factorize(column)
-        listed = [*values] if values.dtype == np.float32 else values.tolist()  # with few digits
+        listed = [*np.asarray(values)] if values.dtype == np.float32 else values.tolist()
         codes = np.where(codes < 0, len(listed), codes).astype(np.min_scalar_type(len(listed)))
         return listed + [None] * int(codes.max() == len(listed)), codes
 

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
-import numpy as np
-
 from ..columns import Role
 from .table import Names, Table
 
@@ -32,6 +30,9 @@ class Choices:
     seed: int = 0  # of the draws of `binarize`
 
     def __post_init__(self) -> None:
+        for option in _OF_COLUMNS:  # which may be given as an Index or an array
+            if hasattr(wanted := getattr(self, option), "tolist"):
+                object.__setattr__(self, option, wanted.tolist())
         if self.binarize not in (None, "threshold", "sample"):
             raise ValueError(f"--binarize must be threshold or sample, not {self.binarize!r}")
         if self.full_scale is not None and not 1 < self.full_scale < math.inf:
@@ -72,7 +73,7 @@ class Choices:
     def for_all(self, table: Table) -> str | None:
         """The option that was given as "all", which covers the columns that no other one names."""
         asked = [
-            o for o in ("categorical", "numeric") if np.ravel(getattr(self, o)).tolist() == ["all"]
+            o for o in ("categorical", "numeric") if getattr(self, o) in ("all", ["all"], ("all",))
         ]
         return asked[0] if asked and "all" not in (table.names or ()) else None
 

@@ -34,8 +34,6 @@ class Coded:
     found: dict[int, np.ndarray] = field(default_factory=dict)  # each row's level, or GAP or UNSEEN
     unseen: dict[int, np.ndarray] = field(default_factory=dict)  # the rows with an unseen level
     cautions: list[str] = field(default_factory=list)  # the notes that Python gives as warnings
-    weights: np.ndarray | None = None
-    counts: np.ndarray | None = None
     full_scale: float = 1  # the value in the table that stands for "on"
     by_identity: bool = False  # whether the rows are sequences, to be weighted by their likeness
 
@@ -50,6 +48,14 @@ class Coded:
     @property
     def ids(self) -> list[int]:
         return sorted(at for at, role in self.roles.items() if role == "id")
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return _row_factors(self, "weights")
+
+    @cached_property
+    def counts(self) -> np.ndarray | None:
+        return _row_factors(self, "counts")
 
     @property
     def row_weights(self) -> np.ndarray | None:
@@ -138,8 +144,10 @@ def encode(
     if warn:
         _tell_of_unseen(coded)
     for at, role in coded.roles.items():
-        if role == "counts" or (role == "weights" and choices.weights is not False):
-            setattr(coded, role, _row_factors(coded, at, role))
+        if role == "weights" and choices.weights is False:
+            coded.roles[at] = "dropped"
+        elif role in ("weights", "counts"):
+            table.notes.append(f"took the rows' {role} from {table.label(at)}")
     coded.by_identity = table.format == "alignment" and choices.weights is None
     return coded
 
@@ -199,9 +207,11 @@ def _plain_units(coded: Coded, plain: dict[int, int], choices: Choices) -> np.nd
     """The units of the columns without levels. In a column of bits, a 2 or a word is unseen."""
     cells, positions, (low, high, _) = coded.cells, [*plain.values()], coded.cells.ranges
     numeric = [at for at in positions if low[at] <= high[at]]
-    are_scaled = (
-        choices.binarize or grey_columns(cells, numeric, choices) or are_spins(cells, numeric)
-    )
+    may_be_spins = (
+        coded.columns.lenient or not coded.columns.rows
+    )  # a run of today has their levels
+    are_scaled = choices.binarize or grey_columns(cells, numeric, choices)
+    are_scaled = are_scaled or (may_be_spins and are_spins(cells, numeric))
     matrix = cells.matrix(positions)
     if matrix is None or not (are_scaled or all(0 <= low[at] <= high[at] <= 1 for at in positions)):
         parts = []
@@ -243,8 +253,10 @@ class UnseenLevelWarning(UserWarning):
     """It quotes cells of the table, so a report leaves it out."""
 
 
-def _row_factors(coded: Coded, at: int, role: str) -> np.ndarray:
-    """The column of weights or of counts. A row with no known cell needs none."""
+def _row_factors(coded: Coded, role: Role) -> np.ndarray | None:
+    """The column of weights or of counts, if there is one. A row with no known cell needs none."""
+    if (at := next((at for at in coded.roles if coded.roles[at] == role), None)) is None:
+        return None
     table, factors = coded.table, np.zeros(coded.table.rows)
     coded.cells.refuse_ambiguous_marks(at)
     kept = coded.rows_to_learn()
@@ -252,6 +264,4 @@ def _row_factors(coded: Coded, at: int, role: str) -> np.ndarray:
     if (wrong := ~(factors >= 0) | (role == "counts") & (factors % 1 > 0)).any():
         what = "a count is a whole number" if role == "counts" else "a weight is a number"
         raise ValueError(f"{table.cell(at, wrong)}; {what} of 0 or more")
-    verb = "counted" if role == "counts" else "weighted"
-    table.notes.append(f"{verb} the rows by {table.label(at)}")
     return factors

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from ..columns import Column
-from .numerals import number
+from .numerals import number, unlike_the_rest
 from .spelling import ERROR_VALUE, TRUTH_PAIRS, bit, is_gap, level_key, loose_key, spelling
 from .values import FEW_VALUES, Values
 from .wording import listed, quote
@@ -18,13 +18,13 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?")
 
 def stray_words(counts: Counter[str]) -> list[str]:
     """The keys of the cells that are unlike the rest of their column, and so may be slips."""
-    numbers = {key: value for key in counts if (value := number(key)) is not None}
-    words = [key for key in counts if key not in numbers]
-    share = sum(counts[key] for key in words) / counts.total()
-    if len(numbers) > FEW_VALUES and any(value % 1 for value in numbers.values()):
-        return words if share < 0.8 else []
-    if len(numbers) > FEW_VALUES:  # with many different words too, all are codes
-        return words if share < 0.5 and len(words) <= FEW_VALUES else []
+    words = unlike_the_rest(counts)
+    numbers = [number(key) or 0 for key in counts.keys() - {*words}]
+    if len(numbers) > FEW_VALUES:  # whole numbers among many different words are codes, like those
+        has_units = all(number(key) is not None for key in words)
+        are_measured = any(value % 1 for value in numbers) and 5 * len(numbers) > len(counts)
+        return words if are_measured or has_units or len(words) <= FEW_VALUES else []
+    words = [key for key in words if number(key) is None]
     pairs = [pair for pair in [*TRUTH_PAIRS, "NY", "ny", "FT"] if counts.keys() >= {*pair}]
     odd = [key for key in counts if key not in pairs[0]] if pairs else words if numbers else []
     if not _are_rare(counts, odd):  # "red." may be a slip for "red"
@@ -69,13 +69,14 @@ def about_strays(values: Values, strays: dict[int, list[str]]) -> ValueError:
     return ValueError(message)
 
 
-def refuse_a_total(values: Values) -> None:
+def refuse_a_total(values: Values, is_carried: bool) -> None:
     table = values.table
     if table.delimiter and not values.numbers(0):
         last = level_key(table.cells[0].tally.texts[table.cells[0].tally.codes[-1]])
         if _TOTAL.fullmatch(last) and values.counts(0)[last] == 1:
             place = table.cell(0, np.arange(table.rows) == table.rows - 1)
-            raise ValueError(f"{place}; remove the row if it is a total, or else rename it")
+            option = table.option("ids" if is_carried else "categorical", [0])
+            raise ValueError(f"{place}; remove the row if it is a total, or else add {option}")
 
 
 def refuse_na_among_codes(values: Values, at: int) -> None:

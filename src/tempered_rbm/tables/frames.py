@@ -20,6 +20,7 @@ from .choices import Choices
 from .coding import Coded, encode
 from .decoding import Filling, drawn_picks, fillings, has_levels
 from .levels import as_level
+from .numerals import written
 from .table import Table
 
 # The key of a DataFrame's `attrs` under which `read_table` leaves what the file's format said. It
@@ -63,7 +64,7 @@ def table_of(data: Any) -> Table:
         frame = pd.DataFrame(checks.dense(data), copy=False).infer_objects()
         return replace(Table.of_frame(frame, "array"), names=None, header=[])
     if not isinstance(data, pd.DataFrame):  # of another library
-        data = pd.DataFrame({name: np.asarray(data[name]) for name in data.columns})
+        data = pa.table(data).to_pandas(integer_object_nulls=True)
     said = data.attrs.get(ATTRS, {})
     table = Table.of_frame(data, said.get("format", "frame"))
     table.ids = {at for at, name in enumerate(data.columns) if name in said.get("ids", ())}
@@ -114,6 +115,9 @@ def _filled(coded: Coded, filling: Filling) -> pd.Series:
     column = pd.Series(cells.column).reset_index(drop=True)
     if filling.at is None or (filling.gaps.all() and column.dtype in (float, object)):
         return new  # a column of NaN has no type of its own
+    if filling.column.bins and cells.declared == "text":  # numbers that are stored as strings
+        notation = coded.cells.required_numbers(filling.at).notation
+        new = pd.Series([written(n, filling.column.bins.decimals, notation) for n in filling.picks])
     filled = column.to_numpy(object, copy=True)
     filled[filling.gaps] = new.to_numpy(object)
     if has_levels(filling.column):  # this frame may hold "1" or True where the run has 1
@@ -144,7 +148,7 @@ def _series(column: Column, picks: np.ndarray) -> pd.Series:
 
 def _cast(series: pd.Series, dtype: Any) -> pd.Series:
     """In this dtype if it holds every value. A column of bits cannot hold a probability."""
-    with suppress(ValueError, TypeError):
+    with suppress(ValueError, TypeError, NotImplementedError):
         cast, known = series.astype(dtype), series.notna()
         if dtype and (cast.dtype.kind not in "iub" or (cast[known] == series[known]).all()):
             return cast

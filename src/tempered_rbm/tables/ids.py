@@ -11,19 +11,24 @@ from .values import FEW_VALUES, Values
 
 _UNIQUE = 0.9  # the share of a column's cells that differ, if they name the rows
 
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|guid|identifier)([\W_\d]|$))|[a-z]I[dD]$")
+_THINGS = "account|case|client|customer|employee|household|invoice|member|order|participant|pat"
+_THINGS += "|patient|person|record|respondent|sample|serial|student|subj|subject|ticket|user"
+ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uid|uuid|guid|identifier)([\W_\d]|$))|[a-z]I[dD]$"
+    rf"|(?i:({_THINGS})[\W_]?(id|number|num|nr|no\.?)$)"
+)
 _INDEX_NAME = re.compile(r"(^|[\W_])(idx|index|row)([\W_]|$)", re.IGNORECASE)
 _CODE_NAME = re.compile(
-    r"(^| )(zip|zipcode|postcode|postal|plz|fips|code|barcode|sku|isbn|ssn|phone|telephone)( |$)"
-    r"|(account|customer|order|invoice|patient|serial|ticket|case) (number|num|nr|no)$"
+    r"(^| )(zip|zipcode|postcode|postal|plz|fips|barcode|sku|isbn|ssn)( |$)"
+    r"|^code( |$)|(?<!of) code$|(^| )(tele)?phone( number| no)?$"
 )
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?")
 _REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
 EMAIL = re.compile(r"[^\s@]@[^\s@]+\.\w{2}")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
+_TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|[a-z]{3,4})? ?([-+]\d\d?(:?\d\d)?)?"
 _DAY = r"\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
-_DAY += rf"|(\d\d?[- ])?{_MONTH}[- ](\d\d?,? )?\d{{2,4}}"
+_DAY += rf"|(\d\d?[- ]?)?{_MONTH}[- ]?(\d\d?,? )?\d{{2,4}}"
 _DATE = re.compile(rf"({_DAY})([t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
 
 
@@ -55,15 +60,18 @@ def names_codes(name: str) -> bool:
 
 
 def are_codes(name: str, distinct: np.ndarray) -> bool:
-    """Whether these whole numbers must not be averaged. Long ones of one length are accounts."""
-    are_long = distinct[0] >= 10**8 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
-    return bool(are_long or len(distinct) <= FEW_VALUES or names_codes(name))
+    """Whether these numbers must not be averaged. Long ones of one length are accounts."""
+    are_long = distinct[0] >= 10**9 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
+    return bool(are_long and not (distinct % 1).any()) or names_codes(name)
 
 
 def are_numbered_dates(name: str, distinct: np.ndarray) -> bool:
-    """Whether these are days as a spreadsheet counts them, or seconds since 1970."""
-    is_named = {*words_of(name)} & {"date", "datetime", "timestamp", "dob"}
-    return bool(is_named) and len(distinct) > FEW_VALUES and distinct[0] > 10_000
+    """Whether these are days such as 20240131, or a count of days under a date's name."""
+    if len(distinct) <= FEW_VALUES or distinct[0] < 10_000:
+        return False
+    years, months, days = distinct // 10_000, distinct // 100 % 100, distinct % 100
+    are_days = ((years >= 1900) & (years < 2100) & (months <= 12) & (days <= 31)).all()
+    return bool(are_days or {*words_of(name)} & {"date", "datetime", "timestamp", "dob"})
 
 
 def belong_among_ids(counts: Counter[str], odd: list[str]) -> bool:

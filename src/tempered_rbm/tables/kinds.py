@@ -10,9 +10,8 @@ from . import doubts, ids, levels, notes
 from .bins import binned
 from .choices import ROLES, Choices
 from .labels import refuse_labels
-from .numerals import Numbers, number
+from .numerals import Numbers
 from .pixels import are_spins, grey_columns
-from .spelling import bit
 from .values import FEW_VALUES, Values
 
 FEW_WORDS, MOST_LEVELS = 100, 1000  # that a column gets unasked, and when asked
@@ -37,7 +36,8 @@ def decide(values: Values, choices: Choices) -> tuple[Columns, list[int], list[s
         strays = doubts.stray_numbers(values, modelled)
     if strays:
         raise doubts.about_strays(values, strays)
-    doubts.refuse_a_total(values)
+    if asked.get(0) not in ("ids", "categorical"):
+        doubts.refuse_a_total(values, 0 not in modelled)
     if table.has_flags:
         refuse_labels(values, modelled, {*asked})
     if not any(column.size for column in modelled.values()):
@@ -73,7 +73,7 @@ def _kinds(
     found |= levels.ticked_boxes(values, free)
     found |= {at: _kind(values, at, asked.get(at), for_all) for at in data if at not in found}
     columns = [kind for kind in found.values() if isinstance(kind, Column)]
-    are_probabilities = sum(map(_lies_from_0_to_1, columns)) >= _NEARLY_ALL * len(columns)
+    are_probabilities = sum(not column.levels for column in columns) >= _NEARLY_ALL * len(columns)
     if not grey and (values.table.format == "genotypes" or not are_probabilities):
         found |= {at: _kind(values, at, None, None) for at in in_range if not whole[at]}
     return dict(sorted(found.items()))
@@ -88,9 +88,7 @@ def _kind(values: Values, at: int, asked: str | None, for_all: str | None) -> Ki
             f"or leave it out with {table.option('drop_columns', [at])}"
         )
     if asked == "numeric":
-        values.refuse_ambiguous_marks(at)
-        numbers = values.numbers(at)
-        return binned(numbers) if numbers else [k for k in values.counts(at) if number(k) is None]
+        return binned(values.required_numbers(at))
     numbers = None if declared or asked == "categorical" else values.numbers(at)
     if (
         numbers
@@ -119,7 +117,8 @@ def _of_numbers(values: Values, at: int, numbers: Numbers, asked: str | None) ->
         return "dates"
     if asked == "categorical" or not len(known) or values.are_rather_texts(at):
         return None
-    return None if is_whole and ids.are_codes(name, distinct) else binned(numbers)
+    is_few = is_whole and len(distinct) <= FEW_VALUES  # which have a unit
+    return None if is_few or (not asked and ids.are_codes(name, distinct)) else binned(numbers)
 
 
 def _of_text(values: Values, at: int, asked: str | None, is_categorical: bool) -> Kind:
@@ -139,7 +138,7 @@ def _of_text(values: Values, at: int, asked: str | None, is_categorical: bool) -
             return strays
     if carried:
         return carried
-    column = levels.categories(values, at, counts, may_pool=not is_categorical)
+    column = levels.categories(values, at, counts, may_pool=not (is_categorical or asked))
     if not asked and any(ids.EMAIL.search(str(level)) for level in column.levels):
         return "ids"
     is_wanted = asked or is_categorical or declared == "levels"
@@ -154,16 +153,13 @@ def _of_text(values: Values, at: int, asked: str | None, is_categorical: bool) -
     return _BITS if column.levels == (0, 1) and not declared else column
 
 
-def _lies_from_0_to_1(column: Column) -> bool:
-    return column.kind == "ticks" or all(bit(str(level)) is not None for level in column.levels)
-
-
 def _nothing_to_learn(values: Values, has_columns: bool, carried: dict[int, str]) -> ValueError:
     message = "every column holds a single level" if has_columns else "no column is left"
     message = "; ".join(
         [f"{message}, so there is nothing to learn", *notes.on_columns(values, {}, carried)]
     )
-    if texts := [at for at in carried if carried[at] != "empty"]:
-        message += f". {values.table.option('categorical', texts)} makes a level of each value, "
-        message += "and sequences are read letter by letter only from FASTA"
-    return ValueError(message)
+    if texts := [at for at in carried if 0 < len(values.counts(at)) <= MOST_LEVELS]:
+        message += f". {values.table.option('categorical', texts)} makes a level of each value"
+    return ValueError(
+        message + ". Sequences are read letter by letter only from FASTA" * bool(carried)
+    )

@@ -16,7 +16,7 @@ from .table import Table
 from .values import Values
 
 _POOLING_ROWS = 50  # from which a text that one row alone holds could point to that row
-_INTEGER = re.compile(r"-?[1-9]\d{0,17}|0")
+_INTEGER = re.compile(r"-?[1-9]\d{0,99}|0")
 _PROTEIN = "ACDEFGHIKLMNPQRSTVWY"
 
 
@@ -59,27 +59,30 @@ def letters(values: Values, positions: Iterable[int]) -> dict[int, Column]:
 
 
 def ticked_boxes(values: Values, columns: list[int]) -> dict[int, Column]:
-    """Neighbouring columns that each hold one label, and are far more often empty than the rest."""
+    """Neighbouring columns that each hold one label and are otherwise empty."""
     table, (low, high, _) = values.table, values.ranges
     may_be = [] if table.format in ("array", "arff", "genotypes") else columns
     labels = {at: lone_label(values, at) for at in may_be if not low[at] < high[at]}
     if len(boxes := {at: text for at, text in labels.items() if text and bit(text) != 0}) < 2:
         return {}
-    tallies = {at: table.cells[at].tally for at in columns}
-    empty = {
-        at: t.by_row([not text.strip() for text in t.texts]).mean() for at, t in tallies.items()
-    }
-    filled = [at for at in columns if empty[at] < 1]
-    usual = np.median([empty[at] for at in filled if at not in boxes] or [0])
-    is_box = [at in boxes and empty[at] > min(2 * usual, 0.5) for at in filled]
+    tallies = [cells.tally for cells in table.cells]
+    empty = np.array([each.by_row([not text.strip() for text in each.texts]) for each in tallies])
+    shares, others = empty.mean(axis=1), [at for at in range(table.width) if at not in boxes]
+    filled = [at for at in columns if shares[at] < 1]
+    # Blank rows show nothing. Nor do a few gaps among ones, where other columns have as many.
+    blank = empty.all(axis=0).mean() if others else 0
+    usual = min(0.5, 2 * np.median([shares[at] for at in filled if at in others] or [0]))
+    is_box = [
+        at in boxes and shares[at] > max(blank, usual * (bit(boxes[at]) == 1)) for at in filled
+    ]
     found = dict[int, Column]()
     for place, at in enumerate(filled):
         if is_box[place] and sum(is_box[max(0, place - 1) : place + 2]) > 1:
             is_public = len(boxes[at]) < 4 or boxes[at] in table.aliases(
                 at
             )  # or else one's own words
-            column = categories(values, at, values.counts(at), may_pool=not is_public)
-            found |= {} if column.pooled else {at: Column("ticks", ("", column.levels[-1]))}
+            if is_public or table.rows < _POOLING_ROWS or values.counts(at).total() > 1:
+                found[at] = Column("ticks", ("", _as_number(level_key(boxes[at])) or boxes[at]))
     return found
 
 
@@ -88,7 +91,11 @@ def lone_label(values: Values, at: int) -> str | None:
     if (numbers := values.numbers(at)) and numbers.values.dtype.kind != "f":
         return None
     texts = values.table.cells[at].tally.texts
-    if len(texts) > 8 or all(map(str.strip, texts)) or len(values.counts(at)) != 1:
+    if (
+        len(texts) > 8
+        or all(map(str.strip, texts))
+        or len({*map(str.casefold, values.counts(at))}) != 1
+    ):
         return None
     return next(spelling(t) for t, gap in zip(texts, values.are_gaps(at), strict=True) if not gap)
 
@@ -98,7 +105,10 @@ def _alphabet(table: Table) -> str:
     for cells in table.cells[len(table.ids) :]:
         counts.update(dict(zip(cells.tally.texts, cells.tally.counts.tolist(), strict=True)))
     residues = sum(count for letter, count in counts.items() if letter.isalpha() and letter != "X")
-    if sum(counts[letter] for letter in "ACGTUN") < 0.95 * residues:
+    is_nucleic = counts.keys() <= {
+        *"ACGTUNRYKMSWBDHVX-?"
+    }  # with IUPAC's codes for either of several
+    if sum(counts[letter] for letter in "ACGTUN") < (0.7 if is_nucleic else 0.95) * residues:
         return _PROTEIN
     return "ACGU" if counts["U"] > counts["T"] else "ACGT"
 

@@ -18,7 +18,7 @@ def level_numbers(values: Values, at: int, column: Column, lenient: bool) -> np.
         numbers = measurements(values, at, column)
         return np.where(np.isnan(numbers), GAP, np.searchsorted(column.bins.edges, numbers))
     exact = {text_of(level): place for place, level in enumerate(column.levels)}
-    key = _lenient_key if lenient else level_key
+    key = _lenient_key if lenient else _tick_key if column.kind == "ticks" else level_key
     known = {key(text): place for text, place in reversed(exact.items())}
     # Whole numbers may be written as 2.0e0, and bits in any of their spellings.
     plain = None if cells.declared == "text" else values.numbers(at)
@@ -44,24 +44,13 @@ def level_numbers(values: Values, at: int, column: Column, lenient: bool) -> np.
 
 def measurements(values: Values, at: int, column: Column) -> np.ndarray:
     """The column's numbers, with NaN for a gap."""
-    table = values.table
-    if not (numbers := values.numbers(at)):
-        values.refuse_ambiguous_marks(at)
-        tally = table.cells[at].tally
-        words = [number(text) is None and not is_gap(text, values.gaps) for text in tally.texts]
-        place = table.cell(
-            at, tally.by_row(words if any(words) else np.invert(values.are_gaps(at)))
+    numbers, table = values.required_numbers(at), values.table
+    now, then = ("".join(each[:2]).strip() for each in (numbers.notation, column.notation))
+    is_bare = then == "%" and (table.delimiter or table.format == "given")  # 15 may mean 15%
+    if now != then and ((now and then) or is_bare) and not np.isnan(numbers.values).all():
+        raise ValueError(
+            f"{table.label(at)} is in {now or 'no unit'}, but was in {then} in training"
         )
-        advice = "give all its cells one unit and one decimal mark"
-        if any(words):
-            odd = [
-                text.strip() for text, is_word in zip(tally.texts, words, strict=True) if is_word
-            ]
-            advice = f"correct it, or add {values.gaps_advice(more=odd[:8])} if it means unknown"
-        raise ValueError(f"{place}, in a column of numbers; {advice}")
-    units = ["".join(each[:2]).strip() for each in (numbers.notation, column.notation)]
-    if all(units) and units[0] != units[1]:
-        raise ValueError(f"{table.label(at)} is in {units[0]}, but was in {units[1]} in training")
     return numbers.values
 
 
@@ -76,6 +65,10 @@ def plain_values(values: Values, at: int) -> tuple[np.ndarray, np.ndarray]:
     read = [number(text) if bit(text) is None else bit(text) for text in tally.texts]
     found = np.where(gaps, np.nan, np.array(read, float))
     return tally.by_row(found), tally.by_row(np.isnan(found) & np.invert(gaps))
+
+
+def _tick_key(text: str) -> str:
+    return level_key(text).casefold()
 
 
 def _lenient_key(text: str) -> str | float:

@@ -25,8 +25,13 @@ def match_columns(values: Values, columns: Columns, dropped: set[int], may_lack:
     table = values.table
     present = [at for at in range(table.width) if at not in dropped]
     evident = evident_ids(values) - dropped
+    if table.format == "alignment" and columns.names:
+        length = max((int(name) for name in columns.all_names if name.isdigit()), default=0)
+        if table.sequences and length and table.width - 1 != length:
+            raise ValueError(f"it has {table.width - 1:,} positions, but the run has {length:,}")
+        return _by_name(values, columns, present, evident, may_lack)
     if table.names and columns.names:
-        known = {*columns.ids, *(each.name for each in columns.unmodelled)}
+        known = {each.name for each in columns.unmodelled}
         own = [
             table.name(at) for at in present if at not in evident and table.name(at) not in known
         ]

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,9 +15,10 @@ from ..columns import Notation
 from .spelling import GAP_CODES, is_gap
 
 _NUMERAL = re.compile(
-    r"(?P<sign>[-+]?)(?P<prefix>[$€£¥₹] ?|)"
-    r"(?P<digits>[-+]?(?:\d[\d.,']*(?: \d{3}[\d.,]*)*|\.\d+)(?:[eE][-+]?\d+)?)"
-    r"(?P<suffix> ?[%€$£]| ?°[CF]?| [^\W\d]{1,5}(?:/\w{1,3})?|)",
+    r"(?P<sign>[-+]?)(?P<prefix>[$€£¥₹] ?|(?:USD|EUR|GBP|CHF) |)"
+    r"(?P<digits>[-+]?(?:\d[\d.,']*(?: \d{3}[\d.,]*)*|[.,]\d+)(?:[eE][-+]?\d+)?)"
+    r"(?P<suffix> ?[%€$£]| ?°[CF]?| (?:sq )?[A-Za-z]{1,9}[23]?(?:/\w{1,3})?"
+    r"|[kcm]?[gm]|ml|lbs?|min|)",
     re.ASCII,
 )
 # With each decimal mark, the other one may group the thousands.
@@ -69,17 +72,24 @@ def readings(cells: pa.Array | pa.ChunkedArray, gaps: tuple[str, ...] | None) ->
         found.append(None if is_gap(cell) or is_gap(cell, gaps) else _parts(cell))
         if not (found[-1] or is_gap(cell) or is_gap(cell, gaps)):
             return []
-    units = {(parts["prefix"], parts["suffix"]) for parts in found if parts} or {("", "")}
-    if len(units := units - {("", "")} or units) > 1:
+    if len(units := {(parts["prefix"], parts["suffix"]) for parts in found if parts}) > 1:
         return []
     has_marks = any(parts and re.search("[.,]", parts["digits"]) for parts in found)
-    ways, unit = [], units.pop()
+    ways, unit = [], units.pop() if units else ("", "")
     for mark in ".," if has_marks else ".":
         if None not in (read := [_value(parts, mark) if parts else np.nan for parts in found]):
             values = np.array(read)
             are_codes = not has_marks and _are_codes(cells, values)
             ways.append(Numbers(values, Notation(*unit, mark * has_marks), are_codes))
     return ways
+
+
+def unlike_the_rest(cells: Collection[str]) -> list[str]:
+    """The cells that are no numbers, or that have another unit than most."""
+    found = ((cell, _parts(cell)) for cell in cells if number(cell) is not None)
+    units = {cell: (parts["prefix"], parts["suffix"]) for cell, parts in found if parts}
+    usual = Counter(units.values()).most_common(1)
+    return [cell for cell in cells if not usual or units.get(cell) != usual[0][0]]
 
 
 def are_whole(values: np.ndarray) -> bool:
@@ -93,7 +103,7 @@ def written(value: float, decimals: int | None, notation: Notation) -> str:
         value, decimals = 100 * value, None if decimals is None else max(0, decimals - 2)
     digits = f"{abs(value):.12g}" if decimals is None else f"{abs(value):.{decimals}f}"
     digits = digits.replace(".", notation.decimal or ".")
-    return f"{'-' * (value < 0)}{notation.prefix}{digits}{notation.suffix}"
+    return f"{'-' if value < 0 else ''}{notation.prefix}{digits}{notation.suffix}"
 
 
 def _plain_numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
@@ -123,8 +133,8 @@ def _value(parts: re.Match[str], mark: str) -> float | None:
 
 
 def _are_codes(cells: pa.Array | pa.ChunkedArray, values: np.ndarray) -> bool:
-    pattern = r"^\s*0\d" if (values < 0).any() else r"^\s*(0\d|\+)"
-    return bool((np.abs(values) >= 2**53).any()) or _any_match(cells, pattern)
+    signs = "" if (values < 0).any() else r"|\+"
+    return _any_match(cells, rf"^\s*(0\d|-?\d{{16}}{signs})")  # a float holds only 15 digits
 
 
 def _any_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:

@@ -34,7 +34,7 @@ def level_key(cell: str) -> str:
     >>> [level_key(cell) for cell in (" Red", "Aa", "3.0", "3.10", "042")]
     ['red', 'Aa', '3', '3.10', '042']
     """
-    text = spelling(cell)
+    text = spelling(cell).removesuffix(" 00:00:00")  # as pandas writes a date
     if whole := _WHOLE.fullmatch(text):
         return whole[1]
     return text.casefold() if _WORD.fullmatch(text) and not _GENOTYPE.fullmatch(text) else text

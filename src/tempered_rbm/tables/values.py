@@ -1,5 +1,6 @@
 """What a table's cells stand for: gaps, numbers or words."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .numerals import Numbers, number
+from .numerals import Numbers, number, unlike_the_rest
 from .spelling import GAP_CODES, is_gap, level_key
 from .table import Table, row_blocks
 from .wording import as_flag
@@ -39,12 +40,27 @@ class Values:
         ways = self.readings(at)
         if len(ways) < 2 or np.array_equal(ways[0].values, ways[1].values, equal_nan=True):
             return ways[0] if ways else None
-        with_point = ways[0].values[np.floor(ways[0].values) == ways[0].values]
-        has_commas = any("," in text for text in self.table.cells[at].tally.texts)
-        # 1.200 is a fraction unless whole numbers such as 300 stand beside it.
-        is_fraction = not has_commas and not (np.abs(with_point) >= 100).any()
-        mark = self._decimal or self._evident_mark or ("." if is_fraction else self._usual)
+        table, has_commas = self.table, "," in "".join(self.table.cells[at].tally.texts)
+        # A point is decimal, and dollars have one, unless semicolons hint at decimal commas.
+        is_point = not has_commas or ways[0].notation.prefix.strip() in ("$", "£")
+        usual = "." if is_point and table.delimiter != ";" else self._usual
+        usual = "" if usual == "." and table.delimiter == ";" and has_commas else usual
+        mark = self._decimal or self._evident_mark or usual
         return next((way for way in ways if way.notation.decimal == mark), None)
+
+    def required_numbers(self, at: int) -> Numbers:
+        """The numbers of a column that must hold nothing else."""
+        if numbers := self.numbers(at):
+            return numbers
+        self.refuse_ambiguous_marks(at)
+        tally = self.table.cells[at].tally
+        known = [text for text in tally.texts if not (is_gap(text) or is_gap(text, self.gaps))]
+        odd = unlike_the_rest(known) or known
+        message = f"{self.table.cell(at, tally.by_row(np.isin(tally.texts, odd)))}, "
+        message += "where numbers of one unit and one decimal mark are needed; correct it"
+        if len(odd) <= 8 and number(odd[0]) is None and self.table.format != "given":
+            message += f", or add {self.gaps_advice([*map(str.strip, odd)])} if it means unknown"
+        raise ValueError(message)
 
     def refuse_ambiguous_marks(self, at: int) -> None:
         """Ask if the column's marks could start the decimals or could group the thousands."""
@@ -68,7 +84,12 @@ class Values:
         distinct = np.unique(numbers.values[~np.isnan(numbers.values)])
         if len(distinct) > FEW_VALUES or not (distinct % 1).any():
             return False
-        are_lists = numbers.notation.decimal == "," == self.table.delimiter and distinct[-1] > 1
+        pairs = [
+            text.split(",") for text in self.counts(at) if re.fullmatch(r"[1-9],[1-9]\d?", text)
+        ]
+        are_lists = len({b for _, b in pairs}) > 1 and all(int(a) < int(b) for a, b in pairs)
+        are_lists &= len(pairs) == np.count_nonzero(distinct % 1)
+        are_lists |= numbers.notation.decimal == "," == self.table.delimiter and distinct[-1] > 1
         return bool(are_lists or len(self.counts(at)) > len(distinct))
 
     def matrix(self, columns: Sequence[int]) -> np.ndarray | None:

@@ -95,8 +95,7 @@ def write_filled_fasta(stream: IO[bytes], coded: Coded, units: np.ndarray) -> No
     """The alignment with its unknown letters filled, and with its insertions and its case."""
     table, sequences = coded.table, [*map(list, coded.table.sequences or ())]
     for filling in fillings(coded, units, probabilities=False):
-        if filling.at is None:
-            raise ValueError("the sequences are shorter than those that the run learnt from")
+        assert filling.at is not None
         for row, pick in zip(np.flatnonzero(filling.gaps), filling.picks, strict=True):
             letters, place = sequences[row], filling.at - 1
             if len(letters) != table.width - 1:

@@ -58,8 +58,9 @@ def _aligned(sequences: list[str], request: Request) -> list[str]:
         return sequences
     if len(whole) == 1:
         places = {tuple(part.span() for part in INSERTION.finditer(each)) for each in sequences}
-        positions = request.known.labels if request.known else ()
-        if len(places) > 1 or str(len(sequences[0])) in positions:  # or the run has them all
+        positions = request.known.all_names if request.known else ()  # a run may have them all
+        are_deletions = len(places) > 1 and not any(re.search("[a-z]", each) for each in sequences)
+        if are_deletions or len(lengths) > 1 or str(len(sequences[0])) in positions:
             return sequences
     request.notes.append("left out the insertions, which lower case and dots mark")
     return matches

@@ -17,7 +17,8 @@ from .text import PIECE_LETTERS
 START = re.compile(rb"(\xef\xbb\xbf)?(\s|%.*+)*+(@relation\s|(?<=.{16000})\Z)", re.IGNORECASE)
 _COMMENT = re.compile(r"""^[ \t]*%.*|[ \t]%[^'"\r\n]*(?=[\r\n])""", re.MULTILINE)
 _ATTRIBUTE = re.compile(
-    r"""\s*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(?:\{(.*)\}|(\w*))""", re.IGNORECASE
+    r"""\s*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)(?<!\\)"|([^\s{]+))\s*(?:\{(.*)\}|(\w*))""",
+    re.IGNORECASE,
 )
 _WEIGHT = re.compile(r",?[ \t]*\{\s*([-+.\deE]+)\s*\}[ \t]*(?=\r?$)", re.MULTILINE)
 _WEIGHTS_NAME = "{weight}"
@@ -30,7 +31,7 @@ def arff_table(request: Request) -> Table:
             break
         attributes += filter(None, [_ATTRIBUTE.match(_COMMENT.sub("", text))])
     request.check_shape((1, len(attributes)))
-    names = [found[1] or found[2] or found[3] for found in attributes]
+    names = [re.sub(r"\\(.)", r"\1", found[1] or found[2] or found[3]) for found in attributes]
     rest = pieces(request.path, request.encoding, PIECE_LETTERS, line)
     texts = [_COMMENT.sub("", text) if "%" in text else text for text in rest]
     if any(re.search(r"^\s*\{", text, re.MULTILINE) for text in texts):

@@ -6,10 +6,11 @@ A doubtful line is taken for data, where its odd cell is reported with the flag 
 import re
 from itertools import pairwise
 
-from ..spelling import spelling
+from ..spelling import level_key, spelling
 from .lines import Row, Sample, holds_numbers
 
 _MOST_TITLES = 50
+_QUALTRICS = '{"ImportId"'  # starts the third line of its exports, below the questions
 
 
 def find_header(rows: list[Row], sample: Sample, said: bool | None) -> tuple[list[Row], int]:
@@ -20,13 +21,16 @@ def find_header(rows: list[Row], sample: Sample, said: bool | None) -> tuple[lis
     start = None  # a sparse line starts the data, unless a header follows it
     for at, row in enumerate(rows[:_MOST_TITLES]):
         row = _with_a_name_more(row, sample)
-        if _is_title(row, sample) or (at > 0 and not row.filled):
+        is_known = sample.fits(row) and 2 * _known_names([row], sample) > len(row.filled)
+        if not is_known and (_is_title(row, sample) or (at > 0 and not row.filled)):
             continue
         start = at if start is None else start
-        if not sample.is_full(row):
+        if not (is_known or sample.is_full(row)):
             continue
         has_rows_above = any(sample.votes(each).familiar for each in rows[start:at])
-        if not (said if said is not None else not has_rows_above and _is_header(row, sample)):
+        if said is False or not (
+            said or is_known or (not has_rows_above and _is_header(row, sample))
+        ):
             break
         header, below = [row.fitted(sample.width)], at + 1
         if at and _names_groups(rows[at - 1], header[0], sample):
@@ -48,6 +52,14 @@ def column_names(header: list[Row]) -> list[str]:
             group = above or (group if below else "")  # a merged cell is written only once
             names.append(f"{group} {below}".strip())
     return [re.sub(r"^#(?=\w)", "", names[0]), *names[1:]]
+
+
+def _known_names(header: list[Row], sample: Sample) -> int:
+    """How many of the names that these lines would give are the training table's."""
+    if not sample.names or not all(map(sample.fits, header)):
+        return 0
+    names = column_names([row.fitted(sample.width) for row in header])
+    return len({*map(level_key, names)} & sample.names)
 
 
 def _is_title(row: Row, sample: Sample) -> bool:
@@ -107,7 +119,8 @@ def _with_a_name_more(row: Row, sample: Sample) -> Row:
     else:
         is_index = len({*firsts}) == len(below) and firsts != [1, 0]
         is_index &= not any(isinstance(first, float) and first % 1 for first in firsts)
-    if is_index and len(below) > 1 and not sample.votes(below[0]).foreign:
+    is_index &= len(below) > 1 and not sample.votes(below[0]).foreign
+    if is_index or {*map(level_key, row.cells)} <= sample.names:
         return Row(row.line, ["", *row.cells], row.gaps)
     return row.fitted(sample.width) if len(row.holding(str)) >= 8 else row
 
@@ -131,7 +144,8 @@ def _names_groups(row: Row, header: Row, sample: Sample) -> bool:
     """Whether this line above the header names groups of columns, and is no title."""
     if len(row.cells) != sample.width or row.line != header.line - 1 or not row.filled:
         return False
-    if header.meanings[-1] in sample.column(len(header.meanings) - 1, header):  # ticked boxes
+    are_ticks = header.meanings[-1] in sample.column(len(header.meanings) - 1, header)
+    if are_ticks or _known_names([row, header], sample) > _known_names([header], sample):
         return not row.is_comment
     is_title = len(row.filled) == 1 and row.filled[0] <= header.filled[0]
     if is_title or row.is_comment or row.cells[row.filled[0]].rstrip().endswith(":"):
@@ -144,10 +158,18 @@ def _continues(header: list[Row], row: Row, sample: Sample) -> bool:
     """Whether the line cannot be the first row, and so holds more of the names, or the units."""
     if not sample.fits(row) or row.holding(float) or not row.holding(str) or row.is_comment:
         return False
+    if _known_names([*header, row], sample) > _known_names(header, sample):
+        return True
+    if any(each.cells[0].startswith(_QUALTRICS) for each in [row, *sample.below(row)[:1]]):
+        return True
     foreign, familiar = sample.votes(row := row.fitted(sample.width))
+    if familiar or not "".join(row.cells).strip("-– "):  # dashes may underline the header
+        return not familiar and len(row.filled) == sample.extent
+    if len(header) == 1 and not _tells_apart(header[0], row):
+        return True
     cells = [(found, sample.column(at, row)) for at, found in enumerate(row.meanings)]
-    over_numbers = sum(found is not None and holds_numbers(column) for found, column in cells)
+    over_numbers = any(found is not None and holds_numbers(column) for found, column in cells)
     lacks_id = any(found is None and 2 < len(column) == column.total() for found, column in cells)
-    is_all_foreign = foreign == len(row.filled) > 1
-    are_units = over_numbers > 1 or (is_all_foreign and (over_numbers > 0 or lacks_id))
-    return not familiar and (are_units or (len(header) == 1 and not _tells_apart(header[0], row)))
+    names_index = len(header) > 1 and row.filled == [0]  # as pandas does below two lines of names
+    are_units = len(row.filled) > 1 and (over_numbers or (lacks_id and not sample.names))
+    return foreign == len(row.filled) and (are_units or names_index)

@@ -15,6 +15,7 @@ Meaning = float | str | None  # a number, the key of a word, or a gap
 
 _COLUMNS_JUDGED = 200
 _SENTENCE = re.compile(r"\W*[^\W\d].*(:(\s|$)|(\s+\S+){4})")  # "Source: ..." or five words
+_SOURCE = re.compile(r"\W*(source|note)s?( \d)?: |©|\*+ ", re.IGNORECASE)
 
 
 class Votes(NamedTuple):
@@ -61,7 +62,7 @@ class Sample:
         self.names, self.levels = set[str](), set[str]()
         if known:
             self.levels = {level_key(str(level)) for each in known.levels for level in each}
-            self.names = {*map(level_key, (*(known.names or ()), *known.ids))} - self.levels
+            self.names = {*map(level_key, known.all_names)}
 
     def fits(self, row: Row) -> bool:
         """Whether it has the table's cells, give or take an empty margin."""
@@ -99,11 +100,13 @@ class Sample:
             is_marked = bool(re.match(r"#+(\s|$)|```" + r"|#\D" * is_alone, text))
             is_prose = not row.holding(float) and all(map(holds_numbers, rest))
             return is_marked and is_foreign and is_prose
-        if not is_alone or self.extent == 1:
+        if not is_alone or self.extent == 1 or row.meanings[at] in self.levels:
             return False
-        if is_foreign:
-            return " " in text or text.isalpha()
-        return is_sentence and not any(_SENTENCE.match(str(each)) for each in column)
+        is_top = row.line == self.rows[0].line and not self.levels
+        is_prose = (" " in text and holds_numbers(column)) or (
+            is_top and is_foreign and text.isalpha()
+        )
+        return is_prose or bool(_SOURCE.match(text))
 
     def votes(self, row: Row) -> Votes:
         below = self.below(row)
@@ -113,7 +116,7 @@ class Sample:
         foreign = familiar = 0
         for at, found in enumerate(row.meanings[: self.width]):
             column = Counter(each.meanings[at] for each in others)
-            is_ticked = len(column) == 2 and column[None] > len(others) / 10
+            is_ticked = len(column) == 2 and column[None] > 0
             del column[None]
             if isinstance(found, float):
                 is_text = bool(column) and not holds_numbers(column)
@@ -121,12 +124,15 @@ class Sample:
                 familiar += found in column or (not is_text and abs(found) <= 1)
             elif found is None or ERROR_VALUE.fullmatch(found) or (is_ticked and found in column):
                 continue  # a ticked box holds its own name
+            elif found in column or found in self.levels:
+                familiar += 1
             elif holds_numbers(column) or found in self.names:
                 foreign += 1
-            elif found in column or found in self.levels or _are_bits([found, *column]):
+            elif _are_bits([found, *column]) or {*map(_form, column)} == {_form(found)} != {None}:
                 familiar += 1
             else:  # a new word says little in a column whose words are often new
-                foreign += 10 * [*column.values()].count(1) < column.total()
+                are_numbered = bool(column) and None not in map(_form, column) and not _form(found)
+                foreign += are_numbered or 10 * [*column.values()].count(1) < column.total()
         return Votes(foreign, familiar)
 
 
@@ -135,6 +141,12 @@ def _meaning(cell: str, gaps: tuple[str, ...] | None) -> Meaning:
     if is_gap(cell) or is_gap(cell, gaps):
         return None
     return level_key(cell) if (value := number(cell)) is None else value
+
+
+def _form(word: Meaning) -> str | None:
+    """What ids such as P12 have in common, or e-mail addresses. None for a plain word."""
+    form = "@" if "@" in str(word) else re.sub(r"\d+", "0", str(word))
+    return form if form == "@" or "0" in form else None
 
 
 def holds_numbers(column: Counter[Meaning]) -> bool:

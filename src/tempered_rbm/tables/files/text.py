@@ -39,7 +39,9 @@ def text_table(request: Request, format: str = "text") -> Table:
     if width == 2 and start and not header and rows[start - 1].line == rows[start].line - 1:
         _ask_about_one_column(rows[start - 1], dialect, request)
     if header:
-        request.notes.append(f"line {header[0].line} is the header")
+        ends = header[0].line, header[-1].line
+        where = "lines {} to {} are" if len(header) > 1 else "line {} is"
+        request.notes.append(f"{where.format(*ends)} the header")
     if titles := [row for row in rows[:start] if row.line not in {each.line for each in header}]:
         lines_skipped = counted(len(titles), "line")
         request.notes.append(f"skipped {lines_skipped} of text from line {titles[0].line}")
@@ -57,10 +59,11 @@ def text_table(request: Request, format: str = "text") -> Table:
 
 def _lines_to_skip(request: Request, format: str) -> int:
     """A later file may lack the training file's titles, and must not lose its header for that."""
-    remembered, names = request.remembered.get("skip_lines"), request.known and request.known.names
-    if request.skip_lines is None and remembered and names:
+    remembered = request.remembered.get("skip_lines")
+    if request.skip_lines is None and remembered and request.known:
+        names = {*re.findall(r"\w+", " ".join(request.known.all_names))}
         for at, line in enumerate(_top_lines(request, 0)[:remembered]):
-            if {*re.findall(r"\w+", line)} >= {*re.findall(r"\w+", " ".join(names))}:
+            if len(names & (words := {*re.findall(r"\w+", line)})) > 0.75 * len(words):
                 return at
     return request.as_in_training("skip_lines", format) or 0
 
@@ -90,8 +93,11 @@ def _top_rows(text: str, line: int, request: Request) -> tuple[Dialect, int, lis
     usual = request.remembered.get("delimiter") or ""  # it comes first, and so wins a tie
     has_blanks = re.search(r'[,;|\t] +"', text[:9999])
     delimiters = request.delimiter or [each for each in usual + "\t;,| " if each in text + "\t"]
+    names = {*request.known.all_names} if request.known else set()
     dialects = [Dialect(each, blanks_before_quotes=bool(has_blanks)) for each in delimiters]
-    _, dialect, found = max((_tried(text, each) for each in dialects), key=lambda way: way[0])
+    _, dialect, found = max(
+        (_tried(text, each, names) for each in dialects), key=lambda way: way[0]
+    )
     found, width = found.from_line(line), found.rows.num_columns
     cells = zip(*(column.to_pylist() for column in found.rows.columns), strict=True)
     rows = [Row(int(at), [*row], request.gaps) for at, row in zip(found.lines, cells, strict=True)]
@@ -103,22 +109,28 @@ def _top_rows(text: str, line: int, request: Request) -> tuple[Dialect, int, lis
     return dialect, width, sorted(rows, key=lambda row: row.line)
 
 
-def _tried(text: str, dialect: Dialect) -> tuple[float, Dialect, Split]:
-    """A delimiter scores by the share of lines of one width, and by turning them into numbers."""
-    found = split(text, dialect, 1)
+def _tried(text: str, dialect: Dialect, names: set[str]) -> tuple[float, Dialect, Split]:
+    """A delimiter scores by the share of lines of one width, and by turning them into numbers.
+
+    It scores most by turning the first line into the training table's `names`.
+    """
+    found, top = split(text, dialect, 1), split(text.partition("\n")[0] + "\n", dialect, 1)
+    first = cells_of(top.misfits[0], dialect) if top.misfits else top.rows[0].to_pylist()
+    bonus = 2 * (2 * len(names.intersection(map(str.strip, first))) > len(first))
     lines = [(each.text, each.width) for each in found.misfits]
     lines += [(cell, 1) for cell in found.rows[0].to_pylist()]
     widths = Counter(width for cells, width in lines if not re.match(r"#\s|```|\s*$", cells))
     if 2 * widths[1] <= (total := widths.total()) and dialect.delimiter != WHITESPACE:
         del widths[1]  # the rows may be ragged
     if (width := max(widths, key=lambda each: (widths[each], each), default=1)) == 1:
-        return 0.01, dialect, found
+        return 0.01 + bonus * (len(first) == 1), dialect, found
     found, share = split(text, dialect, width), widths[width] / total
     last = Row(0, found.cells(-1) if len(found.rows) else ["no row"])
     are_numbers = len(last.holding(str)) <= len(last.meanings) / 10
     if dialect.delimiter == WHITESPACE:  # which is also within names and levels
         share = share - 0.3 if are_numbers or share > 0.7 else 0
-    return share + are_numbers, dialect, found
+    is_evident = are_numbers or (dialect.delimiter == "\t" and share == 1)
+    return share + is_evident + bonus, dialect, found
 
 
 def _ask_about_one_column(above: Row, dialect: Dialect, request: Request) -> None:

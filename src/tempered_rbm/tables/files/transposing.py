@@ -1,5 +1,6 @@
 """A table that has one example in each column, turned so that it has one in each row."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..table import Table
 from ..wording import counted
 
 _MOST_ANNOTATIONS, _ROWS_JUDGED, _FEW_LEVELS = 30, 500, 100
+_ANNOTATION = re.compile(r"chr(om)?|pos(ition)?|start|end|length|\(?c\)?m", re.IGNORECASE)
 
 
 def transposed(table: Table) -> Table:
@@ -29,7 +31,8 @@ def transposed(table: Table) -> Table:
     grid = np.vstack([top, np.column_stack(body)])
     columns: list[Cells] = [Text(pa.chunked_array([row[skip:]], pa.string())) for row in grid]
     header = grid[:, :skip].T.tolist()
-    names = [*map(spelling, header[0])] if header else None
+    unique = [line for line in header if len({*line}) == len(line)]
+    names = [*map(spelling, (unique or header)[0])] if header else None
     turned = Table(columns, table.width - skip, table.format, names, header, notes=table.notes)
     return replace(turned, ids={*range(len(top))}, transposed=True)
 
@@ -57,6 +60,7 @@ def _annotations(table: Table) -> int:
             continue
         is_foreign = has_levels and 2 * sum(cell not in levels for cell in cells) > len(cells)
         are_names = not at and len({*cells}) == len(cells) and shares(cells)[0] > 0.5
+        is_foreign |= bool(_ANNOTATION.fullmatch(table.name(at)))
         if is_foreign or are_names or (abs(shares(cells) - kinds) > 0.7).any():
             count = at + 1
     return count
