@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from scipy.special import stdtrit
@@ -24,6 +25,11 @@ class Effect:
         digits = min(6, max(0, 1 - math.floor(math.log10(half)))) if half > 0 else 2
         value, low, high = (f"{x:+,.{digits}f}" for x in (self.value, self.low, self.high))
         return f"{value} [{low}, {high}]".replace("-", "−")
+
+    def columns(self, name: str) -> dict[str, Any]:
+        """The numbers as cells of a CSV row, in columns whose names begin with `name`."""
+        values = {"effect": self.value, "low": self.low, "high": self.high, "count": self.count}
+        return {f"{name}_{key}": value for key, value in values.items()}
 
     def with_unit(self, unit: str) -> str:
         return f"{self} {unit}".strip().replace(" %", "%") if self.count else str(self)

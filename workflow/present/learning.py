@@ -22,7 +22,7 @@ def draw_curves(
     below: float | None = None,
     colours: Mapping[tuple[str, ...], str] | None = None,
 ) -> None:
-    """A line for each setting's runs, or with `below` their distance below that value.
+    """Draw a line for each setting's runs. With `below`, draw their distance below that value.
 
     Without `colours` for the variants, those of one sampler share its colour and differ in dashes.
     """
@@ -50,20 +50,20 @@ def draw_curves(
     style.updates_axis(axes)
 
 
-def draw_gaps(
+def draw_shortfalls(
     axes: Axes,
     results: Results,
     settings: Sequence[pd.DataFrame],
     best: float,
     colours: Mapping[tuple[str, ...], str] | None = None,
 ) -> None:
-    """The same curves on a scale that keeps the good samplers apart; up is still better."""
+    """The curves' distance below `best`, on a scale that keeps good samplers apart."""
     draw_curves(axes, results, settings, below=best, colours=colours)
-    gap_scale(axes)
-    axes.set_ylabel("Gap to the generator (nats)")
+    shortfall_scale(axes)
+    axes.set_ylabel("Shortfall from the generator (nats)")
 
 
-def gap_scale(axes: Axes) -> None:
+def shortfall_scale(axes: Axes) -> None:
     # Linear near zero, since a model can fit its training rows better than their source does.
     axes.set_yscale("symlog", linthresh=0.01, linscale=0.4)
     axes.axhline(0, **style.REFERENCE)

@@ -84,6 +84,15 @@ def say_missing(axes: Axes) -> None:
     axes.text(0.5, 0.5, "No runs yet", ha="center", color=GREY, transform=axes.transAxes)
 
 
+def draw_panel(axes: Axes, title: str, draw: Callable[..., None], *arguments: Any) -> None:
+    """Call `draw(axes, *arguments)`, or say on the panel that its runs are missing."""
+    axes.set_title(title)
+    try:
+        draw(axes, *arguments)
+    except NoResults:
+        say_missing(axes)
+
+
 def render(draw: Callable[[Results], Figure], results: Results) -> Figure:
     """Draw a figure in the shared style, with the study's notice on its face."""
     # From matplotlib's defaults, so that a personal matplotlibrc cannot change a published figure.

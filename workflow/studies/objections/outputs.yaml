@@ -1,4 +1,3 @@
-
 figures:
   objections_swaps:
     title: Our swap counts against the paper's
@@ -28,14 +27,6 @@ tables:
     caption: >-
       Exploratory, and from a few runs each. Ladders are fitted to Table 1 alone. Table 2 is
       predicted at each of the paper's ring counts, and the best is shown.
-  objections_readings:
-    module: workflow.studies.paper.tables.readings
-    title: Verdicts under each reading, on more seeds
-    reads: [runs, swaps]
-    experiments: [readings]
-    caption: >-
-      PTEE10 against PT10 on the toy set with p = 0.001. Intervals are 95% for one reading; the
-      verdicts use wider ones that allow for the number of readings.
   objections_kept_energies:
     title: Verdicts when a sweep keeps its energies
     reads: [trials]

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from workflow.results.summaries import Results, require
-from workflow.studies.objections.rules import objection_rules
-from workflow.studies.objections.trials import Verdict, judge, numbers_in, seeds_text, trial
-from workflow.studies.paper.quotations import mismatch
+from workflow.studies.objections.trials import judge_trial, seeds_text, trial
+from workflow.studies.objections.verdicts import RULES, Verdict, numbers_in
+from workflow.studies.paper.quotations import mismatch, quoted_swaps
 
 READING = ["learning_rate", "weight_scale", "expected_energy", "mirrored"]
 
@@ -30,7 +30,8 @@ def candidates(results: Results) -> pd.DataFrame:
         reading = {key: json.loads(str(settings))[key] for key in READING}
         misses = {
             rings: mismatch(
-                as_in_the_paper(counts, reading["mirrored"]), "table1" if rings == 1 else "table2"
+                as_in_the_paper(counts, reading["mirrored"]),
+                quoted_swaps("table1" if rings == 1 else "table2"),
             )
             for rings, counts in zip(own["rings"], numbers_in(own["accepted"]).values, strict=True)
         }
@@ -63,22 +64,25 @@ class SetUp:
     table2: Counts
     verdicts: dict[str, Verdict]
 
+    @property
+    def mismatch(self) -> float:
+        return (self.table1.mismatch + self.table2.mismatch) / 2
+
 
 def set_ups(results: Results) -> list[SetUp]:
-    rule, found = objection_rules()["reconstructed"], []
+    rule, found = RULES["reconstructed"], []
     for name in rule["trials"]:
         pt, ptee = (trial(results, name, sampler) for sampler in ("PT", "PTEE"))
         settings = json.loads(ptee["settings"].iloc[0])
         mirrored = settings.get("mirrored", False)
         counts = _counts(pt, mirrored, "table1"), _counts(ptee, mirrored, "table2")
-        verdicts = {claim: judge(results, name, claim) for claim in rule["claims"]}
-        found.append(SetUp(name, settings, *counts, verdicts))
+        found.append(SetUp(name, settings, *counts, judge_trial(results, name, rule["claims"])))
     return found
 
 
 def _counts(runs: pd.DataFrame, mirrored: bool, table: str) -> Counts:
     each = numbers_in(runs["accepted"]).to_numpy()
     mean = each.mean(axis=0)
-    scatter = float(np.median(abs(each - mean).sum(axis=1)) / mean.sum())
+    scatter = float(np.median([mismatch(run, mean) for run in each]))
     matrix = as_in_the_paper(mean, mirrored)
-    return Counts(matrix, mismatch(matrix, table), scatter, seeds_text(runs))
+    return Counts(matrix, mismatch(matrix, quoted_swaps(table)), scatter, seeds_text(runs))

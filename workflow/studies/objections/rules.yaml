@@ -1,5 +1,5 @@
-# The rules of the study `objections`. Each was committed before the runs that it judges, whose
-# seeds chose nothing. A claim keeps its test and its smallest size from claims.yaml.
+# The rules of the study `objections`. Each was fixed before the runs that it judges, but after a
+# small pilot on other seeds. A claim keeps its test and its smallest size from claims.yaml.
 
 # C10 again, by exact likelihoods, on each ladder. A ladder is crossed if every run makes this many
 # round trips in the second half of training: one for each row of its batch.
@@ -13,12 +13,6 @@ exact_mnist:
 bad_ladders:
   claims: [C1, C2]
   smallest_shortfall: 0.3
-
-# C1 and C2 under each reading, on the seeds of `readings` alone, with the intervals widened for the
-# number of readings as in claims.yaml. A reading refutes a claim if it is "not replicated" there,
-# and leaves it open if it is inconclusive. The paper's study judges those that do not refute C1 anew.
-readings:
-  claims: [C1, C2]
 
 # PTEE against PT in the set-ups that `reconstruction` found. The first is the candidate whose even
 # ladder is nearest to Table 1, and the second has its ladder fitted to that table. Table 2 chose

@@ -1,6 +1,6 @@
 """Judge every claim of `claims.yaml`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -36,10 +36,11 @@ class Claim:
     note: str = ""
     # Where the answer depends on the conditions: the claim as judged under each, by its name.
     cases: Mapping[str, "Claim"] = field(default_factory=dict)
+    after_the_fact: bool = False  # the comparison was chosen with its result in view
 
     @property
     def found(self) -> str:
-        """The effect that decides it, naming its part if there are several."""
+        """The effect that decides the claim, with the name of its part if there are several."""
         text = self.deciding.effect.with_unit(self.unit)
         return f"{text} ({self.deciding.name})" if len(self.parts) > 1 else text
 
@@ -71,7 +72,7 @@ def criterion_of(rules: Mapping, name: str) -> Criterion:
 
 
 def widened_level(rules: Mapping, comparisons: int) -> float:
-    """By Bonferroni's rule, as one of many comparisons would win by chance."""
+    """The confidence level by Bonferroni's rule, as one of many comparisons may win by chance."""
     return 1 - (1 - rules["level"]) / max(comparisons, 1)
 
 
@@ -82,26 +83,29 @@ def reading_verdicts(rules: Mapping, name: str, found: list[Reading]) -> dict[st
     return {reading.name: rule.judge(reading.effect(measure, level)) for reading in found}
 
 
-def judge_claims(results: Results) -> dict[str, Claim]:
+def judge_claims(results: Results, names: Iterable[str] = ()) -> dict[str, Claim]:
+    """The verdicts on the claims with these names, or on all of them."""
     rules, found = load_rules(), readings(results)
-    return {name: _judge(results, rules, name, found) for name in rules["claims"]}
+    return {name: _judge(results, rules, name, found) for name in names or rules["claims"]}
 
 
 def _judge(results: Results, rules: Mapping, name: str, found: list[Reading]) -> Claim:
     stated = rules["claims"][name]
-    claim = _by_measure(results, rules, name, stated["measure"])
-    if also := stated.get("also"):
-        other = _by_measure(results, rules, name, also["measure"])
-        note = f"{claim.note} It is {other.verdict} {also['case']}."
-        return replace(claim, note=note, cases={stated["case"]: claim, also["case"]: other})
+    claim = _by_parts(results, rules, name, stated)
+    if "also" in stated:
+        cases = {stated["case"]: claim}
+        for also in stated["also"]:
+            other = _by_parts(results, rules, name, stated | also)
+            cases[also["case"]] = replace(other, after_the_fact=True)
+        return replace(claim, cases=cases)
     if stated.get("check_readings") and claim.verdict == NOT_REPLICATED:
         return _after_readings(claim, rules, name, found)
     return claim
 
 
-def _by_measure(results: Results, rules: Mapping, name: str, measure: str) -> Claim:
-    claim, rule = rules["claims"][name], criterion_of(rules, name)
-    effects = [MEASURES[measure](results, part, rules["level"]) for part in claim["parts"]]
+def _by_parts(results: Results, rules: Mapping, name: str, claim: Mapping) -> Claim:
+    rule, measure = criterion_of(rules, name), MEASURES[claim["measure"]]
+    effects = [measure(results, part, rules["level"]) for part in claim["parts"]]
     parts = [
         Part(_part_name(part, claim["parts"]), effect, rule.judge(effect))
         for part, effect in zip(claim["parts"], effects, strict=True)
@@ -118,24 +122,22 @@ def _by_measure(results: Results, rules: Mapping, name: str, measure: str) -> Cl
 
 
 def _after_readings(claim: Claim, rules: Mapping, name: str, found: list[Reading]) -> Claim:
-    """What is left of a negative verdict once the other readings have had their chance."""
+    """A claim that fails under our reading, made inconclusive if it holds under another."""
     measure = rules["claims"][name]["measure"]
-    effects = {reading.name: reading.effect(measure) for reading in found}
-    if min((effect.count for effect in effects.values()), default=0) < rules["fewest_seeds"]:
+    if min((each.effect(measure).count for each in found), default=0) < rules["fewest_seeds"]:
         note = "Fails under our reading; the other readings have too few runs."
         return replace(claim, verdict=INCONCLUSIVE, note=note)
     verdicts = reading_verdicts(rules, name, found)
-    wins = [Part(own, effects[own], REPLICATED) for own in verdicts if verdicts[own] == REPLICATED]
+    wins = [reading for reading in found if verdicts[reading.name] == REPLICATED]
+    tried = f"{len(found)} readings and variants"
     if not wins:
-        return replace(claim, note=f"None of {len(found)} readings replicates it.")
-    note = f"Fails under our reading, but holds under {len(wins)} of {len(found)} readings: "
-    note += "; ".join(win.name for win in wins) + "."
-    cases = {"as we read the paper": claim} | {
-        f'under the reading "{win.name}"': replace(
-            claim, parts=[win], deciding=win, verdict=REPLICATED
-        )
-        for win in wins
-    }
+        return replace(claim, note=f"None of {tried} replicates it.")
+    note = f"Fails under our reading, but holds under {len(wins)} of {tried}."
+    cases = {"as we read the paper": claim}
+    for win in wins:
+        part = Part(claim.deciding.name, win.effect(measure), REPLICATED)
+        won = replace(claim, parts=[part], deciding=part, verdict=REPLICATED)
+        cases[f'under the {win.kind} "{win.name}"'] = won
     return replace(claim, verdict=INCONCLUSIVE, note=note, cases=cases)
 
 

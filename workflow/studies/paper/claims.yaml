@@ -1,4 +1,13 @@
-# The claims of Ji & Zhang (2014) and the rules that judge them, fixed before the study was run.
+# The claims of Ji & Zhang (2014) and the rules that judge them.
+#
+# The measures, tests and smallest sizes were fixed before the study was run, after a small pilot.
+# These parts were amended with results in view, and so were not fixed in advance:
+#
+# - The seeds. The toy claims were to use the 50 of `confirm`, and each reading the 20 of
+#   `readings`. The experiments `ten-chains`, `fewer-chains`, `more-readings` and `open-readings`
+#   add seeds, in numbers that were fixed before each of them ran.
+# - The timing. C11 and C12 take the fastest of several turns, where they were to take single ones.
+# - Every comparison under `also`.
 #
 # A claim has parts. A part is an effect with a Student t interval over seeds (or timing repeats),
 # signed so that a positive effect favours the paper. Two samplers are paired by seed. Where AIS
@@ -17,11 +26,12 @@
 # readings of the paper and none of them replicates it; otherwise the claim is inconclusive. Those
 # intervals are widened by Bonferroni's rule, as one of many readings would win by chance.
 #
-# Toy claims use every seed that chose nothing, since the best point of a grid is flattered by the
-# seeds that chose it. A reading that was run again on more seeds is judged on those alone.
+# Toy claims use the seeds that played no part in choosing the settings, since the best point of a
+# grid is flattered by the seeds that chose it.
+# A reading that was run again on more seeds is judged on those alone.
 #
-# `also` judges the same parts by a second measure. That is shown beside the verdict, and does not
-# change it.
+# Each entry under `also` applies the same test to another measure or to other parts. It is shown
+# beside the verdict, and does not change it.
 
 level: 0.95
 fewest_seeds: 3
@@ -60,7 +70,7 @@ claims:
     # runs chose nothing, so the grid's seeds count too. PT10's fall takes out that due to noise.
     measure: fall_from_peak
     case: at PT's learning rate
-    also: {case: at each one's own best rate, measure: fall_at_own_rate}
+    also: [{case: at each one's own best rate, measure: fall_at_own_rate}]
     unit: nats
     test: greater
     smallest: 1.0
@@ -85,6 +95,10 @@ claims:
     statement: PTEE with five chains is about as good as with ten
     measured: final log-likelihood, PTEE5 minus PTEE10, toy set with p = 0.001
     measure: log_likelihood
+    case: at the end of training
+    also:
+      - {case: averaged over training, measure: mean_log_likelihood}
+      - {case: for PT as a control, parts: [{<<: *fresh, of: PT5, against: PT10}]}
     unit: nats
     test: equivalent
     target: 0.0
@@ -94,8 +108,8 @@ claims:
 
   C6:
     statement: PTEE's swap partners are closer in energy
-    measured: reduction of the mean energy gap of the pairs offered a swap, PTEE10 against PT10
-    measure: energy_gap_reduction
+    measured: reduction of the mean energy difference of the pairs offered a swap, PTEE10 against PT10
+    measure: energy_difference_reduction
     unit: "%"
     test: greater
     smallest: 10.0

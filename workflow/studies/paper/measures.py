@@ -45,7 +45,7 @@ def fall_at_own_rate(results: Results, part: Mapping, level: float) -> Effect:
     return mean_effect(of - against, level)
 
 
-def energy_gap_reduction(results: Results, part: Mapping, level: float) -> Effect:
+def energy_difference_reduction(results: Results, part: Mapping, level: float) -> Effect:
     of, against = (mean_over_offers(swaps, "energy_gap") for swaps in _both_swaps(results, part))
     return mean_effect(100 * (1 - of / against), level)
 
@@ -90,7 +90,7 @@ MEASURES: dict[str, Callable[[Results, Mapping, float], Effect]] = {
     for measure in (
         fall_from_peak,
         fall_at_own_rate,
-        energy_gap_reduction,
+        energy_difference_reduction,
         swap_probability,
         distant_swaps,
         time_saved,

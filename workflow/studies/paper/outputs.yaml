@@ -1,4 +1,3 @@
-
 figures:
   fig1:
     title: "Figure 1: An equi-energy move"
@@ -69,24 +68,23 @@ figures:
       How far each setting ends below the generating distribution; up is better. Markers are means
       and bars are ranges over seeds. A filled marker is the best setting of its sampler and size.
   forest:
-    title: PTEE against PT under each reading
+    title: PTEE against PT under each reading and variant
     reads: [runs, swaps]
-    experiments: [readings, open-readings]
+    experiments: [readings, more-readings, open-readings]
     caption: >-
-      (a, b) The difference in log-likelihood on the toy set with p = 0.001, with 95% intervals; right
-      of zero favours PTEE. A marker
-      is filled if the claim holds after allowing for the number of readings. (c) The summed distance
+      (a, b) The difference in log-likelihood on the toy set with p = 0.001, with 95% intervals. Right
+      of zero favours PTEE, and the verdicts allow for the number of set-ups. (c) The summed distance
       of our swap counts from the paper's, as a share of the paper's total.
   round_trips:
     title: Round trips
     reads: [runs, curves, swaps]
-    experiments: [confirm, readings, open-readings, mnist]
+    experiments: [confirm, readings, more-readings, open-readings, mnist]
     caption: >-
       (a) Journeys of a state from the hottest chain to the coldest and back, with p = 0.001. (b) For
-      each reading, PTEE's round trips relative to PT's against its gain in likelihood, with 95%
-      intervals. (c, d) Accepted swaps
-      that cross each gap of the ladder, over all of training; a round trip must cross every gap twice.
-      Lines are means and bands are ranges over seeds.
+      each reading (filled) and variant (hollow), PTEE's round trips relative to PT's against its gain
+      in likelihood, with 95% intervals. (c, d) Accepted swaps that cross each step of the ladder, over
+      all of training. A round trip must cross every step twice. Lines are means and bands are ranges
+      over seeds.
   headline:
     title: The replication in one picture
     reads: [runs, curves, datasets]
@@ -123,20 +121,29 @@ tables:
     title: Verdicts on the paper's claims
     reads: [runs, curves, swaps, timing]
     experiments: &judged
-      [toy-0.001, confirm, ten-chains, fewer-chains, readings, open-readings, mnist]
+      [toy-0.001, confirm, ten-chains, fewer-chains, readings, more-readings, open-readings, mnist]
     caption: >-
       Each verdict follows from a rule in claims.yaml. A compound claim shows the part that
       decides it, and n counts seeds or timing repeats. Where an effect must be at least some size, a
       positive one favours the paper.
-  readings:
-    title: The readings in numbers
+  swap_mismatch:
+    title: Our swap counts against Tables 1 and 2
     reads: [runs, swaps]
-    experiments: [readings, open-readings]
+    experiments: [toy-0.001]
     caption: >-
-      PTEE10 against PT10 on the toy set with p = 0.001 under each reading of the paper. Intervals are
-      95% for one reading; the verdicts use wider ones that allow for the number of readings.
+      A mismatch is the summed distance of our mean swap counts from the paper's, as a share of the
+      paper's total. A table counts as replicated if that is no more than the mismatch between two of
+      our own seeds. This rule was chosen after the fact.
+  readings:
+    title: Every reading and variant
+    reads: [runs, swaps]
+    experiments: [readings, more-readings, open-readings]
+    caption: >-
+      PTEE10 against PT10 on the toy set with p = 0.001. The paper's text allows a reading, and a
+      variant goes against it. Intervals are 95% for one set-up, and the verdicts use wider ones that
+      allow for the number of set-ups.
   stability:
-    title: The verdicts on separate shares of the evidence
+    title: The verdicts on separate parts of the evidence
     reads: [runs, curves, swaps, timing]
     experiments: *judged
     caption: >-

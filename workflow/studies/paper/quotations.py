@@ -1,9 +1,13 @@
-"""The paper's own numbers, from `quotations.yaml`."""
+"""The paper's own numbers, from `quotations.yaml`, and how far ours are from them."""
 
+import math
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import yaml
+
+from workflow.studies.paper.swap_statistics import accepted_matrix
 
 QUOTED = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text("utf-8"))
 
@@ -17,7 +21,13 @@ def quoted_swaps(table: str) -> np.ndarray:
     return upper + upper.T
 
 
-def mismatch(ours: np.ndarray, table: str) -> float:
-    """The sum of our counts' distances from the paper's, as a share of the paper's total."""
-    quoted = quoted_swaps(table)
-    return float(np.abs(ours - quoted).sum() / quoted.sum())
+def mismatch(counts: np.ndarray, reference: np.ndarray) -> float:
+    """The sum of the absolute differences of two sets of counts, over the reference's total."""
+    return float(np.abs(counts - reference).sum() / reference.sum())
+
+
+def swap_mismatch(swaps: pd.DataFrame, table: str) -> float:
+    """The mismatch of some runs' mean swap counts with the paper's `table1` or `table2`."""
+    if swaps.empty:
+        return math.nan
+    return mismatch(accepted_matrix(swaps, QUOTED["sweeps"]), quoted_swaps(table))

@@ -1,6 +1,6 @@
 # Numbers quoted from N. Ji and J. Zhang, "Parallel tempering with equi-energy moves for training
 # of restricted Boltzmann machines", IJCNN 2014, DOI 10.1109/IJCNN.2014.6889634.
-# They are shown beside ours and never enter a verdict.
+# They are shown beside ours, and enter no verdict on the claims of claims.yaml.
 
 sweeps: 300000  # of one toy run, over which Tables 1 and 2 count
 

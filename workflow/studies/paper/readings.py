@@ -1,4 +1,7 @@
-"""PTEE against PT under each reading of the points that the paper leaves open."""
+"""PTEE against PT under each reading of the points that the paper leaves open.
+
+A set-up that goes against the paper's text is compared in the same way, and is called a variant.
+"""
 
 import json
 import math
@@ -8,10 +11,11 @@ import pandas as pd
 
 from workflow.present.effects import Effect, paired_difference
 from workflow.results.summaries import Results
-from workflow.studies.paper.quotations import QUOTED, mismatch
-from workflow.studies.paper.swap_statistics import accepted_matrix
 
-OF_RINGS = ("pairing", "top_ring", "spacing")
+EXPERIMENTS = ("readings", "more-readings", "open-readings")  # from the fewest seeds to the most
+RING_OPTIONS = ("pairing", "top_ring", "spacing")
+# The paper says that its ladders end at β = 0, and that its levels are evenly spaced.
+AGAINST_THE_TEXT = [("ladder", "geometric"), ("ladder", "temperature"), ("spacing", "log")]
 
 
 @dataclass(frozen=True)
@@ -19,16 +23,17 @@ class Reading:
     name: str
     ptee: pd.DataFrame
     pt: pd.DataFrame
-    table1_mismatch: float
-    table2_mismatch: float
 
     @property
-    def mismatch(self) -> float:
-        return (self.table1_mismatch + self.table2_mismatch) / 2
+    def kind(self) -> str:
+        """Returns "reading" if the paper's text allows this set-up, and "variant" if not."""
+        options = json.loads(self.ptee["options"].iloc[0])
+        departs = any(option in AGAINST_THE_TEXT for option in options.items())
+        return "variant" if departs else "reading"
 
     @property
     def trips_ratio(self) -> float:
-        """PTEE's round trips for each of PT's."""
+        """PTEE's mean number of round trips, divided by PT's."""
         pt = self.pt["round_trips"].mean()
         return self.ptee["round_trips"].mean() / pt if pt else math.nan
 
@@ -37,40 +42,28 @@ class Reading:
 
 
 def readings(results: Results) -> list[Reading]:
-    """Each reading once: on its further seeds, where it has any."""
-    found = _of_experiment(results, "readings") + _of_experiment(results, "open-readings")
-    return list({reading.name: reading for reading in found}.values())
+    """Every reading and then every variant, each from the experiment with its most seeds."""
+    found = {each.name: each for name in EXPERIMENTS for each in _of_experiment(results, name)}
+    return sorted(found.values(), key=lambda reading: reading.kind)
 
 
 def _of_experiment(results: Results, experiment: str) -> list[Reading]:
-    """Each variant that has runs of PTEE, and of a PT to match."""
+    """The set-ups of an experiment that have runs of PTEE, and runs of PT to compare them with."""
     runs = results.runs[results.runs["experiment"] == experiment]
     found: dict[frozenset[str], Reading] = {}
-    for name, variant in runs.groupby("variant", sort=False):
-        pt, ptee = (variant[variant["sampler"] == sampler] for sampler in ("pt", "ptee"))
+    for name, both in runs.groupby("variant", sort=False):
+        pt, ptee = (both[both["sampler"] == sampler] for sampler in ("pt", "ptee"))
         if pt.empty and not ptee.empty:
             pt = _matching_pt(runs, ptee)
         if not (pt.empty or ptee.empty):
-            mismatches = _mismatch(results, pt, "table1"), _mismatch(results, ptee, "table2")
-            # A variant that spells out the chosen ring count repeats another; it counts once.
-            found.setdefault(frozenset(ptee["digest"]), Reading(str(name), ptee, pt, *mismatches))
+            # A set-up that spells out the chosen ring count repeats another, and counts once.
+            found.setdefault(frozenset(ptee["digest"]), Reading(str(name), ptee, pt))
     return list(found.values())
 
 
-def closest(found: list[Reading]) -> Reading | None:
-    """The reading whose swap counts are nearest to the paper's Tables 1 and 2."""
-    counted = [reading for reading in found if not math.isnan(reading.mismatch)]
-    return min(counted, key=lambda reading: reading.mismatch, default=None)
-
-
 def _matching_pt(runs: pd.DataFrame, ptee: pd.DataFrame) -> pd.DataFrame:
-    """A reading of the rings alone may share its PT with another."""
+    """The runs of PT that have the same options as these of PTEE, apart from those of the rings."""
     options = json.loads(ptee["options"].iloc[0])
-    wanted = {key: value for key, value in options.items() if key not in OF_RINGS}
+    wanted = {key: value for key, value in options.items() if key not in RING_OPTIONS}
     pt = runs[runs["sampler"] == "pt"]
     return pt.loc[[json.loads(own) == wanted for own in pt["options"]]].drop_duplicates("seed")
-
-
-def _mismatch(results: Results, runs: pd.DataFrame, table: str) -> float:
-    swaps = results.swaps_of(runs)
-    return math.nan if swaps.empty else mismatch(accepted_matrix(swaps, QUOTED["sweeps"]), table)

@@ -71,7 +71,7 @@ experiments:
     seeds_per_job: 5
     detail_seeds: {energies: 0}
 
-  # Fifty seeds left C4 open, and C7 within their noise of its threshold. Their differences had a
+  # Fifty seeds leave C4 open, and C7 within their noise of its threshold. Their differences have a
   # standard deviation of 0.012 nats. So 800 more give a standard error of 0.0004, and either half
   # can tell the 0.003 nats that ten chains seem to gain on seven from the 0.005 that C4 needs.
   ten-chains: &many
@@ -92,8 +92,8 @@ experiments:
     variants: [{grid: {sampler: [pt, ptee], chains: [5, 7]}}]
     detail_seeds: {curves: 0, swaps: 0, energies: 0}
 
-  # The headline comparison under each other reading of the paper. Where a reading changes PTEE
-  # alone, its PT run is the same as another reading's and is trained once.
+  # The headline comparison under each other reading of the paper, and under some variants that go
+  # against its text. Where one changes PTEE alone, its PT run repeats another and is trained once.
   readings:
     follow_up: true
     tuned_on: [toy-0.001]
@@ -150,7 +150,47 @@ experiments:
     seeds_per_job: 2
     detail_seeds: {curves: 0, swaps: 5, energies: 0}
 
-  # The four readings under which the study `objections` did not refute C1. Under all pairs it found
+  # Twenty seeds leave most readings inconclusive, so each runs again on sixty. Most of the noise in
+  # an average over training is that of its snapshots, so there are more of those too. PTEE has
+  # 5 rings unless its variant says otherwise, and is compared with the PT of its ladder and weights.
+  more-readings:
+    follow_up: true
+    settings: {dataset: toy-0.001, hidden: 10, updates: 300000, batch_size: 1, learning_rate: 0.01,
+               sampler: ptee, chains: 10, check: false}
+    variants:
+      - {name: default, sampler: pt}
+      - {name: geometric ladder, sampler: pt, ladder: geometric}
+      - {name: temperature ladder, sampler: pt, ladder: temperature}
+      - {name: weight scale 0.001, sampler: pt, weight_scale: 0.001}
+      - {name: weight scale 0.1, sampler: pt, weight_scale: 0.1}
+      - {name: weight scale 1.0, sampler: pt, weight_scale: 1.0}
+      - {name: default}
+      - {name: all pairs, pairing: all_pairs}
+      - {name: equal top ring, top_ring: equal}
+      - {name: log spacing, spacing: log}
+      - {name: geometric ladder, ladder: geometric}
+      - {name: temperature ladder, ladder: temperature}
+      - {name: weight scale 0.001, weight_scale: 0.001}
+      - {name: weight scale 0.1, weight_scale: 0.1}
+      - {name: weight scale 1.0, weight_scale: 1.0}
+      - {name: even ladder with 3 rings, rings: 3}
+      - {name: even ladder with 7 rings, rings: 7}
+      - {name: even ladder with 10 rings, rings: 10}
+      - {name: geometric ladder with 3 rings, ladder: geometric, rings: 3}
+      - {name: geometric ladder with 7 rings, ladder: geometric, rings: 7}
+      - {name: geometric ladder with 10 rings, ladder: geometric, rings: 10}
+      - {name: temperature ladder with 3 rings, ladder: temperature, rings: 3}
+      - {name: temperature ladder with 7 rings, ladder: temperature, rings: 7}
+      - {name: temperature ladder with 10 rings, ladder: temperature, rings: 10}
+    seeds: {first: 2000, count: 60}
+    snapshots: 150
+    extra_snapshots: [0, 500, 1000, 1500, 3000, 5000]
+    evaluation: {method: exact}
+    job_per: seed
+    seeds_per_job: 10
+    detail_seeds: {curves: 0, swaps: 5, energies: 0}
+
+  # The four readings under which `more-readings` does not refute C1. Under all pairs it finds
   # 0.026 nats, with a standard deviation of 0.04, where C1 needs 0.02. So 400 seeds put that
   # threshold three standard errors away. More snapshots take most of the noise out of an average.
   open-readings:
@@ -199,8 +239,17 @@ timing:
     hidden: [500, 1000, 2000]
     chains: [10, 20, 40]
 
+# The first seed of each curve in Figures 3, 7 and 8.
 publish_runs:
+  - toy-0.001.cd10-lr0.001.s0
   - toy-0.001.cd10-lr0.01.s0
+  - toy-0.001.pcd10-lr0.001.s0
+  - toy-0.001.pcd10-lr0.01.s0
   - toy-0.001.pt10-lr0.01.s0
   - toy-0.001.ptee10-lr0.01-r5.s0
+  - toy-0.1.cd10-lr0.01.s0
+  - toy-0.1.pcd10-lr0.01.s0
+  - toy-0.1.pt10-lr0.01.s0
+  - toy-0.1.ptee10-lr0.01-r10.s0
+  - mnist.pt10.s0
   - mnist.ptee10.s0

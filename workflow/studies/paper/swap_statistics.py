@@ -22,9 +22,9 @@ def per_sweep(swaps: pd.DataFrame, counts: pd.Series) -> pd.Series:
 
 
 def crossings(swaps: pd.DataFrame, chain: int) -> pd.Series:
-    """For each seed, the swaps a sweep that cross the gap between `chain` and the next hotter.
+    """For each seed, the swaps per sweep between chains up to `chain` and the hotter ones.
 
-    A round trip must cross every gap twice, so the least crossed gap limits their number.
+    A round trip crosses each step of the ladder twice, so the least crossed step limits them.
     """
     across = (swaps["cold"] <= chain) & (swaps["hot"] > chain)
     return per_sweep(swaps, swaps["accepted"] * across)

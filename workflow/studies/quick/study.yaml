@@ -1,7 +1,7 @@
 description: The paper study made small, to preview its figures and tables in minutes.
 preview: true
 outputs: [fig1, fig2, fig3, fig4, fig5, fig6, fig7, fig8, table1, table2, table3,
-          claims, headline, forest, readings, grid, round_trips, stability, log_z]
+          claims, swap_mismatch, headline, forest, readings, grid, round_trips, stability, log_z]
 
 datasets:
   toy-0.001: {kind: toy, flip: 0.001, rows: 10000, seed: 1}

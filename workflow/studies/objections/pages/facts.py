@@ -1,31 +1,18 @@
 """The facts that the pages take from the study `objections`."""
 
-from collections import Counter
 from typing import Any
 
 from workflow.results.summaries import Results, if_any
 from workflow.studies.objections import reconstruction, trials
-from workflow.studies.objections.rules import objection_rules
-from workflow.studies.objections.tables import (
-    objections_bad_ladders,
-    objections_exact_mnist,
-)
-from workflow.studies.paper.claims import load_rules, reading_verdicts
-from workflow.studies.paper.readings import readings
+from workflow.studies.objections.tables import objections_bad_ladders, objections_exact_mnist
+from workflow.studies.objections.verdicts import RULES
 
 
 def facts(results: Results) -> dict[str, Any]:
     """A fact is None while its runs are missing."""
-
-    found, rules = readings(results), load_rules()
-    verdicts = {
-        claim: reading_verdicts(rules, claim, found)
-        for claim in objection_rules()["readings"]["claims"]
-    }
     bad_ladders = if_any(objections_bad_ladders.cases, results)
     return {
-        "readings": found,
-        "tally": {claim: Counter(own.values()) for claim, own in verdicts.items()},
+        "rules": RULES,
         "set_ups": if_any(reconstruction.set_ups, results),
         "candidates": if_any(reconstruction.candidates, results),
         "sweeps": if_any(trials.sweeps, results),
@@ -39,7 +26,7 @@ def facts(results: Results) -> dict[str, Any]:
 
 
 def _bias(results: Results) -> dict[str, dict[str, float]]:
-    """Each sampler's median distance by each method; of samples, after the most steps."""
+    """The median total variation by method and sampler. For samples, that of the longest chains."""
     rows = trials.bias(results).sort_values("steps")
     return {
         str(method): dict(zip(own["sampler"], own["median"], strict=True))

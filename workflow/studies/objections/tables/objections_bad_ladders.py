@@ -6,13 +6,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from workflow.present.effects import paired_difference
 from workflow.present.tabulation import Tabulation, number
 from workflow.results.summaries import Results
-from workflow.studies.objections.rules import objection_rules
-from workflow.studies.objections.tables.verdict_cells import verdict_columns
-from workflow.studies.objections.trials import Verdict
-from workflow.studies.paper.claims import criterion_of, load_rules, widened_level
+from workflow.studies.objections.verdicts import RULES, Verdict, judge, verdict_columns
 
 
 @dataclass(frozen=True)
@@ -27,10 +23,10 @@ class Case:
 
 @dataclass(frozen=True)
 class Overview:
-    """Of the cases that are judged."""
+    """A summary of the cases that are judged."""
 
     verdicts: Counter[str]
-    most_made_up: float  # share of PT's shortfall, at the top of any interval of C2
+    most_made_up: float  # the highest upper limit of C2's effect, as a share of PT's shortfall
 
 
 def _shortfalls(results: Results) -> pd.Series:
@@ -41,21 +37,13 @@ def _shortfalls(results: Results) -> pd.Series:
 
 
 def cases(results: Results) -> list[Case]:
-    rules, own, shortfalls = load_rules(), objection_rules()["bad_ladders"], _shortfalls(results)
-    counts = shortfalls >= own["smallest_shortfall"]
-    widened = widened_level(rules, counts.sum())
+    rule, shortfalls = RULES["bad_ladders"], _shortfalls(results)
+    is_judged = shortfalls >= rule["smallest_shortfall"]
     found = []
     for key, both in results.of_experiment("bad-ladders").groupby(["dataset", "variant"]):
         pt, ptee = (both[both["sampler"] == sampler] for sampler in ("pt", "ptee"))
-        verdicts = {}
-        for name in own["claims"] if counts[key] else ():
-            claim = rules["claims"][name]
-            effect, wide = (
-                paired_difference(ptee, pt, claim["measure"], level)
-                for level in (rules["level"], widened)
-            )
-            verdict = criterion_of(rules, name).judge(wide)
-            verdicts[name] = Verdict(name, effect, claim["unit"], verdict)
+        claims = rule["claims"] if is_judged[key] else []
+        verdicts = {claim: judge(claim, ptee, pt, is_judged.sum()) for claim in claims}
         found.append(Case(str(key[0]), str(key[1]), shortfalls[key], pt, ptee, verdicts))
     return found
 
@@ -82,7 +70,7 @@ def tabulate(results: Results) -> Tabulation:
         cells.append(
             {"Data": case.dataset, "Chains": case.ladder}
             | {"PT's shortfall": number(case.shortfall, ".2f")}
-            | dict.fromkeys(objection_rules()["bad_ladders"]["claims"], "not judged")
+            | dict.fromkeys(RULES["bad_ladders"]["claims"], "not judged")
             | {name: f"{own.effect}, {own.verdict}" for name, own in case.verdicts.items()}
         )
     return Tabulation(pd.DataFrame(rows), [pd.DataFrame(cells)])

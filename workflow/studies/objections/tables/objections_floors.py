@@ -4,9 +4,8 @@ import pandas as pd
 
 from workflow.present.tabulation import Tabulation, number
 from workflow.results.summaries import Results
-from workflow.studies.objections.rules import objection_rules
-from workflow.studies.objections.tables.verdict_cells import verdict_columns, verdict_text
 from workflow.studies.objections.trials import floors, trial
+from workflow.studies.objections.verdicts import RULES, verdict_columns
 
 SAMPLERS = "PT", "Kou", "Kou without floors"
 MEANS = {
@@ -22,8 +21,8 @@ def verdicts(results: Results) -> pd.DataFrame:
     found = floors(results)
     return pd.DataFrame(
         {"Claim": f"{name}: {rule['statement']}", "Measured": rule["measured"]}
-        | {dataset: verdict_text(own[name]) for dataset, own in found.items()}
-        for name, rule in objection_rules()["floors"].items()
+        | {dataset: str(own[name]) for dataset, own in found.items()}
+        for name, rule in RULES["floors"].items()
     )
 
 

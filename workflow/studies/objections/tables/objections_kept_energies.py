@@ -4,13 +4,14 @@ import pandas as pd
 
 from workflow.present.tabulation import Tabulation
 from workflow.results.summaries import Results
-from workflow.studies.objections.tables.verdict_cells import verdict_cells, verdict_columns
 from workflow.studies.objections.trials import sweeps
+from workflow.studies.objections.verdicts import verdict_columns
 
 
 def tabulate(results: Results) -> Tabulation:
     rows, cells = [], []
     for (ladder, sweep), verdicts in sweeps(results).items():
         rows.append({"ladder": ladder, "sweep": sweep, **verdict_columns(verdicts.values())})
-        cells.append({"Ladder": ladder, "Sweep": sweep, **verdict_cells(verdicts.values())})
+        texts = {claim: str(verdict) for claim, verdict in verdicts.items()}
+        cells.append({"Ladder": ladder, "Sweep": sweep, **texts})
     return Tabulation(pd.DataFrame(rows), [pd.DataFrame(cells)])

@@ -5,7 +5,7 @@ import pandas as pd
 from workflow.present.tabulation import Tabulation
 from workflow.results.summaries import Results
 from workflow.studies.objections.reconstruction import set_ups
-from workflow.studies.objections.tables.verdict_cells import verdict_cells, verdict_columns
+from workflow.studies.objections.verdicts import verdict_columns
 
 
 def tabulate(results: Results) -> Tabulation:
@@ -18,5 +18,5 @@ def tabulate(results: Results) -> Tabulation:
             row[f"table{table}_scatter"] = counts.scatter
             cell[f"Table {table}"] = f"{counts.mismatch:.1%} ({counts.scatter:.1%})"
         rows.append(row | verdict_columns(own.verdicts.values()))
-        cells.append(cell | verdict_cells(own.verdicts.values()))
+        cells.append(cell | {claim: str(each) for claim, each in own.verdicts.items()})
     return Tabulation(pd.DataFrame(rows), [pd.DataFrame(cells)])

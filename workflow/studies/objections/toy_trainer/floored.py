@@ -166,7 +166,7 @@ class Floored:
 
     def start(self) -> Chains:
         size, betas = self.chains, ladders.betas(self.ladder, self.chains)
-        # The gap above each level is in proportion to its temperature.
+        # The distance from each level to the next is in proportion to its temperature.
         rise = np.cumsum([0, *1 / betas[:-1]])
         return Chains(
             betas=betas,

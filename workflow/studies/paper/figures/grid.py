@@ -6,10 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from workflow.present import style
-from workflow.present.learning import gap_scale
+from workflow.present.learning import shortfall_scale
 from workflow.present.numbers import source
 from workflow.results.summaries import Results, require
 from workflow.studies.paper import NOISY_TOY, TOY
+from workflow.studies.paper.figures.toy_curves import generator_score
 
 RATE_MARKERS = "osD^v"
 TITLES = {TOY: "a  Toy set, p = 0.001", NOISY_TOY: "b  Toy set, p = 0.1"}
@@ -20,12 +21,7 @@ def draw(results: Results) -> Figure:
     rates = sorted(set(grids["learning_rate"]), reverse=True)
     figure, panels = style.panels(2, 1, height=6.0)
     for axes, (dataset, title) in zip(panels, TITLES.items(), strict=True):
-        axes.set_title(title)
-        runs, best = grids[grids["experiment"] == dataset], results.best(dataset)
-        if runs.empty or best is None:
-            style.say_missing(axes)
-        else:
-            _draw_grid(axes, runs.assign(gap=best - runs["log_likelihood"]), rates)
+        style.draw_panel(axes, title, _draw_grid, results, dataset, rates)
     for rate, marker in zip(rates, RATE_MARKERS, strict=False):
         panels[0].plot([], [], marker, color=style.GREY, mfc="white", label=f"rate {rate:g}")
     panels[0].plot([], [], "o", color=style.GREY, label="filled: chosen")
@@ -33,7 +29,9 @@ def draw(results: Results) -> Figure:
     return figure
 
 
-def _draw_grid(axes: Axes, runs: pd.DataFrame, rates: list[float]) -> None:
+def _draw_grid(axes: Axes, results: Results, dataset: str, rates: list[float]) -> None:
+    runs = results.of_experiment(dataset)
+    runs = runs.assign(shortfall=generator_score(results, dataset) - runs["log_likelihood"])
     runs = runs.sort_values(["sampler", "chains", "steps", "rings"])
     offsets = dict(zip(rates, 0.18 * (np.arange(len(rates)) - (len(rates) - 1) / 2), strict=True))
     names = []
@@ -45,13 +43,13 @@ def _draw_grid(axes: Axes, runs: pd.DataFrame, rates: list[float]) -> None:
         if x % 2:
             axes.axvspan(x - 0.5, x + 0.5, color="#000000", alpha=0.04, lw=0)
         for rate, point in column.groupby("learning_rate"):
-            at, gaps = x + offsets[rate], point["gap"]
+            at, shortfalls = x + offsets[rate], point["shortfall"]
             chosen = point["chosen"].any()
             gid = source(f"{names[-1]}, rate {rate:g}{' (chosen)' * int(chosen)}", point)
-            axes.vlines(at, gaps.min(), gaps.max(), shade, lw=0.7, gid=gid)
+            axes.vlines(at, shortfalls.min(), shortfalls.max(), shade, lw=0.7, gid=gid)
             marker = RATE_MARKERS[rates.index(rate) % len(RATE_MARKERS)]
             face = shade if chosen else "white"
-            axes.plot(at, gaps.mean(), marker, color=shade, mfc=face, mew=0.8, gid=gid)
-    gap_scale(axes)
+            axes.plot(at, shortfalls.mean(), marker, color=shade, mfc=face, mew=0.8, gid=gid)
+    shortfall_scale(axes)
     axes.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
-    axes.set(xlim=(-0.5, len(names) - 0.5), ylabel="Final gap to the generator (nats)")
+    axes.set(xlim=(-0.5, len(names) - 0.5), ylabel="Final shortfall from the generator (nats)")

@@ -6,24 +6,29 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from workflow.present import style
-from workflow.present.learning import LIKELIHOOD, draw_curves, draw_gaps
+from workflow.present.learning import LIKELIHOOD, draw_curves, draw_shortfalls
 from workflow.present.numbers import source
 from workflow.results.summaries import NoResults, Results
 
 SAMPLERS = ("CD10", "PCD10", "PT10", "PTEE10")
 
 
+def generator_score(results: Results, dataset: str) -> float:
+    """The log-likelihood of a toy set under the distribution that generated it."""
+    if (best := results.best(dataset)) is None:
+        raise NoResults
+    return best
+
+
 def toy_figure(results: Results, dataset: str, settings: Sequence[pd.DataFrame]) -> Figure:
-    figure, (whole, gaps) = style.panels(1, 2, height=3.2)
+    figure, (whole, shortfalls) = style.panels(1, 2, height=3.2)
     draw_curves(whole, results, settings)
     whole.set(title="a  Log-likelihood", ylabel=LIKELIHOOD)
-    best = results.best(dataset)
-    if best is None:
-        raise NoResults
+    best = generator_score(results, dataset)
     reference = whole.axhline(best, gid=source("Generating distribution"), **style.REFERENCE)
     whole.legend([reference], ["Generating distribution"], loc="lower right")
-    draw_gaps(gaps, results, settings, best)
-    gaps.set_title("b  The same, on a logarithmic gap scale")
+    draw_shortfalls(shortfalls, results, settings, best)
+    shortfalls.set_title("b  The same, on a logarithmic scale")
     style.legend_below(figure, whole, columns=3)
     return figure
 

@@ -1,7 +1,7 @@
 """Processor time of an update: each sampler on each case, and its growth with each size."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from operator import itemgetter
@@ -77,7 +77,7 @@ class Case:
         }
 
 
-def planned_cases(timing: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+def planned_cases(timing: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     for case in timing["cases"]:
         for sampler in timing["samplers"]:
             yield "table3", case | sampler
@@ -86,6 +86,12 @@ def planned_cases(timing: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]
         for value in growth.get(size, []):
             for sampler in growth["samplers"]:
                 yield size, growth["case"] | sampler | {size: value}
+
+
+def least_seconds(timing: Mapping[str, Any]) -> float:
+    """The processor time of all the turns, leaving out the start of each process."""
+    turns = sum(1 if name in SIZES else timing.get("turns", 1) for name, _ in planned_cases(timing))
+    return timing["repeats"] * turns * timing["seconds"]
 
 
 def _for_training(settings: dict[str, Any]) -> dict[str, Any]:

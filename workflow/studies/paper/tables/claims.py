@@ -1,21 +1,31 @@
-"""The verdict on each claim, with every part of the compound ones."""
+"""The verdict on each claim, with every part and every case of those that have several."""
 
-from dataclasses import astuple
+from dataclasses import replace
 
 import pandas as pd
 
 from workflow.present.tabulation import Tabulation
 from workflow.results.summaries import Results
-from workflow.studies.paper.claims import Claim, judge_claims
+from workflow.studies.paper.claims import Claim, Part, judge_claims
+
+
+def _listed_parts(claim: Claim) -> list[Part]:
+    """The parts of all of a claim's cases, or none if its one row already says everything."""
+    if not claim.cases:
+        return claim.parts if len(claim.parts) > 1 else []
+    return [
+        replace(part, name=f"{part.name}, {name}" + " †" * case.after_the_fact)
+        for name, case in claim.cases.items()
+        for part in case.parts
+    ]
 
 
 def _part_columns(claim: Claim) -> dict[str, object]:
-    """A compound claim's parts side by side, so that the CSV keeps one row a claim."""
+    """A claim's parts side by side, so that the CSV keeps one row a claim."""
     columns: dict[str, object] = {}
-    for at, part in enumerate(claim.parts if len(claim.parts) > 1 else [], start=1):
-        value, low, high, count = astuple(part.effect)
-        own = {"effect": value, "low": low, "high": high, "count": count, "verdict": part.verdict}
-        columns |= {f"part{at}": part.name} | {f"part{at}_{key}": own[key] for key in own}
+    for at, part in enumerate(_listed_parts(claim), start=1):
+        name = f"part{at}"
+        columns |= {name: part.name, **part.effect.columns(name), f"{name}_verdict": part.verdict}
     return columns
 
 
@@ -60,7 +70,7 @@ def tabulate(results: Results) -> Tabulation:
             "Verdict": part.verdict,
         }
         for name, claim in claims.items()
-        if len(claim.parts) > 1
-        for part in claim.parts
+        for part in _listed_parts(claim)
     )
-    return Tabulation(rows, [verdicts, "The parts of the compound claims:", parts])
+    heading = "The parts and cases of the claims that have several († is judged after the fact):"
+    return Tabulation(rows, [verdicts, heading, parts])

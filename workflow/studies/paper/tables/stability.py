@@ -1,4 +1,4 @@
-"""The toy claims and those on time, judged again on separate shares of their evidence."""
+"""The verdicts again, on each half of the seeds and on each third of the timing repeats."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -27,9 +27,7 @@ def _shares(results: Results) -> Iterator[tuple[str, list[str], Results]]:
 def judged_on_shares(results: Results) -> pd.DataFrame:
     whole, rows = judge_claims(results), []
     for share, names, part in _shares(results):
-        claims = judge_claims(part)
-        for name in names:
-            claim = claims[name]
+        for name, claim in judge_claims(part, names).items():
             rows.append(
                 {"claim": name, "share": share, "found": claim.found}
                 | vars(claim.deciding.effect)
