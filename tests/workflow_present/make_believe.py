@@ -69,7 +69,7 @@ def swap_rows(run):
     offers = {(cold, cold + 1): (1000, 500, 4.0) for cold in range(9)}
     if run["sampler"] == "ptee":
         offers = dict.fromkeys(offers, (500, 400, 1.0)) | {(0, 2): (1500, 400, 5.0)}
-    for (cold, hot), (attempted, accepted, gap) in offers.items():
+    for (cold, hot), (attempted, accepted, difference) in offers.items():
         yield {
             "run": run["run"],
             "experiment": run["experiment"],
@@ -78,7 +78,7 @@ def swap_rows(run):
             "attempted": attempted,
             "accepted": accepted,
             "probability": accepted / attempted,
-            "energy_gap": gap,
+            "energy_gap": difference,
         }
 
 

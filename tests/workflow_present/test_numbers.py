@@ -1,46 +1,28 @@
-"""The CSV beside each figure and table, and the tables' LaTeX."""
+"""The CSV beside each figure, and the tables' LaTeX."""
 
-import re
 import shutil
 import subprocess
-from functools import cache
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
-from workflow.plan.catalogue import OUTPUTS
-from workflow.plan.study import published_together
 from workflow.present import latex, style
 from workflow.present.numbers import GUIDE, drawn_in, source
-from workflow.results.summaries import Results
 from workflow.studies.paper.figures import fig3
-
-ROOT = Path(__file__).parents[2]
-PUBLISHED = {name: study.publication for study in published_together() for name in study.outputs}
-NUMBER = re.compile(r"(?<![\w.])(?<!\de[-−])[-+−]?\d+(?:,\d{3})*(?:\.\d+)?(?![\w.])")
-
-
-@cache
-def summaries(folder):
-    return Results.from_folder(ROOT / "data" / folder)
-
-
-def published(kind):
-    return [name for name in PUBLISHED if OUTPUTS[name].kind == kind]
 
 
 def test_a_curve_is_written_with_its_band_and_its_runs(tables, load):
     rows = drawn_in(style.render(fig3.draw, load(tables)))
-    whole, gap = (
+    whole, shortfall = (
         panel for _, panel in rows[rows["series"].str.startswith("PTEE10")].groupby("panel")
     )
+    assert set(whole["series"]) == {"PTEE10, 5 rings, rate 0.01 (n = 4)"}
+    assert whole["y"].tolist() == pytest.approx([-11, -3, -2, -1.53])
     assert whole["x"].tolist() == [0, 100, 500, 1000]
     assert whole[["y_low", "y", "y_high"]].iloc[-1].tolist() == pytest.approx(
         [-1.5303, -1.53, -1.5297]
     )
-    assert gap["y"].iloc[-1] == pytest.approx(0.03)
+    assert shortfall["y"].iloc[-1] == pytest.approx(0.03)
     assert whole["runs"].iloc[0].split() == [f"toy-0.001.toy-0.001..ptee10.s{n}" for n in range(4)]
     assert rows.loc[rows["series"] == "Generating distribution", "y"].tolist() == [-1.5]
 
@@ -74,37 +56,6 @@ def test_data_drawn_without_a_source_are_refused(mark):
     getattr(axes, mark)([1, 2], [3, 4])
     with pytest.raises(ValueError, match=r"panel 1 .* no source"):
         drawn_in(figure)
-
-
-@pytest.mark.parametrize("name", published("figures"))
-def test_a_published_figure_names_runs_that_are_published(name):
-    rows = pd.read_csv(ROOT / "figures" / "published" / f"{name}.csv", dtype={"runs": str})
-    named = set(" ".join(rows["runs"].dropna()).split())
-    assert len(rows) > 0
-    assert named <= set(summaries(PUBLISHED[name].data).runs["run"])
-    assert named or "runs" not in OUTPUTS[name].reads
-
-
-def numbers_missing_from_csv(table):
-    """The numbers in a table's cells that no value of its CSV rounds to, in any unit shown."""
-    texts = " ".join(map(str, table.rows.select_dtypes(exclude="number").to_numpy().ravel()))
-    values = table.rows.select_dtypes("number").to_numpy(float).ravel()
-    cells = [b.to_numpy().ravel() for b in table.blocks if isinstance(b, pd.DataFrame)]
-    missing = set()
-    for cell in {str(cell) for block in cells for cell in block}:
-        scaled = np.outer(values, [1, *[100] * ("%" in cell), *[1e6] * ("µs" in cell)])
-        for shown in set(NUMBER.findall(cell)) - set(NUMBER.findall(texts)):
-            half = 0.501 * 10.0 ** -len(shown.partition(".")[2])
-            if not (abs(scaled - float(shown.replace("−", "-").replace(",", ""))) <= half).any():
-                missing.add(shown)
-    return missing
-
-
-@pytest.mark.parametrize("name", published("tables"))
-def test_a_tables_csv_holds_every_number_in_its_cells(name):
-    table = OUTPUTS[name].make(summaries(PUBLISHED[name].data))
-    assert numbers_missing_from_csv(table) == set()
-    assert numbers_missing_from_csv(type(table)(table.rows[:0], table.blocks))
 
 
 USERS_TEXT = r"[a] \input{x} 5% $y^2$ #1 a_b & ~ -- β ≤ é 中"

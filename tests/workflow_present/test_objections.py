@@ -12,6 +12,7 @@ from workflow_present import make_believe
 from workflow.results.summaries import Results
 from workflow.studies.objections import reconstruction, trials
 from workflow.studies.objections.tables import objections_bad_ladders, objections_exact_mnist
+from workflow.studies.objections.verdicts import judge
 from workflow.studies.paper.quotations import mismatch, quoted_swaps
 
 PUBLISHED = Path(__file__).parents[2] / "data/published/objections"
@@ -43,13 +44,23 @@ def test_c7_needs_eight_chains(results, chains, verdict):
     higher = " ".join(["0.52"] * chains + ["0.5"] * (10 - chains))
     rows = rows.assign(swap_probability=np.where(rows["sampler"] == "PTEE", higher, "0.5 " * 10))
     altered = replace(results, measured={"trials": rows})
-    assert trials.judge(altered, "exact, even ladder", "C7").verdict == verdict
+    assert trials.judge_trial(altered, "exact, even ladder", ["C7"])["C7"].verdict == verdict
+
+
+def test_many_comparisons_widen_the_verdict_but_not_the_interval_that_is_shown():
+    pt = pd.DataFrame({"seed": range(4), "log_likelihood": 0.0})
+    # t is about 3.5: above the 3.18 that one comparison needs, and below the 4.18 of two.
+    ptee = pt.assign(log_likelihood=[0.03, 0.01, 0.01, 0.03])
+    alone, among_two = (judge("C2", ptee, pt, comparisons) for comparisons in (1, 2))
+    assert (alone.verdict, among_two.verdict) == ("replicated", "inconclusive")
+    assert alone.effect == among_two.effect
 
 
 def test_mirrored_counts_are_numbered_from_the_hottest_chain():
-    counts = np.flip(quoted_swaps("table2"))[np.triu_indices(10, 1)]
-    assert mismatch(reconstruction.as_in_the_paper(counts, mirrored=True), "table2") == 0
-    assert mismatch(reconstruction.as_in_the_paper(counts, mirrored=False), "table2") > 0.3
+    quoted = quoted_swaps("table2")
+    counts = np.flip(quoted)[np.triu_indices(10, 1)]
+    assert mismatch(reconstruction.as_in_the_paper(counts, mirrored=True), quoted) == 0
+    assert mismatch(reconstruction.as_in_the_paper(counts, mirrored=False), quoted) > 0.3
 
 
 def test_the_confirmed_set_ups_are_those_that_the_search_found(results):

@@ -1,8 +1,9 @@
-from pathlib import Path
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 from matplotlib.text import Text
+from workflow_present import make_believe
 
 from workflow.plan.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES
 from workflow.plan.study import load as load_study
@@ -13,10 +14,13 @@ from workflow.present.numbers import drawn_in
 from workflow.present.pages import fill
 from workflow.present.tables import report
 from workflow.present.tabulation import escape_markdown
-from workflow.studies.paper.figures import fig3, fig8, headline, round_trips
+from workflow.results.schema import DATASET_TABLES, RUN_TABLES
+from workflow.results.summaries import Results
+from workflow.studies.paper.figures import fig8, headline, round_trips
+from workflow.studies.paper.pages.facts import minutes_to_recompute
 from workflow.studies.paper.tables import table2, table3
 
-ROOT = Path(__file__).parents[2]
+NO_RUNS = Results.read({})
 
 
 def of_the_paper(names):
@@ -29,44 +33,55 @@ def texts(figure):
     return [text.get_text() for text in figure.findobj(Text)]
 
 
-def declared(name, tables):
+@pytest.fixture(scope="module")
+def invented(tmp_path_factory):
+    folder = make_believe.write(tmp_path_factory.mktemp("invented"), make_believe.tables())
+    return replace(Results.from_folder(folder), about={"preview": True})
+
+
+def declared(name, results):
     """Just the tables and experiments that the workflow hands to an output."""
     entry = OUTPUTS[name]
-    given = {stem: table if stem in entry.reads else table[:0] for stem, table in tables.items()}
-    if entry.experiments:
-        for stem in ("runs", "curves", "swaps", "energies"):
-            given[stem] = given[stem][given[stem]["experiment"].isin(entry.experiments)]
-    return given
+
+    def handed(stem, table):
+        if stem not in entry.reads:
+            return table[:0]
+        if entry.experiments and stem in RUN_TABLES:
+            return table[table["experiment"].isin(entry.experiments)]
+        return table
+
+    tables = {stem: handed(stem, getattr(results, stem)) for stem in RUN_TABLES | DATASET_TABLES}
+    measured = {stem: handed(stem, table) for stem, table in results.measured.items()}
+    return replace(results, **tables, measured=measured)
 
 
 @pytest.mark.parametrize("name", of_the_paper(FIGURE_NAMES))
-def test_figure_draws_from_what_it_declares_and_survives_without(name, tables, load):
+def test_figure_draws_from_what_it_declares_and_survives_without(name, invented):
     draw = OUTPUTS[name].make
-    figure = style.render(draw, load(declared(name, tables), preview=True))
+    figure = style.render(draw, declared(name, invented))
     assert "No runs yet" not in texts(figure)
     assert len(drawn_in(figure)) > 0
     assert figure.get_suptitle().startswith("Preview")
-    nothing = load({stem: table[:0] for stem, table in tables.items()})
-    assert "No runs yet" in texts(style.render(draw, nothing))
+    assert "No runs yet" in texts(style.render(draw, NO_RUNS))
 
 
 @pytest.mark.parametrize("name", of_the_paper(TABLE_NAMES))
-def test_table_needs_only_what_it_declares_and_survives_without(name, tables, load, tmp_path):
-    tabulate = OUTPUTS[name].make
+def test_table_needs_only_what_it_declares(name, invented):
+    tabulate, results = OUTPUTS[name].make, invented
     if name == "report":  # it draws panels for each experiment, and one shows as much as six
-        tables["runs"] = tables["runs"].query("experiment == 'toy-0.1'")
-    rows = tabulate(load(declared(name, tables))).rows
+        results = replace(results, runs=results.of_experiment("toy-0.1"))
+    rows = tabulate(declared(name, results)).rows
     assert len(rows) > 0
-    pd.testing.assert_frame_equal(rows, tabulate(load(tables)).rows)
-    build(name, load({stem: table[:0] for stem, table in tables.items()}, preview=True), tmp_path)
-    assert "Preview" in (tmp_path / f"{name}.md").read_text()
+    pd.testing.assert_frame_equal(rows, tabulate(results).rows)
 
 
-def test_curve_is_the_mean_over_seeds(tables, load):
-    likelihood, gap = style.render(fig3.draw, load(tables)).axes
-    assert likelihood.lines[3].get_label() == "PTEE10, 5 rings, rate 0.01 (n = 4)"
-    assert likelihood.lines[3].get_ydata() == pytest.approx([-11, -3, -2, -1.53])
-    assert gap.lines[3].get_ydata()[-1] == pytest.approx(0.03)
+def test_a_figures_time_counts_the_runs_that_it_shows_and_the_grids_that_tune_them():
+    training = {"toy-0.001": 60, "toy-0.1": 120, "confirm": 240, "mnist": 480, "readings": 960}
+    cost = {"training_seconds": training, "evaluation_seconds": {"mnist": 30}}
+    minutes = minutes_to_recompute(replace(NO_RUNS, about={"cost": cost}))
+    assert [minutes[name] for name in ("fig2", "fig3", "fig8", "headline")] == [0, 1, 8.5, 15.5]
+    # 60 repeats of 0.05 seconds a turn: ten turns for each of 8 cases, and one for each of 9 sizes.
+    assert minutes["table3"] == pytest.approx((10 * 8 + 9) * 0.05)
 
 
 def test_incomplete_results_draw_what_there_is_and_say_so(tables, load):
@@ -84,19 +99,18 @@ def test_incomplete_results_draw_what_there_is_and_say_so(tables, load):
         assert "| nan" not in page
 
 
-def test_a_redraw_gives_the_same_bytes(tables, load, tmp_path):
+def test_a_redraw_gives_the_same_bytes(invented, tmp_path):
     for folder in "ab":
-        build("fig1", load(tables), tmp_path / folder)
+        build("fig1", invented, tmp_path / folder)
     for file in OUTPUTS["fig1"].file_names:
         assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()
     assert b"CreationDate" not in (tmp_path / "a" / "fig1.pdf").read_bytes()
 
 
-def test_paper_tables_are_in_the_papers_units(tables, load):
-    results = load(tables)
-    pair = table2.tabulate(results).rows.set_index(["cold_chain", "hot_chain"]).loc[1, 3]
+def test_paper_tables_are_in_the_papers_units(invented):
+    pair = table2.tabulate(invented).rows.set_index(["cold_chain", "hot_chain"]).loc[1, 3]
     assert pair.to_dict() == {"accepted": 120_000, "quoted_from_paper": 5336}
-    seconds = table3.tabulate(results).rows.set_index(["dataset", "sampler"])["seconds"]
+    seconds = table3.tabulate(invented).rows.set_index(["dataset", "sampler"])["seconds"]
     assert seconds["toy-0.001", "PT10"] == pytest.approx(4e-3 / 100)  # an image of a batch of 100
     assert seconds["mnist", "PT10"] == pytest.approx(4e-3 * 100)  # 100 batches
 

@@ -10,9 +10,10 @@ from workflow.present.effects import Effect, mean_effect, paired_difference
 from workflow.studies.paper.claims import RULES, judge_claims, load_rules
 from workflow.studies.paper.criteria import Criterion
 from workflow.studies.paper.quotations import QUOTED, mismatch, quoted_swaps
-from workflow.studies.paper.readings import closest, readings
+from workflow.studies.paper.readings import readings
 from workflow.studies.paper.swap_statistics import accepted_matrix, crossings
-from workflow.studies.paper.tables import log_z, stability
+from workflow.studies.paper.tables import log_z, stability, swap_mismatch
+from workflow.studies.paper.tables import readings as readings_table
 
 YES, NO, OPEN = "replicated", "not replicated", "inconclusive"
 GREATER = Criterion("greater", smallest=1, fewest_seeds=3)
@@ -89,6 +90,9 @@ def test_every_claim_against_its_closed_form(tables, load):
     assert found == {
         name: (pytest.approx(size), verdict) for name, (size, verdict) in expected.items()
     }
+    cases = claims["C5"].cases.values()
+    assert [case.deciding.effect.value for case in cases] == pytest.approx([-0.03, -0.06, -0.2])
+    assert [case.after_the_fact for case in cases] == [False, True, True]
     assert claims["C7"].parts[0].effect.value == pytest.approx(100 * (800 / 2000 - 0.5))
     assert [part.effect.value for part in claims["C12"].parts] == pytest.approx([1, 1, 2])
     assert claims["C10"].deciding.effect.high == pytest.approx(0.02 + 3.182446 * 0.5**0.5 / 2)
@@ -102,14 +106,17 @@ def test_a_negative_headline_must_survive_the_readings(tables, load):
     runs = tables["runs"]
     in_readings = runs["experiment"] == "readings"
     shift_ptee(runs, runs["experiment"] == "confirm", -0.02)
-    claim = judge_claims(load(tables))["C2"]
+    claim = judge_claims(load(tables), ["C2"])["C2"]
     assert (claim.deciding.verdict, claim.verdict) == (NO, OPEN)
-    assert claim.note.endswith("1 of 2 readings: default.")
-    assert [case.verdict for case in claim.cases.values()] == [NO, YES]
+    assert claim.note.endswith("1 of 2 readings and variants.")
+    assert {name: case.verdict for name, case in claim.cases.items()} == {
+        "as we read the paper": NO,
+        'under the reading "default"': YES,
+    }
 
     shift_ptee(runs, in_readings, -0.02)
-    assert judge_claims(load(tables))["C2"].verdict == NO
-    assert judge_claims(load(tables | {"runs": runs[~in_readings]}))["C2"].verdict == OPEN
+    assert judge_claims(load(tables), ["C2"])["C2"].verdict == NO
+    assert judge_claims(load(tables | {"runs": runs[~in_readings]}), ["C2"])["C2"].verdict == OPEN
 
 
 def test_a_reading_must_win_by_more_than_chance_among_many(tables, load):
@@ -120,7 +127,7 @@ def test_a_reading_must_win_by_more_than_chance_among_many(tables, load):
     shift_ptee(runs, runs["variant"] == "default", noise)
     results = load(tables)
     assert readings(results)[0].effect("log_likelihood").low > 0
-    assert judge_claims(results)["C2"].verdict == NO
+    assert judge_claims(results, ["C2"])["C2"].verdict == NO
 
 
 def test_collapse_is_judged_at_the_rate_of_pt(tables, load):
@@ -130,7 +137,7 @@ def test_collapse_is_judged_at_the_rate_of_pt(tables, load):
     runs.loc[cd, "chosen"] = False
     flat = slow[["run", "experiment"]].assign(update=0, log_likelihood=-5.0)
     tables |= {"runs": pd.concat([runs, slow]), "curves": pd.concat([tables["curves"], flat])}
-    at_pts, at_own = judge_claims(load(tables))["C3"].cases.values()
+    at_pts, at_own = judge_claims(load(tables), ["C3"])["C3"].cases.values()
     assert at_pts.parts[0].effect.value == pytest.approx(7)
     assert (at_own.parts[0].effect.value, at_pts.verdict, at_own.verdict) == (0, YES, NO)
 
@@ -174,19 +181,39 @@ def test_without_runs_nothing_is_concluded(tables, load):
 def test_swap_statistics(tables, load):
     results = load(tables)
     swaps = results.swaps_of(results.chosen("confirm", "toy-0.001", "PTEE10"))
-    assert [crossings(swaps, gap).mean() for gap in range(3)] == pytest.approx([0.8, 0.8, 0.4])
+    assert [crossings(swaps, step).mean() for step in range(3)] == pytest.approx([0.8, 0.8, 0.4])
     assert accepted_matrix(swaps, 10)[2, :4] == pytest.approx([4, 4, 0, 4])
 
 
-def test_closest_reading_has_the_papers_counts(tables, load):
-    swaps, scale = tables["swaps"], 1000 / QUOTED["sweeps"]
-    rows = swaps["run"].str.contains("other ladder.pt10")
-    counts = quoted_swaps("table1")[swaps["cold"], swaps["hot"]] * scale
-    swaps["accepted"] = swaps["accepted"].mask(rows, pd.Series(counts).round())
-    nearest = closest(readings(load(tables)))
-    assert nearest.name == "other ladder"
-    assert nearest.table1_mismatch < 1e-3
-    assert mismatch(1.5 * quoted_swaps("table2"), "table2") == pytest.approx(0.5)
+@pytest.mark.parametrize(
+    ("reverse", "verdict", "column"), [(False, YES, "mismatch"), (True, NO, "reversed_mismatch")]
+)
+def test_table_1_is_replicated_only_in_the_papers_order(tables, load, reverse, verdict, column):
+    swaps = tables["swaps"]
+    quoted = np.flip(quoted_swaps("table1")) if reverse else quoted_swaps("table1")
+    counts = quoted[swaps["cold"], swaps["hot"]] * 1000 / QUOTED["sweeps"]
+    noise = np.where(swaps["run"].str.endswith(("s0", "s1")), 10, -10)
+    swaps["accepted"] = (counts + noise).round()
+    row = swap_mismatch.tabulate(load(tables)).rows.iloc[0]
+    assert row[column] < 1e-3
+    assert row["between_seeds"] == pytest.approx(9 * 20 / (quoted.sum() / 600 - 90), rel=1e-3)
+    assert row["verdict"] == verdict
+
+
+def test_a_mismatch_is_a_share_of_the_reference():
+    assert mismatch(1.5 * quoted_swaps("table2"), quoted_swaps("table2")) == pytest.approx(0.5)
+
+
+def test_a_set_up_against_the_text_is_a_variant_and_is_listed_last(tables, load):
+    runs = tables["runs"]
+    runs.loc[runs["variant"] == "default", "options"] = '{"ladder": "temperature"}'
+    runs.loc[runs["variant"] == "other ladder", "options"] = '{"ladder": [1, 0.3, 0]}'
+    rows = readings_table.tabulate(load(tables)).rows
+    assert rows[["reading", "kind"]].to_numpy().tolist() == [
+        ["other ladder", "reading"],
+        ["default", "variant"],
+    ]
+    assert rows["round_trips_ratio"].tolist() == pytest.approx([2 / 3, 2 / 3])
 
 
 def test_identical_readings_count_once(tables, load):

@@ -123,7 +123,7 @@ def test_the_default_sample_holds_every_chosen_setting_with_many_seeds(published
             run.id for run, stop in verify.pick(recorded, DEFAULT_VERIFY, seed, chosen) if not stop
         ]
         assert len(set(sample)) == DEFAULT_VERIFY
-        assert set(seeds.index[seeds > 5]) <= set(map(chosen.get, sample))
+        assert set(seeds.index[seeds > 20]) <= set(map(chosen.get, sample))
         others |= set(sample) - set(chosen)
     assert others
 

@@ -72,6 +72,6 @@ def shortfall_scale(axes: Axes) -> None:
 
 
 def _at_shared_updates(curves: pd.DataFrame, column: str) -> pd.DataFrame:
-    """A preset may take each seed's snapshots at other updates, so fill in between them."""
+    """The seeds' curves, interpolated to common updates. A preset's snapshots vary by seed."""
     by_seed = curves.pivot(index="update", columns="seed", values=column).interpolate("index")
     return by_seed.melt(value_name=column, ignore_index=False).reset_index()

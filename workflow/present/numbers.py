@@ -33,7 +33,7 @@ def source(series: str, *runs: pd.DataFrame | Iterable[str], one_a_point: bool =
 
 
 def drawn_in(figure: Figure) -> pd.DataFrame:
-    """A row a point. The first row of a series also has its panel's labels and its runs."""
+    """A table with a row for each point. A series' first row also has its labels and its runs."""
     tables = []
     panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
     for panel, axes in enumerate(panels, start=1):
@@ -72,7 +72,7 @@ def _series_of(axes: Axes, place: str) -> dict[str, pd.DataFrame]:
 
 
 def _data_artists(axes: Axes) -> Iterator[Artist]:
-    """All but guides, text and spans that shade a whole row or column."""
+    """The artists that show data: all but guides, text, and shading of whole rows or columns."""
     for artist in (*axes.lines, *axes.collections, *axes.images, *axes.patches, *axes.texts):
         if artist in axes.texts:
             shows_data = artist.get_gid() is not None
@@ -114,7 +114,7 @@ def _points(artist: Artist, axes: Axes) -> pd.DataFrame:
 
 
 def _ranges(shapes: list[np.ndarray]) -> pd.DataFrame:
-    """The extents of intervals or bars, as one value along an axis on which none has any."""
+    """The low and high ends of intervals or bars. An axis with no extent gets a single column."""
     columns: dict[str, list[float]] = {}
     for at, axis in enumerate("xy"):
         low, high = ([end(shape[:, at]) for shape in shapes] for end in (min, max))
@@ -123,7 +123,7 @@ def _ranges(shapes: list[np.ndarray]) -> pd.DataFrame:
 
 
 def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    """An interval beside the points that it belongs to, and anything else below them."""
+    """One table of a series' artists. An interval shares the rows of the points that it spans."""
     rows = parts[0]
     for part in parts[1:]:
         shared = rows.columns.intersection(part.columns)

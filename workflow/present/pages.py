@@ -4,7 +4,8 @@ A study's templates are pages/NAME.md.jinja, and `facts(results)` in pages/facts
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,17 @@ from workflow.results.summaries import Results, if_any
 
 
 def fill(study: str, template: str, published: Mapping[str, Results]) -> str:
-    """`published` has the results of each study, whose facts any template gets from `facts_of`."""
+    """The text of one of a study's templates. `published` has the results of each study."""
+    return _filler(study, published)(template)
 
+
+def _filler(study: str, published: Mapping[str, Results]) -> Callable[[str], str]:
+    """A function from a template's name to its text, which computes each study's facts once.
+
+    A template sees its own study's facts, and gets those of another study from `facts_of`.
+    """
+
+    @cache
     def facts_of(name: str) -> dict[str, Any] | None:
         if name not in published:
             return None
@@ -47,11 +57,12 @@ def fill(study: str, template: str, published: Mapping[str, Results]) -> str:
     )
     environment.filters |= {"number": number, "text": escape_markdown}
     shared = {"outputs": OUTPUTS, "figure": figure, "table": table, "facts_of": facts_of}
-    return environment.get_template(f"{template}.md.jinja", globals=shared).render(facts_of(study))
+    environment.globals.update(shared)
+    return lambda template: environment.get_template(f"{template}.md.jinja").render(facts_of(study))
 
 
 def generated(root: Path) -> dict[Path, str]:
-    """What each page below `root` should hold."""
+    """The text that each generated page below `root` should have, by its path."""
     studies = {
         study.name: study.publication
         for study in published_together()
@@ -59,9 +70,10 @@ def generated(root: Path) -> dict[Path, str]:
     }
     published = {name: Results.from_folder(root / "data" / studies[name].data) for name in studies}
     sections = [(name, section) for name in studies for section in studies[name].sections]
+    fillers = {name: _filler(name, published) for name in studies}
     pages: dict[Path, str] = {}
     for name, section in sorted(sections, key=lambda each: each[1].block):
-        path, text = root / section.page, fill(name, section.template, published)
+        path, text = root / section.page, fillers[name](section.template)
         if not section.block:
             pages[path] = f"{pages[path]}\n{text}" if path in pages else text
             continue

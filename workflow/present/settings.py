@@ -11,12 +11,12 @@ SIZES = ["steps", "hidden", "batch_size", "updates"]
 
 
 def by_setting(runs: pd.DataFrame) -> list[pd.DataFrame]:
-    """By the runs' ids, since a preset may choose otherwise for each seed."""
+    """The runs of each setting. Their ids group them, since a preset's choices vary by seed."""
     return [group for _, group in runs.groupby(points_of(runs), sort=False)]
 
 
 def variant_of(runs: pd.DataFrame) -> tuple[str, ...]:
-    """What the grid points of one variant share: the sampler and size, then any names."""
+    """A key that is the same for all grid points of a variant: its label, then any other names."""
     run = runs.iloc[0]
     options = json.loads(run["options"])
     rules = [own_name(value) for key, value in options.items() if not key.startswith(OWN_OPTION)]

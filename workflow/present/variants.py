@@ -11,7 +11,7 @@ SPARE = ("#E69F00", "#882255", "#56B4E9", "#000000", "#999933", "#332288", "#AA4
 
 
 def colours(runs: pd.DataFrame) -> dict[tuple[str, ...], str]:
-    """By `variant_of`. The first variant of a built-in sampler keeps that sampler's colour."""
+    """A colour for each key of `variant_of`. A built-in sampler's first variant has its colour."""
     samplers = {variant_of(setting): setting["sampler"].iloc[0] for setting in by_setting(runs)}
     found: dict[tuple[str, ...], str] = {}
     for variant in sorted(samplers, key=lambda variant: any(variant[1:])):  # the plain ones first

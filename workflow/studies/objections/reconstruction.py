@@ -24,7 +24,7 @@ def as_in_the_paper(counts: np.ndarray, mirrored: bool) -> np.ndarray:
 
 
 def candidates(results: Results) -> pd.DataFrame:
-    """A row for each reading and ladder, at its best number of rings, in order of Table 1."""
+    """A row for each candidate and ladder at its best number of rings, nearest to Table 1 first."""
     found, rows = [], require(results.measured["reconstruction"])
     for (settings, ladder, betas), own in rows.groupby(["settings", "ladder", "betas"], sort=False):
         reading = {key: json.loads(str(settings))[key] for key in READING}
@@ -52,7 +52,7 @@ class Counts:
 
     mean: np.ndarray
     mismatch: float
-    scatter: float  # the median mismatch of one of our runs with our own mean
+    scatter: float  # the median mismatch of our single runs with their mean
     seeds: str
 
 

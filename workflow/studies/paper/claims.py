@@ -1,7 +1,8 @@
 """Judge every claim of `claims.yaml`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -52,6 +53,7 @@ class Claim:
         return f"{bound} {rule.smallest:g} {unit}".strip().replace(" %", "%")
 
 
+@cache
 def load_rules(path: Path = RULES) -> dict:
     rules = yaml.safe_load(path.read_text("utf-8"))
     for name, claim in rules["claims"].items():
@@ -83,10 +85,13 @@ def reading_verdicts(rules: Mapping, name: str, found: list[Reading]) -> dict[st
     return {reading.name: rule.judge(reading.effect(measure, level)) for reading in found}
 
 
-def judge_claims(results: Results, names: Iterable[str] = ()) -> dict[str, Claim]:
+def judge_claims(results: Results, names: Sequence[str] = ()) -> dict[str, Claim]:
     """The verdicts on the claims with these names, or on all of them."""
-    rules, found = load_rules(), readings(results)
-    return {name: _judge(results, rules, name, found) for name in names or rules["claims"]}
+    rules = load_rules()
+    names = names or rules["claims"]
+    needs_readings = any(rules["claims"][name].get("check_readings") for name in names)
+    found = readings(results) if needs_readings else []
+    return {name: _judge(results, rules, name, found) for name in names}
 
 
 def _judge(results: Results, rules: Mapping, name: str, found: list[Reading]) -> Claim:

@@ -37,10 +37,10 @@ class Criterion:
         return rank, -math.inf if math.isnan(size) else size
 
     def deciding(self, effects: Sequence[Effect], needs: int) -> int:
-        """The index of the part whose verdict is that of a claim that needs so many to hold.
+        """The index of the part that decides a claim of which `needs` parts must hold.
 
-        That is the weakest of the best `needs` parts: if it holds, so do enough others, and if it
-        fails, so do too many.
+        It is the weakest of the best `needs` parts. If it holds then enough others do, and if it
+        fails then too many do.
         """
         best_first = sorted(range(len(effects)), key=lambda i: self.strength(effects[i]))[::-1]
         return best_first[needs - 1]

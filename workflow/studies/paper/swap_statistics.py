@@ -31,7 +31,7 @@ def crossings(swaps: pd.DataFrame, chain: int) -> pd.Series:
 
 
 def accepted_matrix(swaps: pd.DataFrame, sweeps: float) -> np.ndarray:
-    """Accepted swaps of each pair in so many sweeps: symmetric, and the mean over runs."""
+    """A symmetric matrix of each pair's accepted swaps in `sweeps` sweeps, averaged over runs."""
     chains = int(swaps["chains"].max())
     upper = np.zeros((chains, chains))
     pairs = swaps["cold"].to_numpy(int), swaps["hot"].to_numpy(int)

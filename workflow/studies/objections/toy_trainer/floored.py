@@ -22,14 +22,14 @@ from tempered_rbm.samplers.tempering import ladders
 from tempered_rbm.samplers.tempering.references import acceptance
 from workflow.studies.objections.toy_trainer.network import (
     Network,
-    chances,
     draw,
     energy,
     field,
+    probabilities,
     values,
 )
 
-FLOORS_LAST = 1000  # steps
+FLOOR_INTERVAL = 1000  # steps between two adjustments of the floors to the model
 
 
 class Chains(NamedTuple):
@@ -42,17 +42,17 @@ class Chains(NamedTuple):
     levels: Doubles
     floors: Doubles  # the levels, or -∞ where a chain has no floor
     floored: bool
-    lowest: Doubles  # (1,): energy since the levels were set
+    lowest: Doubles  # (1,): the lowest energy seen since the levels were set
     jump_chance: float
     history: Integers  # (chain, ring, slot): v and h in one integer
-    stored: Integers  # (chain, ring): how many states ever
-    draws: Integers  # (chain, 2): offered and accepted, as the next
-    jumps: Integers
+    stored: Integers  # (chain, ring): the number of states stored so far, overwritten or not
+    draws: Integers  # (chain, 2): the numbers offered and accepted
+    jumps: Integers  # the same for jumps
 
 
 @kernel
 def _step(chains: Chains, network: Network, update: int, key: Key) -> None:
-    if update % FLOORS_LAST == 0 and update > 0:
+    if update % FLOOR_INTERVAL == 0 and update > 0:
         _follow_model(chains, network)
     hottest = len(chains.betas) - 1
     for chain in range(hottest, -1, -1):
@@ -108,13 +108,13 @@ def _local_move(chains: Chains, network: Network, chain: int, key: Key) -> float
     inputs = field(network.hidden, v)
     now = energy(network, v, inputs, values(h))
 
-    new_v = draw(chances(network.visible, field(network.visible, h), beta), branch(key, 1))
+    new_v = draw(probabilities(network.visible, field(network.visible, h), beta), branch(key, 1))
     new_inputs = field(network.hidden, new_v)
     then = energy(network, new_v, new_inputs, values(h))
     if _accepts_draw(chains, chain, now, then, branch(key, 2)):
         v, inputs, now = new_v, new_inputs, then
 
-    new_h = draw(chances(network.hidden, inputs, beta), branch(key, 3))
+    new_h = draw(probabilities(network.hidden, inputs, beta), branch(key, 3))
     then = energy(network, v, inputs, values(new_h))
     if _accepts_draw(chains, chain, now, then, branch(key, 4)):
         h, now = new_h, then

@@ -35,7 +35,7 @@ def data_in(folder: Path, name: str) -> Rows:
 
 
 def run(settings: Mapping[str, Any], seed: int, data: Rows) -> dict[str, Any]:
-    """Train, and score each snapshot exactly. Any key that training lacks is the sampler's."""
+    """The exact scores and statistics of one run. Keys not in OF_TRAINING go to the sampler."""
     how = {key: value for key, value in settings.items() if key in OF_TRAINING}
     options = {key: value for key, value in settings.items() if key not in (*how, "dataset")}
     trained = train(data.all, sampler_from(options), seed=seed, **how)

@@ -55,8 +55,8 @@ def field(layer: Layer, other: int) -> Vector:
 
 
 @inlined
-def chances(layer: Layer, inputs: Vector, beta: float) -> Vector:
-    """That each unit is on. The padding never is."""
+def probabilities(layer: Layer, inputs: Vector, beta: float) -> Vector:
+    """The probability that each unit is on, which is 0 in the lanes that only pad the layer."""
     return where((1 << layer.units) - 1, sigmoid(inputs * beta), 0.0)
 
 
@@ -80,8 +80,8 @@ def energy(network: Network, v: int, hidden_inputs: Vector, h: Vector) -> float:
 def learn(network: Network, row: int, sample: int, rate: float) -> None:
     """One step of gradient ascent, with hidden probabilities in both phases."""
     visible, hidden = network
-    positive = chances(hidden, field(hidden, row), 1.0) * rate
-    negative = chances(hidden, field(hidden, sample), 1.0) * rate
+    positive = probabilities(hidden, field(hidden, row), 1.0) * rate
+    negative = probabilities(hidden, field(hidden, sample), 1.0) * rate
     for unit in range(visible.units):
         up, down = np.float32(row >> unit & 1), np.float32(sample >> unit & 1)
         store(hidden.weights, unit, load(hidden.weights, unit) + positive * up - negative * down)

@@ -13,10 +13,10 @@ from tempered_rbm.samplers.tempering import ladders
 from tempered_rbm.samplers.tempering.references import acceptance
 from workflow.studies.objections.toy_trainer.network import (
     Network,
-    chances,
     draw,
     energy,
     field,
+    probabilities,
     values,
 )
 
@@ -43,11 +43,11 @@ def _step(ladder: Ladder, network: Network, update: int, key: Key) -> None:
     for chain in range(len(ladder.betas)):
         beta, own = ladder.betas[chain], branch(key, 1 + chain)
         inputs = field(network.visible, ladder.hidden[chain])
-        ladder.visible[chain] = draw(chances(network.visible, inputs, beta), branch(own, 0))
+        ladder.visible[chain] = draw(probabilities(network.visible, inputs, beta), branch(own, 0))
     for chain in range(len(ladder.betas)):
         beta, own, v = ladder.betas[chain], branch(key, 1 + chain), ladder.visible[chain]
         inputs = field(network.hidden, v)
-        on = chances(network.hidden, inputs, beta)
+        on = probabilities(network.hidden, inputs, beta)
         ladder.hidden[chain] = h = draw(on, branch(own, 1))
         ladder.energies[chain] = energy(
             network, v, inputs, on if ladder.expected_energy else values(h)

@@ -15,7 +15,10 @@ from workflow.studies.objections.toy_trainer import jobs
 def faults(
     study: Study, folder: Path, count: int | None, seed: int | None
 ) -> list[tuple[str, str]]:
-    """The sample takes a run of each setting in turn, since a verdict rests on a setting's mean."""
+    """The faults of trials.csv, each as a subject and a reason.
+
+    The sample takes a run of each setting in turn, since a verdict rests on a setting's mean.
+    """
     rows = read_table("trials", files_of("trials", folder))
     planned = pd.DataFrame(jobs.planned_trials(study.measurements["trials"]["named"]))
     if sorted(rows[list(planned)].values.tolist()) != sorted(planned.values.tolist()):

@@ -47,7 +47,7 @@ def draw(results: Results) -> Figure:
 
 
 def _halfway(results: Results, label: str) -> pd.DataFrame:
-    """The first seed's snapshot nearest to halfway: a fixed choice, so not picked to please."""
+    """The chains of the first seed, at the snapshot that is nearest to halfway through training."""
     runs = results.chosen(TOY, TOY, label)
     first = require(runs[runs["run"].isin(results.energies["run"])]).sort_values("seed").iloc[0]
     energies = results.energies[results.energies["run"] == first["run"]]

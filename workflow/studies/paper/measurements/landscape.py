@@ -15,7 +15,7 @@ ROUTE = (0, 2, 1, 3)  # off, left, on, right: each leg flips half of the pixels
 
 
 def path_through_modes() -> tuple[np.ndarray, dict[int, int]]:
-    """The states on the path, and the mode that stands at each of four steps."""
+    """The states on the path, and a map from the steps that reach a mode to that mode."""
     states = [TOY_MODES[ROUTE[0]]]
     modes = {0: ROUTE[0]}
     for mode in ROUTE[1:]:
@@ -27,7 +27,7 @@ def path_through_modes() -> tuple[np.ndarray, dict[int, int]]:
 
 
 def lowest_energy(model: RBM, states: np.ndarray) -> np.ndarray:
-    """min over h of E(v, h): each hidden unit is on just when its input is positive."""
+    """The minimum of E(v, h) over h, at which a hidden unit is on if its input is positive."""
     inputs = states @ model.weights + model.hidden_bias
     return -(states @ model.visible_bias) - np.maximum(inputs, 0).sum(axis=1)
 

@@ -115,7 +115,7 @@ def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
 
 
 def _one_repeat(cases: list[Case], turns: int, repeat: int) -> list[dict[str, Any]]:
-    """The fastest turn of each case: turns do the same work, and a busy machine only adds time."""
+    """The row of each case's fastest turn. All turns do the same work, and noise only adds time."""
     for case in {case.settings["sampler"]: case for case in cases[::-1]}.values():
         case.measure(repeat, FEWEST_UPDATES)  # loads the compiled kernels
     rows: dict[Case, list[dict[str, Any]]] = {case: [] for case in cases}
