@@ -22,16 +22,16 @@ def per_sweep(swaps: pd.DataFrame, counts: pd.Series) -> pd.Series:
 
 
 def crossings(swaps: pd.DataFrame, chain: int) -> pd.Series:
-    """For each seed, the swaps a sweep that cross the gap between `chain` and the next hotter.
+    """For each seed, the swaps per sweep between chains up to `chain` and the hotter ones.
 
-    A round trip must cross every gap twice, so the least crossed gap limits their number.
+    A round trip crosses each step of the ladder twice, so the least crossed step limits them.
     """
     across = (swaps["cold"] <= chain) & (swaps["hot"] > chain)
     return per_sweep(swaps, swaps["accepted"] * across)
 
 
 def accepted_matrix(swaps: pd.DataFrame, sweeps: float) -> np.ndarray:
-    """Accepted swaps of each pair in so many sweeps: symmetric, and the mean over runs."""
+    """A symmetric matrix of each pair's accepted swaps in `sweeps` sweeps, averaged over runs."""
     chains = int(swaps["chains"].max())
     upper = np.zeros((chains, chains))
     pairs = swaps["cold"].to_numpy(int), swaps["hot"].to_numpy(int)
