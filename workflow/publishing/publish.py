@@ -8,6 +8,8 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import h5py
+
 from tempered_rbm import load_run
 from tempered_rbm.atomic import replacing
 from workflow.jobs import final_model
@@ -78,6 +80,7 @@ def _copy_models(source: Path, place: Place, plan: Plan, digests: dict[str, str]
         return file.exists() and load_run(file).digest == digests.get(run)
 
     study = plan.study
+    evaluation_of = {run.id: job for job, each in plan.evaluation.items() for run in each.runs}
     for name in study.publish_runs:
         file = source / "runs" / plan.runs[name].job / f"{name}.h5"
         if not is_published(file, name):
@@ -86,6 +89,10 @@ def _copy_models(source: Path, place: Place, plan: Plan, digests: dict[str, str]
             final_model.main(place(f"runs/{file.name}"), file)
         else:
             shutil.copyfile(file, place(f"runs/{file.name}"))
+        if (evaluation := source / "evaluations" / f"{evaluation_of[name]}.h5").exists():
+            target = place(f"evaluations/{file.name}")
+            with h5py.File(evaluation) as of_job, h5py.File(target, "w") as of_run:
+                of_job.copy(name, of_run)
     if study.best_mnist and is_published(source / BEST_MNIST, study.best_mnist):
         # The studies that share the folder of figures have one best model, at the top.
         on_top = study.publication.figures == PUBLISHED != study.publication.data
