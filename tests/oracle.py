@@ -238,6 +238,11 @@ def exact_gradient(model, data, offsets=None):
     return gradient(model, data, states, np.exp(log_likelihood(model, states)), offsets)
 
 
+def student_slope(weights, strength, scale):
+    """The derivative of -strength Σ log(scale² + W²) / 2."""
+    return -strength * weights / (scale**2 + weights**2)
+
+
 def ascend(model, direction, rate):
     parameters = model.weights, model.visible_bias, model.hidden_bias
     return Model(*(old + rate * step for old, step in zip(parameters, direction, strict=True)))

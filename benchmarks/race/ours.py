@@ -10,8 +10,8 @@ from benchmarks.race import legs
 from benchmarks.race.course import Course
 from benchmarks.race.legs import Point
 from tempered_rbm import RBM, train
+from tempered_rbm.auto.rounds import Rounds
 from tempered_rbm.tables.columns import TableRows
-from tempered_rbm.training.rounds import Rounds
 from workflow.plan.digests import code_digest
 
 NAME = "tempered-rbm"
@@ -19,7 +19,7 @@ NAME = "tempered-rbm"
 
 def run(course: Course) -> list[Point]:
     """The last point is the end of the whole call, with its closing check."""
-    version = code_digest("tempered_rbm.training.api")[:12]
+    version = code_digest("tempered_rbm.api")[:12]
     return legs.kept(f"{course.name}-{NAME}-{version}", lambda: _points(course))
 
 

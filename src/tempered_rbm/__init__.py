@@ -7,13 +7,13 @@ if TYPE_CHECKING:
     from .annealing import ais, reverse_ais
     from .annealing.imputation import impute
     from .annealing.samples import sample
+    from .api import train
     from .exact import exact_log_z, log_likelihood
     from .features import transform
     from .model import RBM
     from .readers import read_table
     from .runs.file import load_run
     from .samplers import CD, PCD, PT, PTEE, Sampler
-    from .training.api import train
     from .training.sampler_check import check_sampler
 
 __version__ = "3.0.0"
@@ -50,7 +50,7 @@ _MODULES = {
     "features": ("transform",),
     "readers": ("read_table",),
     "samplers": ("CD", "PCD", "PT", "PTEE", "Sampler"),
-    "training.api": ("train",),
+    "api": ("train",),
 }
 
 

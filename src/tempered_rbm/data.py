@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
@@ -20,6 +21,7 @@ from .model import RBM
 _MOST_SPREAD = 1536
 _FIXED_POINT = 2**24  # integer sums do not depend on the order of addition
 _MOST_COPIED, _CELLS_AT_ONCE = 2**25, 2**22  # cells
+_MOST_COUNTED = 2**20  # rows
 _COMPLETING = 4  # times the Gibbs steps of an update
 
 
@@ -107,8 +109,8 @@ class Summary:
 class Dataset(Summary):
     """Rows of 0/1, kept as bits, or of probabilities, left where they are. NaN is a gap.
 
-    Whole `weights` count copies of rows. Of any others only the ratios matter, and a row enters
-    batches in proportion to its weight.
+    A row with one of the `weights` is one observation, which enters batches in proportion to its
+    weight. A row with one of the `counts` stands for so many observations.
     """
 
     def __init__(
@@ -118,6 +120,7 @@ class Dataset(Summary):
         units: int | None = None,
         widths: ArrayLike | None = None,
         weights: ArrayLike | None = None,
+        counts: ArrayLike | None = None,
     ) -> None:
         array = checks.matrix(name, data, units)
         self._name, self.units = name, array.shape[1]
@@ -126,7 +129,8 @@ class Dataset(Summary):
         for _, block in checks.unit_blocks(name, array, widths=self.widths, gaps=True):
             binary = binary and checks.is_binary(block)
             has_gaps = has_gaps or bool(np.isnan(block.min()))
-        self._array, self._weights = _weighted(array, weights)
+        self._array, self._weights = _weighted(array, weights, counts)
+        self._is_counted = counts is not None
         self.rows = self._array.shape[0]
         shape = self.rows, layout.paired_tiles(self.units)
         self._bits = np.empty(shape, np.uint16) if binary else None
@@ -150,25 +154,26 @@ class Dataset(Summary):
         self.is_all_gaps = False
         if self._gaps is not None:
             # The more a row lacks, the longer its gaps remember their first filling.
-            counts = np.bitwise_count(self._gaps).sum(axis=1, dtype=np.int64)
-            self.is_all_gaps = bool(counts.min() == self.units)
-            self.gap_steps = 2 + int(10 * counts.sum() // (np.count_nonzero(counts) * self.units))
+            lacks = np.bitwise_count(self._gaps).sum(axis=1, dtype=np.int64)
+            self.is_all_gaps = bool(lacks.min() == self.units)
+            self.gap_steps = 2 + int(10 * lacks.sum() // (np.count_nonzero(lacks) * self.units))
 
-    def split(self, count: int, copies_together: bool = False) -> tuple["Dataset", "Dataset"]:
-        """All but `count` rows, uncopied and under the whole's digest, and those rows.
+    def split(self, count: int, copies_together: bool = True) -> tuple["Dataset", "Dataset"]:
+        """Return the rows to train on, under the whole's digest, and about `count` held-out rows.
 
         The choice is the same for every seed, so that runs can be compared and continued.
         """
         order = permutation(self.rows)
-        is_held = np.zeros(self.rows, bool)
-        is_held[order[:count]] = True
-        if copies_together and self.copies is not None:
-            originals = order[self.copies[order] == order]
-            sizes = np.bincount(self.copies)[originals]
-            is_held = np.isin(self.copies, originals[: np.searchsorted(sizes.cumsum(), count) + 1])
+        groups = self._groups() if copies_together else np.arange(self.rows)
+        firsts = order[groups[order] == order]
+        sizes = np.bincount(groups)[firsts]
+        fits = sizes <= max(count, np.median(sizes))  # or one row could be all that is held out
+        taken = np.searchsorted(sizes[fits].cumsum(), count) + 1
+        is_held = np.isin(groups, firsts[fits][:taken])
         held = np.flatnonzero(is_held)
         weights = None if self._weights is None else self._weights[held]
         held_out = Dataset(checks.dense(self._array[held]), widths=self.widths, weights=weights)
+        held_out.observations = self._observations_in(held)
         rest = self._copy()
         rest._kept, rest.rows = np.flatnonzero(~is_held), self.rows - len(held)
         rest.means = rest._means()
@@ -198,7 +203,7 @@ class Dataset(Summary):
 
     @cached_property
     def copies(self) -> NDArray[np.intp] | None:
-        """For each given row, the first that it is a copy of. None if there are hardly any."""
+        """For each given row, the first row that it is a copy of. None if there are no copies."""
         hashes = np.empty(self._array.shape[0], np.uint64)
         for rows, block in checks.row_blocks(self._array):
             cells = self._bits[rows] if self._bits is not None else _known(block)
@@ -206,22 +211,27 @@ class Dataset(Summary):
                 cells = np.hstack([cells, self._gaps[rows]])
             digests = (hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in cells)
             hashes[rows] = np.frombuffer(b"".join(digests), "<u8")
+        return groups_of_copies(hashes, self._rows_with_gaps, self.widths)
 
-        def take(rows: NDArray[np.intp]) -> NDArray[np.float32]:
-            return checks.dense(self._array[rows]).astype(np.float32)
-
-        return groups_of_copies(hashes, take, self.independent_scores)
+    @cached_property
+    def observations(self) -> float:
+        """The effective number of rows: copies count once, and uneven weights count for less."""
+        return self._observations_in(self._used())
 
     @cached_property
     def clusters(self) -> Clusters:  # type: ignore[override]
-        """Copies count once, or a cluster could be one row and give it away."""
+        """Copies count once and weights not at all, or a cluster could be one row and give it away.
+
+        They count in the clusters' shares.
+        """
         rows = self.some_rows(gaps=True)
         if self.copies is None and self._weights is None:
             return fit_clusters(rows, self.widths)
-        _, distinct = np.unique(np.nan_to_num(rows, nan=2), return_index=True, axis=0)
-        found = fit_clusters(rows[distinct], self.widths)
-        if self._weights is None:
-            return found
+        used = self._used()
+        if self.copies is not None:
+            used = np.unique(self.copies[used])
+        chosen = used[permutation(len(used))[: rows_to_fit(len(used), self.units)]]
+        found = fit_clusters(self._rows_with_gaps(chosen), self.widths)
         shares = portable.sums(portable.softmax(found.log_joint(rows)).T) / len(rows)
         order = np.argsort(-shares, kind="stable")
         return Clusters(shares[order].astype(np.float32), found.means[order], self.widths)
@@ -253,8 +263,9 @@ class Dataset(Summary):
         Gaps have their first filling or, with `gaps`, are NaN.
         """
         chosen = self._chosen(0, 0, rows_to_fit(self._rows_at_hand(), self.units))
-        rows = layout.unpack(self._drawn(chosen, 0, 0, filled=not gaps).T, self.units)
-        return self._with_gaps(rows, chosen) if gaps else rows
+        if gaps:
+            return self._rows_with_gaps(chosen)
+        return layout.unpack(self._drawn(chosen, 0, 0, filled=True).T, self.units)
 
     def rows_completed_by(self, model: RBM) -> NDArray[np.uint8]:
         """`some_rows`, with gaps drawn from the model. If it is right, they are like samples."""
@@ -275,7 +286,7 @@ class Dataset(Summary):
 
     def blocks(self) -> Iterator[NDArray[np.uint8]]:
         """Each row in use once, whatever its weight, as 0/1 and with the first filling."""
-        used = np.arange(self._rows_at_hand()) if self._kept is None else self._kept
+        used = self._used()
         for start in range(0, len(used), size := 1 + _CELLS_AT_ONCE // self.units):
             bits = self._drawn(used[start : start + size], 0, start, filled=True)
             yield layout.unpack(bits.T, self.units)
@@ -328,6 +339,24 @@ class Dataset(Summary):
             out[rows] &= layout.pack(draw_rows(means, key, rows.start, self.widths))
         return out
 
+    def _used(self) -> NDArray[np.int64]:
+        return np.arange(self._rows_at_hand()) if self._kept is None else self._kept
+
+    def _groups(self) -> NDArray[np.intp]:
+        """Each row's observation, named by its first row. Counted rows are each their own."""
+        if self._is_counted or self.copies is None:
+            return np.arange(self._array.shape[0])
+        return self.copies
+
+    def _observations_in(self, rows: NDArray[np.int64]) -> float:
+        weights = self._weights_or_ones()[rows]
+        evenness = math.fsum(weights) ** 2 / math.fsum(weights * weights) / len(rows)  # Kish's
+        return len(np.unique(self._groups()[rows])) * evenness
+
+    def _rows_with_gaps(self, chosen: NDArray[np.int64]) -> NDArray[Any]:
+        rows = layout.unpack(self._drawn(chosen, 0, 0, filled=False).T, self.units)
+        return self._with_gaps(rows, chosen)
+
     def _with_gaps(self, rows: NDArray[np.uint8], which: slice | NDArray[np.int64]) -> NDArray[Any]:
         if self._gaps is None:
             return rows
@@ -360,7 +389,7 @@ class Dataset(Summary):
 
     def _copy(self) -> "Dataset":
         other = copy.copy(self)
-        for found in "clusters", "spread_rows", "_first_filling", "_edges":
+        for found in "clusters", "observations", "spread_rows", "_first_filling", "_edges":
             vars(other).pop(found, None)
         return other
 
@@ -369,17 +398,42 @@ class Dataset(Summary):
         return self._array.shape[0] if self._kept is None else len(self._kept)
 
 
-def _weighted(array: Any, weights: ArrayLike | None) -> tuple[Any, NDArray[np.float64] | None]:
-    """Rows, and their weights if they still have any. Those are then positive and at most 1."""
-    if weights is None:
+def _weighted(
+    array: Any, weights: ArrayLike | None, counts: ArrayLike | None
+) -> tuple[Any, NDArray[np.float64] | None]:
+    """Return the rows, repeated by their counts, and their weights from 0 to 1, or None if equal.
+
+    Where the repeats would not fit in memory there are fewer, and weights make up the difference.
+    """
+    if weights is None and counts is None:
         return array, None
-    values = checks.row_weights(weights, array.shape[0])
-    most = max(_MOST_COPIED / array.shape[1], len(values))
-    if (values == values.round()).all() and values.max() <= most and values.sum() <= most:
-        return array[np.arange(len(values)).repeat(values.astype(np.int64))], None
-    if not values.all():
-        array, values = array[np.flatnonzero(values)], values[values > 0]
-    return array, values / values.max()
+    rows = array.shape[0]
+    values = np.ones(rows) if weights is None else checks.row_weights(weights, rows)
+    repeats = np.ones(rows)
+    if counts is not None:
+        wanted = _checked_counts(counts, rows)
+        room = max(min(_MOST_COUNTED, _MOST_COPIED / array.shape[1]), rows)
+        repeats = np.ceil(wanted * min(1, room / math.fsum(wanted)))
+        values = values * (wanted / np.maximum(repeats, 1))
+    taken = np.arange(rows).repeat(np.where(values > 0, repeats, 0).astype(np.int64))
+    if not len(taken):
+        raise ValueError("every row has a weight or a count of 0, which leaves no row")
+    if not np.array_equal(taken, np.arange(rows)):
+        array, values = array[taken], values[taken]
+    return array, None if values.min() == values.max() else values / values.max()
+
+
+def _checked_counts(counts: ArrayLike, rows: int) -> NDArray[np.float64]:
+    try:
+        values = checks.row_weights(counts, rows)
+    except ValueError as error:
+        raise ValueError(str(error).replace("weights", "counts", 1)) from None
+    if len(wrong := np.flatnonzero(values != values.round())):
+        raise ValueError(
+            f"counts[{wrong[0]}] is {values[wrong[0]]}; a count is a whole number, so give these "
+            "as weights"
+        )
+    return values
 
 
 def _known(block: NDArray[Any]) -> NDArray[np.float32]:

@@ -30,17 +30,18 @@ from .annealing import ais
 from .clusters import Clusters
 from .data import Dataset, Summary, binarize
 from .engine.loop import Loop
-from .engine.optimisers import Method
 from .exact import exact_log_z, is_enumerable, log_likelihood
+from .fitting import carry_out, online_plan
 from .model import RBM, Doubles, softplus
+from .runs import migrations
 from .runs.options import OPTIONS, Settings
-from .samplers import CD, PCD, PT, SAMPLERS, Sampler
+from .samplers import CD, PCD, SAMPLERS, Sampler
 from .samplers.contract import State
 from .samplers.identity import checked, is_own
-from .training.driver import Conduct, carry_out
+from .training.driver import Conduct
 from .training.request import Request
 from .training.schedule import method
-from .training.settings import resolved, with_options
+from .training.settings import with_options
 from .training.start import first_model
 
 __all__ = ["TemperedRBM"]
@@ -93,7 +94,8 @@ class _Ready(NamedTuple):
 
 
 _LEARNED = "components_", "intercept_visible_", "intercept_hidden_", "h_samples_"
-_OPTIONS = "learning_rate", "batch_size", "centred", "optimizer", "weight_decay", "l1"
+_PENALTIES = "weight_decay", "l1", "student"
+_OPTIONS = "learning_rate", "batch_size", "centred", "optimizer", *_PENALTIES, "student_scale"
 _BUILT_FROM = operator.attrgetter("n_components", "n_iter", "verbose", "sampler", *_OPTIONS)
 
 
@@ -112,11 +114,11 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     verbose : print the pseudo-likelihood after each pass.
     random_state : an int, a RandomState or None.
     sampler : such as `PT(10)`, a name such as "pt", or "auto". None is `PCD(1)`. "auto" chooses
-        those of `learning_rate`, `batch_size`, `n_iter` and the penalties that are at their
+        those of `learning_rate`, `batch_size`, `n_iter` and the penalty that are at their
         defaults, in rounds as `train` does. Its last round is on all rows, and it checks the model.
     centred : use the centred gradient. By default only "auto" does.
-    optimizer, weight_decay, l1 : as in `train`. Adam needs a learning rate near 0.003. By default
-        only `fit` with "auto" has weight decay.
+    optimizer, weight_decay, l1, student, student_scale : as in `train`. Adam needs a learning rate
+        near 0.003. By default only `fit` with "auto" has a penalty, which is the Student one.
 
     Attributes
     ----------
@@ -132,8 +134,6 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     (2, 2)
     """
 
-    weight_decay: float | None
-    optimizer, weight_decay, l1 = Method()[:3]  # for an estimator that release 1 pickled
     _ready: _Ready | None = None
     _watched: _Ranges | None = _Ranges()  # None once it has warned of them
 
@@ -151,6 +151,8 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         optimizer: str = "sgd",
         weight_decay: float | None = None,
         l1: float = 0.0,
+        student: float | None = None,
+        student_scale: float | None = None,
     ) -> None:
         self.n_components = n_components
         self.learning_rate = learning_rate
@@ -163,12 +165,14 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.optimizer = optimizer
         self.weight_decay = weight_decay
         self.l1 = l1
+        self.student = student
+        self.student_scale = student_scale
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Train a new model on (n_samples, n_features) rows, in shuffled batches."""
         self._check_parameters()
         rows = _clipped(validate_data(self, X, accept_sparse="csr"))
-        data, request = Dataset(rows, "X"), self._request(self.weight_decay)
+        data, request = Dataset(rows, "X"), self._request()
         request.options["seed"] = self._new_seed()
         if not self._is_auto:
             request.options["final_learning_rate"] = request.options["learning_rate"]
@@ -206,7 +210,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             loop, sampler, settings = ready.loop, past.sampler, ready.settings
             loop.centre_on(seen.means)
         else:
-            plan = resolved(seen, self._request(self.weight_decay or 0.0), rounds=False)
+            plan = online_plan(seen, self._request())
             sampler, settings = plan.sampler, plan.settings
             model = _new_model(data, settings, seed) if first else self.model_
             # A sampler of one's own may start from the batch, as CD does.
@@ -299,10 +303,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return {name: value for name, value in super().__getstate__().items() if name != "_ready"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if self.sampler == "recommended":  # a preset of releases 1 and 2
-            self.sampler = PT(reference="base_rate", adaptive=True, weighted=True)
-            self.centred = True if self.centred is None else self.centred
+        super().__setstate__(migrations.estimator_state(state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -328,9 +329,9 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def _is_auto(self) -> bool:
         return isinstance(self.sampler, str) and self.sampler == "auto"
 
-    def _request(self, weight_decay: float | None) -> Request:
+    def _request(self) -> Request:
         options = {name: getattr(self, name) for name in _OPTIONS}
-        options |= {"hidden": self.n_components, "weight_decay": weight_decay}
+        options["hidden"] = self.n_components
         if self._is_auto:
             options = {k: value for k, value in options.items() if value != _DEFAULTS.get(k)}
         options["one_hot"] = False  # its attributes and methods are those of a model of bits
@@ -418,7 +419,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         if ranges.rows < enough or checks.is_binary(self._progress.means):  # or all rows are equal
             return
         self._watched = None
-        penalties = [name for name in ("weight_decay", "l1") if getattr(self, name)]
+        penalties = [name for name in _PENALTIES if getattr(self, name)]
         lower = f"a lower {' or '.join(['learning_rate', *penalties])}"
         warnings.warn(
             f"every feature is saturated or constant on the last {ranges.rows:,} rows, so "
@@ -464,7 +465,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 f"components_ of shape {weights.T.shape} do not fit an intercept_visible_ of shape "
                 f"{visible_bias.shape} and an intercept_hidden_ of shape {hidden_bias.shape}"
             )
-        chosen, gaps = (
+        chosen, rises = (
             check_random_state(self.random_state).randint(0, units, count),
             np.empty(count),
         )
@@ -474,10 +475,10 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             change = 1 - 2 * np.asarray(block[np.arange(len(unit)), unit], np.float64).ravel()
             fields = _fields(block, weights, hidden_bias)
             flipped = fields + change[:, None] * weights[unit]
-            gaps[at] = change * visible_bias[unit] + (softplus(flipped) - softplus(fields)).sum(1)
-        if not np.isfinite(gaps).all():
+            rises[at] = change * visible_bias[unit] + (softplus(flipped) - softplus(fields)).sum(1)
+        if not np.isfinite(rises).all():
             raise ValueError("components_ or an intercept holds NaN or infinity")
-        return -units * softplus(gaps)
+        return -units * softplus(rises)
 
 
 def _fields(rows: Any, weights: NDArray[Any], bias: NDArray[Any]) -> Doubles:

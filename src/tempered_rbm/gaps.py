@@ -20,11 +20,12 @@ class Effort(NamedTuple):
     fillings: int  # of a row's gaps, up to which they are
     runs: int
     steps: tuple[int, ...]  # a row takes the next while it is not precise
+    precise: float  # a standard error, in nats
 
 
-THOROUGH = Effort(2**24, 4096, 64, (30, 200, 1500))
-QUICK = Effort(2**14, 16, 8, (12,))  # for a mean over many rows
-_PRECISE, _DOUBTFUL = 0.02, 0.3  # standard errors, in nats
+THOROUGH = Effort(2**24, 4096, 64, (30, 200, 1500), 0.02)
+QUICK = Effort(2**14, 16, 8, (12, 200), 0.25)  # for a mean over many rows
+_DOUBTFUL = 0.3  # a standard error, in nats
 _CELLS_AT_ONCE, _RUNS_AT_ONCE = 2**20, 512
 _MEAN_FIELD_ROUNDS = 4
 
@@ -55,7 +56,7 @@ def free_energies(
             weights = np.exp(logs - logs.max(axis=1, keepdims=True))
             out[some] = -logs.max(axis=1) - np.log(weights.mean(axis=1))
             errors[some] = weights.std(axis=1) / weights.mean(axis=1) / np.sqrt(effort.runs)
-        left = left[errors[left] > _PRECISE]
+        left = left[errors[left] > effort.precise]
     if effort is THOROUGH and (doubtful := int((errors > _DOUBTFUL).sum())):
         warnings.warn(
             f"the likelihoods of {doubtful:,} rows with many gaps may be too low: a few annealing "

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .clusters import Clusters
 from .data import Dataset, Summary
 from .kernels import portable, visible
 from .kernels.layout import Floats, Layer, Network, untiled
@@ -21,6 +22,7 @@ MOST_MODES, MOST_STARTS = 768, 1536
 _ROUNDS = 10  # of mean field from a new start
 _SAME = 8.0  # the symmetric Kullback-Leibler divergence, in nats, below which two modes are one
 _NEGLIGIBLE = 25.0  # nats below the heaviest, for a mode that holds no data
+_WIDEST_ODDS = 4.0  # of a hidden unit within a cluster
 _SEARCHES, _FOUND_ALL = 4, 0.02  # the search ends once a turn adds so small a share of the mass
 
 
@@ -116,6 +118,17 @@ def mixture_of(modes: Modes, log_masses: NDArray[np.floating], even: float) -> C
     """A part of the weight is spread evenly, since masses are known only roughly."""
     shares = (1 - even) * portable.softmax(log_masses) + np.float32(even / len(log_masses))
     return Components(shares, modes.visible, modes.hidden)
+
+
+def mixture_of_clusters(network: Network, clusters: Clusters) -> Components:
+    """Return a component for each of the data's clusters, with the hidden units that it excites.
+
+    These are far wider than modes, and so suit a model that spreads its mass within each cluster.
+    """
+    fields = portable.mean_fields(network.hidden, clusters.means)
+    hidden = _widened(network.hidden, fields, clusters.means).clip(-_WIDEST_ODDS, _WIDEST_ODDS)
+    odds = visible.fields_of(clusters.means, network.visible.widths)
+    return Components(clusters.shares, odds, hidden)
 
 
 def _followed(

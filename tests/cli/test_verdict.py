@@ -12,6 +12,7 @@ from tempered_rbm.annealing import imputation
 from tempered_rbm.cli import main
 from tempered_rbm.cli.verdict import verdict
 from tempered_rbm.runs.file import save_run
+from tempered_rbm.runs.rounds import last_trained
 
 ROWS, OTHERS = (clustered_rows(units=12, seed=seed) for seed in (0, 1))
 
@@ -48,9 +49,9 @@ def test_the_held_out_scores_are_right(command, flags):
 
 def test_the_round_on_all_rows_is_not_shown_as_held_out(command):
     run = train(ROWS, "auto", hidden=4, updates=900)
-    assert run.rounds[-1].move == "all_rows"
-    last = replace(run.rounds[-1], score=-1.23, kept=True)
-    save_run(replace(run, rounds=(*run.rounds[:-1], last)), "r.h5")
+    assert last_trained(run.rounds).move == "all_rows"
+    rounds = [replace(r, score=-1.23) if r.move == "all_rows" else r for r in run.rounds]
+    save_run(replace(run, rounds=tuple(rounds)), "r.h5")
     text = command("info r.h5")
     assert "-1.23" not in text and "before a last round" in text
 
@@ -64,8 +65,8 @@ def test_a_run_without_held_out_rows_claims_no_such_score(command, flags):
 
 
 def test_independent_units_are_a_result_and_no_fault(command):
-    np.save("noise.npy", np.random.default_rng(0).random((100, 30)) < 0.5)
-    found = command("train noise.npy -o r.h5 --updates 200 --json")
+    np.save("noise.npy", np.random.default_rng(0).random((100, 100)) < 0.5)
+    found = command("train noise.npy -o r.h5 --effort 0.2 --json")
     assert (found["warnings"], found["advice"], found["samples_match"]) == ([], [], True)
     assert "that of independent units" in command("info r.h5")
 
@@ -75,7 +76,7 @@ def test_a_run_that_was_still_gaining_names_effort():
     start, first = run.rounds[:2]
 
     def ending_with(gain):
-        last = replace(first, move="longer", score=first.score + gain, kept=True)
+        last = replace(first, move="long", score=first.score + gain, kept=True)
         return replace(run, rounds=(start, first, last))
 
     assert "higher effort, such as 3." in verdict(ending_with(1.0))[-1][1]

@@ -1,6 +1,7 @@
 """TemperedRBM's updates, chains and likelihood, against exact answers."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import oracle
@@ -156,9 +157,12 @@ def test_the_score_of_probabilities_is_the_expected_log_likelihood():
 
 
 @pytest.mark.filterwarnings("ignore")  # of scikit-learn's version, and of auto's advice
-@pytest.mark.parametrize("name", ["pcd", "pt", "ptee", "auto", "recommended"])
-def test_an_estimator_that_release_2_pickled_carries_on_as_it_did_there(name):
-    kept = pickle.loads((FIXTURES / "estimators-of-release-2.pickle").read_bytes())
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [(1, "pcd"), (2, "ptee"), (2, "recommended"), *product((2, 3), ("pcd", "pt", "auto"))],
+)
+def test_an_estimator_that_an_earlier_release_pickled_carries_on_as_it_did_there(release, name):
+    kept = pickle.loads((FIXTURES / f"estimators-of-release-{release}.pickle").read_bytes())
     rbm, fitted, after_three_more = kept[name]
     rows, updates = binary_rows(12, 6), rbm._progress.updates
     assert rbm.model_.digest == fitted

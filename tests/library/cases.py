@@ -43,6 +43,8 @@ _OPTIONS = {
     "mixture": {"sampler": PTEE(4, 2, reference="mixture", steps=2), "data": clustered_rows()},
     "auto": {"sampler": "auto", "data": clustered_rows(), "check": True, "hidden": 70},
     "rounded": {"sampler": PCD(2), "rounded": True, "hidden": 70, "learning_rate": 0.5},
+    "student": {"sampler": PCD(2), "rounded": True, "hidden": 70, "student": 0.01},
+    "student-floats": {"sampler": PCD(2), "student": 0.01, "student_scale": 0.1},
     "adam": {"sampler": PCD(1), "optimizer": "adam", "l1": 1e-3, "centred": True},
     "momentum": {"sampler": PCD(1), "optimizer": "momentum", "weight_decay": 1e-2},
     "probabilities": {"sampler": PT(3), "data": probability_rows(31, 37), "centred": True},

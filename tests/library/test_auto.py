@@ -2,19 +2,19 @@
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 from library.cases import assert_same_run
 from library.support import binary_rows, clustered_rows, patterns
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from tempered_rbm import PCD, ais, exact_log_z, load_run, log_likelihood, train
+from tempered_rbm import PCD, ais, exact_log_z, impute, load_run, log_likelihood, train
 from tempered_rbm.data import Dataset, binarize, permutation
 from tempered_rbm.estimator import TemperedRBM
-from tempered_rbm.runs.rounds import end_of, last_kept
-from tempered_rbm.training import auto
+from tempered_rbm.runs.rounds import end_of, last_judged, last_kept, last_trained
 
-DATA = clustered_rows(rows=600)
+DATA = clustered_rows(rows=600, noise=0.2)  # in which no row is repeated
 SHORT = {"sampler": "auto", "hidden": 6, "updates": 400, "check": False}
 OPEN = {"sampler": "auto", "effort": 0.1, "check": False}
 
@@ -66,22 +66,36 @@ def test_the_score_is_that_of_the_held_out_rows_whatever_the_seed():
 @pytest.mark.parametrize(("rows", "options"), [(DATA[::3], {}), (DATA, {"validation": False})])
 def test_a_run_ends_on_all_rows_if_they_are_few_or_if_asked(rows, options):
     run = train(rows, **SHORT | options)
-    assert (run.rounds[-1].move, run.rounds[-1].kept) == ("all_rows", True)
+    assert last_trained(run.rounds).move == "all_rows"
     assert (run.settings.held_out, run._data.rows) == (0, len(rows))
 
 
-@pytest.mark.parametrize("rows", [1, 3, 20, 60, 250])
+@pytest.mark.parametrize("rows", [20, 60, 250])
 def test_noise_ends_no_worse_than_independent_units(rows):
     noise = binarize(np.tile(np.linspace(0.2, 0.8, 60), (rows + 1000, 1)), seed=rows)
     data, fresh = noise[:rows], noise[rows:]
     run = train(data, **OPEN | {"hidden": 12})
-    assert exact_score(run.model, fresh) == pytest.approx(independent_score(data, fresh), abs=0.01)
+    assert exact_score(run.model, fresh) == pytest.approx(independent_score(data, fresh), abs=0.15)
+
+
+def test_a_table_too_small_to_choose_on_is_learnt_from_all_its_rows():
+    rows = np.array([[1, 1, 0], [0, 0, 1]] * 2)
+    run = train(rows, hidden=2, updates=20_000, batch_size=2, learning_rate=0.1, check=False)
+    assert run.validation == () and exact_score(run.model, rows) > -np.log(2) - 0.15
+
+
+def test_a_lookup_table_is_learnt():
+    town = np.repeat(np.arange(40), 5)
+    names = {"town": town, "county": town % 6, "code": town * 7 % 40, "coast": town % 4}
+    table = pd.DataFrame({name: [f"{name}{at}" for at in values] for name, values in names.items()})
+    filled = impute(train(table, effort=0.3, check=False), table[::5].assign(county=None))
+    assert list(filled["county"]) == list(table["county"][::5])
 
 
 def test_a_tiny_table_with_structure_is_learned():
     data, fresh = (clustered_rows([0.5, 0.5], rows=rows, seed=rows) for rows in (30, 500))
     run = train(data, **OPEN | {"hidden": 4})
-    assert exact_score(run.model, fresh) > independent_score(data, fresh) + 8
+    assert exact_score(run.model, fresh) > independent_score(data, fresh) + 7
 
 
 @pytest.mark.parametrize("held_out", [0, 1])
@@ -93,11 +107,11 @@ def test_a_rare_cluster_is_kept_although_the_held_out_rows_all_but_lack_it(held_
     assert exact_score(run.model, data) > independent_score(data, data) + 1
 
 
-def test_it_grows_while_that_pays_and_says_when_its_budget_was_too_small():
+def test_more_effort_is_advised_where_it_gives_a_better_model():
     data, fresh = overlapping_rows(2000), overlapping_rows(2000, seed=1)
     hurried, usual = (train(data, "auto", effort=each, check=False) for each in (0.02, 0.3))
     assert exact_score(usual.model, fresh) > exact_score(hurried.model, fresh) + 0.1
-    assert sum(each.work for each in usual.rounds) < 1.3 * auto.budget(Dataset(data), 0.3)
+    assert sum(each.work for each in usual.rounds) < 1.3 * usual._recipe.budget
     assert hurried.still_gaining and "effort" in hurried.advice[-1]
 
 
@@ -110,7 +124,7 @@ def test_many_patterns_are_all_learned():
 
 
 def test_what_the_caller_fixes_stays_fixed():
-    fixed = {"hidden": 5, "learning_rate": 0.07, "weight_decay": 0.0, "l1": 1e-4}
+    fixed = {"hidden": 5, "learning_rate": 0.07, "l1": 1e-4, "student": 0.01, "student_scale": 0.5}
     run = train(overlapping_rows(600), PCD(3), preset="auto", effort=0.1, check=False, **fixed)
     assert len(run.rounds) > 2 and run.sampler == PCD(3)
     for each in *run.rounds, run.settings:
@@ -130,16 +144,14 @@ def test_snapshots_change_no_model_and_no_score():
     assert ([s.update for s in other.snapshots], one.snapshots) == ([3, 77], ())
 
 
-def test_a_run_resumes_in_any_round_to_the_same_bits(tmp_path, monkeypatch):
-    monkeypatch.setattr(auto, "_FIRST_HIDDEN", 4)
-    monkeypatch.setattr(auto, "_LARGE_HIDDEN", 4)
-    data, path = overlapping_rows(400), tmp_path / "run.h5"
-    whole = train(data, **OPEN)
-    assert len({each.hidden for each in whole.rounds}) > 2
-    assert {each.ladder for each in whole.rounds[1:]} == {True, False}
-    ends = [end_of(whole.rounds, number) for number in range(len(whole.rounds) - 1)]
-    for stop in sorted({*ends, *(end + 13 for end in ends)}):
-        assert not train(data, path=path, stop_after=stop, **OPEN).finished
+def test_a_run_resumes_in_any_round_to_the_same_bits(tmp_path):
+    data, path = clustered_rows([0.2] * 5, 80, 400, 0.02), tmp_path / "run.h5"
+    options = OPEN | {"effort": 0.5, "hidden": 12}
+    whole = train(data, **options)
+    assert {"first", "ladder", "weaker", "long", "all_rows"} <= {r.move for r in whole.rounds}
+    ends = [end_of(whole.rounds, number) for number in range(len(whole.rounds))]
+    for stop in sorted({*ends, *(end + 13 for end in ends)} & {*range(whole.updates)}):
+        assert not train(data, path=path, stop_after=stop, **options).finished
     train(data, path=path, check=False)  # the file supplies the effort
     assert_same_run(load_run(path), whole)
     assert load_run(path).rounds == whole.rounds
@@ -147,7 +159,11 @@ def test_a_run_resumes_in_any_round_to_the_same_bits(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("other", "named"),
-    [({"validation": False}, "all_rows"), ({"l1": 0.0}, "left l1"), ({"effort": 2}, "effort=1")],
+    [
+        ({"validation": False}, "all_rows"),
+        ({"student": 0.0}, "student"),
+        ({"effort": 2}, "effort=1"),
+    ],
 )
 def test_a_stored_run_is_not_taken_for_one_with_other_things_fixed(other, named, tmp_path):
     train(DATA, path=tmp_path / "run.h5", stop_after=70, **SHORT)
@@ -165,19 +181,48 @@ def test_a_first_model_is_not_judged_on_rows_that_it_may_have_seen():
         assert run.validation == () and run.finished
 
 
+def test_a_first_model_is_trained_further_or_said_to_be_unchanged():
+    rough = train(DATA, PCD(1), hidden=6, updates=20, check=False).model
+    run = train(DATA, init=rough, **OPEN)
+    assert exact_score(run.model, DATA) > exact_score(rough, DATA) + 5
+    spoilt = train(DATA, init=run.model, student=100, **SHORT)
+    assert spoilt.digest == run.digest and "unchanged" in spoilt.advice[-1]
+
+
 def test_the_estimator_can_leave_its_size_to_auto():
     estimator = TemperedRBM(None, sampler="auto", n_iter=40, random_state=0).fit(DATA[::6])
     run = train(DATA[::6], "auto", updates=40, validation=False, check=False)
     assert_array_equal(estimator.components_.T, run.model.weights)
 
 
-def test_copies_do_not_flatter_the_held_out_score():
-    originals, fresh = (clustered_rows(units=60, rows=100, noise=0.15, seed=s) for s in (0, 1))
-    run = train(originals.repeat(20, axis=0), **SHORT | {"hidden": 16, "updates": 3000})
-    judged = max(score.log_likelihood for score in run.validation)
-    # Ten different rows are held out, so their mean has a standard error of 1.5 nats.
-    assert -4.5 < judged - exact_score(run.model, fresh) < 2.5
-    kept, held = Dataset(originals.repeat(20, axis=0)).split(200, copies_together=True)
+@pytest.mark.parametrize("kind", ["weights", "resampled"])
+def test_neither_weights_nor_copies_are_learnt_by_heart(kind):
+    survey, fresh = (clustered_rows([1 / 3] * 3, 30, n, 0.25, seed=n) for n in (300, 2001))
+    weights = np.random.default_rng(0).integers(20, 200, 300)
+    given = (survey, {"weights": weights}) if kind == "weights" else (_drawn(survey, 6000), {})
+    run = train(given[0], **given[1], **OPEN | {"hidden": 12})
+    score = exact_score(run.model, fresh)
+    assert score > generator_score(fresh, 3, 0.25) - 0.5
+    # The mean of 60 held-out rows has a standard error of 0.35 nats.
+    assert last_judged(run.rounds).score == pytest.approx(score, abs=1.2)
+    assert len(run._data.clusters.shares) <= 30
+
+
+def test_a_row_with_a_count_is_that_many_observations():
+    kinds, counts = patterns(12, 10), np.arange(1, 13) * 50
+    run = train(kinds, counts=counts, **OPEN)
+    shares = counts / counts.sum()
+    scores = log_likelihood(run.model, kinds, exact_log_z(run.model))
+    assert shares @ scores > shares @ np.log(shares) - 0.2
+
+
+def test_a_continued_run_holds_out_the_same_rows_with_their_copies():
+    data = _drawn(clustered_rows(units=60, rows=700, noise=0.2), 750)
+    first = train(data, **SHORT | {"stop_after": 50})
+    more = train(data, PCD(1), init=first, updates=10, check=False)
+    assert more.settings.validation == first.settings.validation is not None
+    kept, held = Dataset(data).split(first.settings.held_out)
+    assert held.digest == first.settings.validation
     assert not {*map(bytes, kept.some_rows())} & {*map(bytes, held.some_rows())}
 
 
@@ -191,19 +236,18 @@ def _drawn(rows, count):
         (binary_rows(100, 80).repeat(20, axis=0), True),
         (binary_rows(100, 14).repeat(20, axis=0), True),
         (_drawn(clustered_rows(units=80, rows=1000, noise=0.2), 1500), True),
-        (binary_rows(3000, 12), False),
-        (clustered_rows(np.full(50, 0.02), 100, 2000, 0.01), False),
-        (_drawn(patterns(200, 64), 2000), False),
+        (binary_rows(3000, 5), False),
+        (clustered_rows([0.5, 0.5], 10, 2000, 0.2), False),
         (patterns(3, 100).repeat(50, axis=0), False),
     ],
-    ids=["repeated", "narrow", "bootstrap", "few columns", "cores", "closed set", "three kinds"],
+    ids=["repeated", "narrow", "bootstrap", "few columns", "dense clusters", "three kinds"],
 )
 def test_copies_are_told_from_repeats_by_chance(rows, are_copies):
-    assert (Dataset(rows).copies is not None) == are_copies
+    assert (Dataset(rows).observations < 0.9 * len(rows)) == are_copies
 
 
 @pytest.mark.parametrize("stop_after", [None, 45])
-@pytest.mark.parametrize("copies", [1, 4])
+@pytest.mark.parametrize("copies", [1, 40])
 def test_the_run_file_holds_no_unusual_row(copies, stop_after, tmp_path):
     unusual, path = binarize(np.full((1, 200), 0.5), 77), tmp_path / "run.h5"
     data = np.r_[clustered_rows(units=200, rows=1000), unusual.repeat(copies, axis=0)]

@@ -10,9 +10,8 @@ import pytest
 from library.support import clustered_rows, random_model
 
 from tempered_rbm import CD, RBM, load_run, train
-from tempered_rbm.annealing import check as checking
-from tempered_rbm.annealing.check import check_fit
-from tempered_rbm.annealing.statistics import Samples, compared
+from tempered_rbm.auto.check import check_fit
+from tempered_rbm.auto.statistics import Samples, compared
 from tempered_rbm.data import Dataset
 from tempered_rbm.runs.advice import FitCheck, fit_advice
 from tempered_rbm.runs.file import save_run
@@ -38,11 +37,7 @@ def test_a_model_matches_its_own_rows(rows, scale):
         assert check.conclusive and check.mismatches == []
 
 
-@pytest.mark.parametrize("by_ladders", [False, True])
-def test_a_wrong_frequency_is_named(by_ladders, monkeypatch):
-    if by_ladders:
-        monkeypatch.setattr(checking, "_CLOSE_RUNS", 16)
-        monkeypatch.setattr(checking, "_RUNS", 16)
+def test_a_wrong_frequency_is_named():
     model = centred_model(60, 8, 0.5)
     rows = exact_rows(model, 2000)
     rows[:600, 6] = 1  # from 0.5 to 0.65
@@ -87,6 +82,14 @@ def test_chance_alone_does_not_fault_hundreds_of_clusters(samples):
         assert FitCheck(data, model, errors, 1.0, samples).mismatches == []
     half = np.append(np.where(np.arange(300) < 30, 0.5 / 30, 0.5 * data / data[30:].sum()), 0)
     assert FitCheck(data, half, np.sqrt(half / 2000), 1.0, 2000).mismatches
+
+
+@pytest.mark.parametrize(("error", "matches"), [(0.04, True), (0.06, False)])
+def test_a_share_or_a_frequency_may_be_off_by_a_twentieth(error, matches):
+    check = FitCheck((0.5, 0.5), (0.5 + error, 0.5 - error, 0), (0.005, 0.005, 0), 1.0, 10_000)
+    assert (check.mismatches == []) == matches
+    rows, samples = (np.arange(10_000)[:, None] < 10_000 * on for on in (0.5, 0.5 + error))
+    assert ("frequency" not in differing(samples, rows)) == matches
 
 
 def test_copies_are_counted_among_samples_and_held_out_rows():

@@ -11,10 +11,10 @@ from numpy.testing import assert_allclose
 from scipy.special import softmax
 
 from tempered_rbm import RBM, exact_log_z, load_run, log_likelihood, train
+from tempered_rbm.auto import closing
 from tempered_rbm.data import Dataset, binarize
 from tempered_rbm.runs.file import save_run
 from tempered_rbm.runs.rounds import last_judged
-from tempered_rbm.training import closing
 
 COUNT, UNITS, NOISE = 4, 60, 0.03
 CLEAN = patterns(COUNT, UNITS)
@@ -48,7 +48,9 @@ def trained(options):
 
 def ending_on(model, run):
     """As if training had stopped there, and the check were yet to come."""
-    rounds = tuple(replace(each, memory=1.0) for each in run.rounds if each.move != "balance")
+    rounds = tuple(
+        replace(each, autocorrelation=1.0) for each in run.rounds if each.move != "balance"
+    )
     return replace(run, model=model, rounds=rounds, _check=None)
 
 
@@ -76,14 +78,13 @@ def test_wrong_shares_are_corrected_with_or_without_the_check(trained, options, 
         assert last_judged(run.rounds).score == pytest.approx(exact, abs=0.05)
 
 
-def test_right_shares_are_left_alone(trained):
+def test_right_shares_stay_right(trained):
     start = ending_on(model_with([0.25] * COUNT), trained)
-    run = closing.closed(start, Dataset(ROWS), None, 1)
-    assert (run.digest, run.rounds) == (start.digest, start.rounds)
+    assert_allclose(shares_of(closing.closed(start, Dataset(ROWS), None, 1).model), 0.25, atol=0.02)
 
 
 def test_a_correction_that_does_harm_is_dropped(trained, monkeypatch):
-    monkeypatch.setattr(closing, "balanced", lambda *_: model_with([0.97, 0.01, 0.01, 0.01]))
+    monkeypatch.setattr(closing, "corrected", lambda *_: model_with([0.97, 0.01, 0.01, 0.01]))
     start = ending_on(model_with([0.55, 0.15, 0.15, 0.15]), trained)
     run = closing.closed(start, Dataset(ROWS), None, 1)
     assert (run.digest, run.rounds[-1].move, run.rounds[-1].kept) == (

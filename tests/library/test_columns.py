@@ -26,13 +26,14 @@ from tempered_rbm import (
     train,
     visible,
 )
-from tempered_rbm.annealing.check import check_fit
+from tempered_rbm.auto.check import check_fit
 from tempered_rbm.cli.verdict import verdict
 from tempered_rbm.data import Dataset
 from tempered_rbm.engine.loop import Loop
+from tempered_rbm.fitting import carry_out
 from tempered_rbm.kernels import visible as portable_visible
 from tempered_rbm.samplers import Exact
-from tempered_rbm.training.driver import Conduct, carry_out
+from tempered_rbm.training.driver import Conduct
 from tempered_rbm.training.request import Request
 
 WIDTHS = 1, 3, 11, 3, 1  # the last group lies in two tiles
@@ -168,16 +169,23 @@ def test_the_mean_gradient_is_the_oracles(sampler, missing, weighted):
     assert_mean(np.array(steps), flat(exact), resolution=0.03)
 
 
-def test_whole_weights_are_copies_of_rows():
+def test_counts_are_copies_of_rows():
     rows, counts = rows_of(MODEL, 30, missing=0.2), np.arange(30) % 4
     tables = (
-        Dataset(rows, widths=WIDTHS, weights=counts),
+        Dataset(rows, widths=WIDTHS, counts=counts),
         Dataset(rows.repeat(counts, 0), widths=WIDTHS),
     )
     assert_same_run(*(trained(data, PCD(1), hidden=3, updates=20) for data in tables))
 
 
-def test_other_weights_count_in_means_and_scores_as_copies_do():
+def test_counts_too_large_to_repeat_keep_their_ratios():
+    counts = np.array([1, 3e9, 1e9])
+    data = Dataset(np.eye(3, 400), counts=counts)
+    assert data.rows < 10**5 and data.observations > data.rows / 2
+    assert_allclose(data.means[:3], counts / counts.sum(), atol=1e-6)
+
+
+def test_weights_count_in_means_and_scores_as_copies_do():
     rows, counts = rows_of(MODEL, 30, missing=0.2), np.arange(30) % 4
     weighted = Dataset(rows, widths=WIDTHS, weights=counts / 7)
     copied = Dataset(rows.repeat(counts, 0), widths=WIDTHS)
@@ -281,6 +289,9 @@ def test_a_binary_models_digest_does_not_depend_on_its_widths():
         ({"weights": [1, -1]}, r"weights\[1\] is -1"),
         ({"weights": [1, np.nan]}, r"weights\[1\] is nan"),
         ({"weights": [0, 0]}, "all 0"),
+        ({"counts": [1, 1.5]}, r"counts\[1\] is 1.5; a count is a whole number"),
+        ({"counts": [1, -1]}, r"counts\[1\] is -1"),
+        ({"counts": [1, 0], "weights": [0, 1]}, "leaves no row"),
     ],
 )
 def test_bad_widths_and_weights(arguments, message):

@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 
 from tempered_rbm import RBM, ais, sample
 from tempered_rbm.annealing.reference import fit_reference
-from tempered_rbm.annealing.validation import is_skewed, measured, reweighed
+from tempered_rbm.annealing.validation import measured
+from tempered_rbm.auto.correction import corrected
 from tempered_rbm.data import Dataset, binarize
 from tempered_rbm.kernels.layout import new_network
 from tempered_rbm.modes import MOST_MODES, survey
@@ -75,12 +76,6 @@ def test_log_z_is_never_below_what_mean_field_proves(reference, seed):
     assert ais(model, runs=2, steps=1, reference=reference).low > of_one_state.max() - 0.01
 
 
-@pytest.mark.parametrize(("lead", "expected"), [(0, False), (2, True)])
-def test_unequal_modes_show_in_the_frequencies(lead, expected):
-    data, masses = Dataset(rows_of(2, 200)), UNITS * np.log(2) + np.array([8, 8 + lead])
-    assert is_skewed(measured(stored(2, masses), data, 1, 1), data) == expected
-
-
 def test_noisy_columns_do_not_hide_that_chains_stay_in_their_modes():
     modes = stored(30, np.full(30, UNITS * np.log(2) + 9))
     noisy = RBM(np.pad(modes.weights, [(0, 800), (0, 0)]), np.zeros(1000), modes.hidden_bias)
@@ -93,7 +88,9 @@ def test_the_correction_gives_lost_modes_their_shares_again():
     count, rows = 40, rows_of(40, 25)
     model = stored(count, UNITS * np.log(2) + np.linspace(-8, 12, count))
     data = Dataset(rows)
-    found = reweighed(measured(model, data, 5, 1), data, 5, 1).model
+    found = model
+    for _ in range(3):
+        found = corrected(measured(found, data, 1), data, 0.3)
     # The mass of the state with just one hidden unit on.
     logs = found.hidden_bias + np.logaddexp(0, found.weights.T + found.visible_bias).sum(axis=1)
     assert_allclose(np.exp(logs - np.logaddexp.reduce(logs)), 1 / count, rtol=0.4)

@@ -7,7 +7,8 @@ from library.cases import assert_same_run
 from library.support import FIXTURES, binary_rows, clustered_rows
 
 from tempered_rbm import PCD, PT, PTEE, load_run, train
-from tempered_rbm.training import auto
+from tempered_rbm.auto import recipe
+from tempered_rbm.training import settings
 
 DATA = clustered_rows(rows=60, units=9)
 SHORT = {"hidden": 3, "updates": 40, "check": False}
@@ -41,7 +42,9 @@ def test_the_run_file_supplies_what_is_left_open(sampler, path):
 def test_the_same_call_resumes_after_auto_has_changed_its_mind(path, monkeypatch):
     unbroken = train(DATA, **SHORT)
     train(DATA, path=path, stop_after=20, **SHORT)
-    monkeypatch.setattr(auto, "first_settings", lambda *_: {"learning_rate": 0.3})
+    monkeypatch.setattr(recipe, "HIGHEST_RATE", 0.3)
+    monkeypatch.setattr(recipe, "_rows_to_hold_out", lambda _: 3)
+    monkeypatch.setattr(settings, "preset_sampler", lambda _: PT(2))
     assert train(DATA, **SHORT).digest != unbroken.digest
     assert_same_run(train(DATA, "auto", path=path, **SHORT), unbroken)
 

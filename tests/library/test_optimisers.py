@@ -27,7 +27,7 @@ class Fixed(Sampler):
         return state, NEGATIVES
 
 
-def by_the_book(model, updates, rate, centred, optimizer, weight_decay=0.0, l1=0.0):
+def by_the_book(model, updates, rate, centred, optimizer, weight_decay=0.0, l1=0.0, student=0.0):
     """Each optimiser on the centred parameters, from which the plain ones follow."""
     model = oracle.Model(*(np.float64(getattr(model, name)) for name in oracle.Model._fields))
     data, mean, square = 1.0 * DATA, [0, 0, 0], [0, 0, 0]
@@ -36,6 +36,8 @@ def by_the_book(model, updates, rate, centred, optimizer, weight_decay=0.0, l1=0
         plain = oracle.gradient(model, data, 1.0 * NEGATIVES)
         slope = oracle.gradient(model, data, 1.0 * NEGATIVES, offsets=(mu, lam)).weights
         slope -= weight_decay * model.weights + l1 * np.sign(model.weights)
+        slope += oracle.student_slope(model.weights, student, 0.3)
+        slope /= 1 + rate * student / (0.3**2 + model.weights**2)  # which makes its step implicit
         steps = []
         for i, g in enumerate([slope, plain.visible_bias, plain.hidden_bias]):
             mean[i], square[i] = 0.9 * mean[i] + 0.1 * g, 0.999 * square[i] + 0.001 * g**2
@@ -53,7 +55,10 @@ def by_the_book(model, updates, rate, centred, optimizer, weight_decay=0.0, l1=0
     [
         {"optimizer": "sgd", "weight_decay": 0.3},
         {"optimizer": "sgd", "l1": 0.1},
+        {"optimizer": "sgd", "student": 0.2},
         {"optimizer": "momentum"},
+        {"optimizer": "momentum", "student": 0.2},
+        {"optimizer": "adam", "student": 0.05},
         {"optimizer": "adam", "weight_decay": 0.1, "l1": 0.01},
     ],
     ids=str,
@@ -65,6 +70,20 @@ def test_the_steps_follow_the_equations(method, centred):
     expected = by_the_book(start, 12, 0.01, centred, **method)
     assert np.abs(flat(expected) - flat(start)).max() > 0.01
     assert_allclose(flat(run.model), flat(expected), atol=2e-5)
+
+
+@pytest.mark.parametrize("rounded", [False, True])
+def test_training_ends_where_the_student_penalty_balances_the_exact_gradient(rounded):
+    rows, penalty = clustered_rows(units=6, noise=0.1), {"student": 0.02, "student_scale": 0.7}
+    how = {"hidden": 2, "updates": 20_000, "batch_size": 50, "learning_rate": 0.3, "check": False}
+    model = train(rows, PCD(5), rounded=rounded, centred=True, **penalty, **how).model
+    pull = oracle.student_slope(model.weights, *penalty.values())
+    states = oracle.all_states(6)
+    chances = np.exp(oracle.log_likelihood(model, states))
+    of_data = rows.T @ oracle.hidden_probabilities(model, rows) / len(rows)
+    of_model = (states.T * chances) @ oracle.hidden_probabilities(model, states)
+    assert np.abs(pull).max() > 0.008
+    assert_allclose(of_data - of_model, -pull, atol=0.002)
 
 
 def test_the_estimator_carries_its_moments_through_partial_fit():
@@ -120,7 +139,7 @@ def test_validation_by_ais_brackets_the_exact_score():
     run = train(
         rows, "auto", hidden=20, updates=300, snapshots=0, validation=rows[::3], check=False
     )
-    (score,) = (each for each in run.validation if each.update == run.best_update)
+    *_, score = (each for each in run.validation if each.update == run.best_update)
     exact = log_likelihood(run.model, rows[::3], exact_log_z(run.model)).mean()
     assert score.low < exact < score.high < score.low + 0.5
 
@@ -151,6 +170,8 @@ def test_a_run_is_continued_with_its_chains_and_settings(tmp_path):
         ({"optimizer": "rmsprop"}, "optimizer must be"),
         ({"weight_decay": -1}, "weight_decay must be"),
         ({"l1": np.nan}, "l1 must be"),
+        ({"student": -1}, "student must be"),
+        ({"student_scale": 0}, "student_scale must be"),
     ],
 )
 def test_bad_arguments(options, message):

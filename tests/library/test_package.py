@@ -44,6 +44,15 @@ def test_no_two_packages_import_each_other():
     TopologicalSorter(graph).prepare()  # raises on a cycle
 
 
+def test_a_run_with_given_settings_and_its_ais_load_nothing_of_auto(tmp_path):
+    script = (
+        "import sys; from tempered_rbm import *;"
+        "train([[0, 1], [1, 0]], PCD(1), hidden=2, updates=2, check=False, path=sys.argv[1]);"
+        "ais(load_run(sys.argv[1]), steps=2); print('tempered_rbm.auto' in sys.modules)"
+    )
+    assert output_of(python("-c", script, tmp_path / "run.h5")) == "False"
+
+
 def test_the_library_knows_nothing_of_the_workflow_or_the_tests():
     packages = {name.partition(".")[0] for module in MODULES for name in imports(module)}
     assert "numba" in packages

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from library.cases import CASES, assert_same_run
-from library.support import FIXTURES, binary_rows
+from library.support import FIXTURES, binary_rows, clustered_rows
 from numpy.testing import assert_array_equal
 
 from tempered_rbm import CD, PT, PTEE, load_run, train
@@ -18,7 +18,7 @@ from tempered_rbm.atomic import replacing
 from tempered_rbm.runs import schema
 from tempered_rbm.runs.advice import FitCheck, Statistic
 from tempered_rbm.runs.file import save_run
-from tempered_rbm.runs.rounds import Round
+from tempered_rbm.runs.rounds import Recipe, Round, last_kept
 from tempered_rbm.runs.run import Settings, Snapshot
 from tempered_rbm.samplers import SAMPLERS, Exact
 
@@ -74,7 +74,7 @@ def test_a_run_comes_back_as_it_was_saved(sampler, snapshots, tmp_path):
 def test_h5py_alone_reads_the_model_and_checks_its_digest(path):
     run = train(**KEPT_RUN, path=path)
     with h5py.File(path) as file:
-        assert file.attrs["format_version"] == 3
+        assert file.attrs["format_version"] == 4
         parts = [file["model"][name][()] for name in ("weights", "visible_bias", "hidden_bias")]
     assert [part.shape for part in parts] == [(6, 3), (6,), (3,)]
     assert_array_equal(parts[0], run.model.weights)
@@ -95,7 +95,7 @@ def change_a_weight(file):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda file: file.attrs.modify("format_version", 4), "newer.*upgrade"),
+        (lambda file: file.attrs.modify("format_version", 5), "newer.*upgrade"),
         (lambda file: file.attrs.pop("format_version"), "not a run file"),
         (lambda file: file.attrs.create("format_version", "one"), "not a run file"),
         (lambda file: file.attrs.modify("sampler", '{"name": "other"}'), "damaged"),
@@ -156,6 +156,7 @@ def test_the_schema_leaves_out_no_field():
 
     assert set(schema.SETTINGS.values()) == fields(Settings)
     assert set(schema.ROUND.values()) == fields(Round)
+    assert set(schema.RECIPE.values()) == fields(Recipe)
     assert set(schema.CHECK.values()) == fields(FitCheck)
     assert set(schema.STATISTIC.values()) == fields(Statistic)
     assert {"model", *schema.SNAPSHOTS.values()} == fields(Snapshot)
@@ -219,11 +220,35 @@ def test_the_kept_files_of_version_3_load_whole(name, tmp_path):
     save_run(run, tmp_path / name)
     np.testing.assert_equal(arrays_in(tmp_path / name), arrays_in(FIXTURES / name))
     with h5py.File(FIXTURES / name) as kept, h5py.File(tmp_path / name) as again:
-        assert dict(again.attrs) == dict(kept.attrs)
+        for key in kept.attrs.keys() - {"format_version", "checksum", "settings", "rounds"}:
+            assert again.attrs[key] == kept.attrs[key]
+        old, new = (
+            [json.loads(file.attrs["settings"]), *json.loads(file.attrs["rounds"])]
+            for file in (kept, again)
+        )
+    assert all(one.items() <= other.items() for one, other in zip(old, new, strict=True))
 
 
-def test_the_unfinished_file_of_version_3_resumes(tmp_path):
-    path = shutil.copy(FIXTURES / "format-3-unfinished.h5", tmp_path)
-    kept, finished = load_run(path), train(PETS, **PETS_RUN, path=path, check=False)
+@pytest.mark.parametrize(
+    ("name", "data", "options"),
+    [
+        ("format-3-unfinished.h5", PETS, PETS_RUN),
+        ("format-3-open-settings.h5", clustered_rows(units=6, rows=600, noise=0.1), {}),
+    ],
+)
+def test_an_unfinished_auto_of_version_3_goes_on_from_its_best_model(name, data, options, tmp_path):
+    one, other = (shutil.copy(FIXTURES / name, tmp_path / each) for each in "ab")
+    kept, finished = load_run(one), train(data, **options, path=one, check=False)
+    count = len(kept.rounds)
     assert finished.finished and not kept.finished
-    assert finished.rounds[: len(kept.rounds) - 1] == kept.rounds[:-1]
+    assert finished.rounds[: count - 1] == kept.rounds[:-1]
+    start, long = finished.rounds[count : count + 2]
+    assert (start.move, long.move) == ("init", "long") and long.updates > 0
+    assert start.score == pytest.approx(kept.rounds[last_kept(kept.rounds)].score, abs=0.02)
+    train(data, **options, path=other, stop_after=kept.updates + 5)
+    assert_same_run(train(data, path=other, check=False), finished)
+
+
+def test_a_finished_auto_of_version_3_is_returned_as_it_is(tmp_path):
+    path = shutil.copy(FIXTURES / "format-3.h5", tmp_path)
+    assert_same_run(train(PETS, **PETS_RUN, path=path), load_run(FIXTURES / "format-3.h5"))

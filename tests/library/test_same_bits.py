@@ -31,7 +31,8 @@ def test_no_option_is_ignored():
 
 # Compiling takes most of the time, so each CPU gets a few cases that between them use its kernels.
 @pytest.mark.parametrize(
-    ("cpu", "names"), [("generic", ["ptee", "auto", "exact"]), ("haswell", ["ptee", "columns"])]
+    ("cpu", "names"),
+    [("generic", ["ptee", "auto", "exact", "student"]), ("haswell", ["ptee", "columns"])],
 )
 def test_pinned_digests_when_compiled_for_another_cpu(cpu, names, pytestconfig, tmp_path):
     if cpu == "haswell" and not llvmlite.binding.get_host_cpu_features().get("avx2"):

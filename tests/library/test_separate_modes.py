@@ -25,7 +25,7 @@ from tempered_rbm import (
     train,
 )
 from tempered_rbm.annealing import Estimate, check_gap
-from tempered_rbm.annealing.check import check_fit
+from tempered_rbm.auto.check import check_fit
 from tempered_rbm.cli import main
 from tempered_rbm.data import Dataset, binarize
 from tempered_rbm.estimator import TemperedRBM

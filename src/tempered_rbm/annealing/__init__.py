@@ -38,9 +38,9 @@ def ais(
 ) -> Estimate:
     """Estimate log Z by annealing from a simple distribution to the model.
 
-    The estimate of Z is unbiased, so log Z tends to be too low and likelihoods too high. It is
-    never below a bound that mean field proves. It warns when a few runs carry nearly all the
-    weight, or when the model may have modes that it has not found.
+    The runs' mean weight estimates Z without bias, so its log tends to be too low and likelihoods
+    too high. The result is that log, raised to a bound that mean field proves if it lies below. It
+    warns when a few runs carry nearly all the weight, or when it may have missed some modes.
 
     Parameters
     ----------
@@ -49,7 +49,7 @@ def ais(
     runs : the number of independent annealing runs.
     steps : of each run. They shorten towards β = 1.
     reference : the start. "mixture" is the model's own modes; where those describe it
-        poorly, they only check an estimate from base rates. "base_rate" is independent
+        poorly, they only check an estimate from the data's clusters. "base_rate" is independent
         units with the data's means alone, which can miss separate modes without a sign.
     schedule : the inverse temperatures, rising from 0 to 1, in place of `steps`.
 
@@ -118,7 +118,7 @@ def reverse_ais(
     start: Units | Components = base_rates(rbm, summary)
     if reference == "mixture":
         fitted = fit_reference(rbm, summary, threads=threads)
-        start = fitted.mixture if fitted.close else fitted.base_rates
+        start = fitted.mixture if fitted.close else fitted.broad
     how["rounded"] = reference == "mixture"
     return mean_log_weight(
         anneal(rbm, start, schedule_for(start, path), starts=starts, **how).log_zs

@@ -11,15 +11,25 @@ from ..kernels import portable
 from ..kernels.layout import new_network
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM, Doubles
-from ..modes import MOST_MODES, MOST_STARTS, Components, Modes, Survey, mixture_of, survey
+from ..modes import (
+    MOST_MODES,
+    MOST_STARTS,
+    Components,
+    Modes,
+    Survey,
+    mixture_of,
+    mixture_of_clusters,
+    survey,
+)
 from .annealer import Annealed, Units, anneal, base_rate_schedule, seconds_a_step, slowing_schedule
 from .interval import Estimate, mean_weight
 
-SCOUT_STEPS = 200
-SLOW = 0.15  # the memory of Gibbs chains from which they weigh modes badly
+PILOT_STEPS = 200
+# The autocorrelations of Gibbs chains from which they weigh modes badly, and hardly leave them.
+SLOW, STUCK = 0.15, 0.6
 _FEW_STARTS = 192
-_SCOUTS, _SCOUTS_A_MODE = 256, 3  # runs of a short annealing, at least
-_EVEN = 0.15  # of the mixture's weight, whatever the scouts found
+_PILOTS, _PILOTS_A_MODE = 256, 3  # runs of a short annealing, at least
+_EVEN = 0.15  # of the mixture's weight, whatever the pilot runs found
 _CLOSE = 0.3  # the share of effective runs from which a mixture describes its model
 _PROBES, _PROBE_STEPS = 48, 300
 _SEPARATE = 0.35  # of their start, which the probes remember at their end
@@ -32,19 +42,19 @@ _MIXING_MODES = 128  # are enough where Gibbs steps move among them
 class Reference(NamedTuple):
     modes: Modes
     mixture: Components
-    scouts: Annealed  # weighted samples, among which every mode has runs of its own
+    pilots: Annealed  # weighted samples, among which every mode has runs of its own
     trial: Estimate  # of log Z, from the weighed mixture
-    memory: float  # of the mode that Gibbs chains started in, from 0 to 1
+    autocorrelation: float  # of Gibbs chains that start in the modes, from 0 to 1
     mixes: bool  # whether they keep no clear trace of it, which noisy columns would hide there
     crowded: bool  # whether there are more separate modes than the mixture holds
     blind: bool  # whether it has many, and no rows showed the search where they lie
-    base_rates: Units
+    broad: Units | Components  # the data's clusters or, where they are unknown, its base rates
     work: float  # that all this took, in seconds of a typical core
 
     @property
     def separate(self) -> bool:
         """Whether Gibbs steps stay near the mode that they start in."""
-        return self.memory > _SEPARATE
+        return self.autocorrelation > _SEPARATE
 
     @property
     def bound(self) -> float:
@@ -76,43 +86,45 @@ class Reference(NamedTuple):
 def fit_reference(
     model: RBM,
     summary: Summary | None,
-    steps: int = SCOUT_STEPS,
+    steps: int = PILOT_STEPS,
     threads: int = 1,
     brief: bool = False,
 ) -> Reference:
     """Find the modes, weigh them by a short annealing, and try the result by another.
 
-    A `brief` search stops early if Gibbs steps move freely among the first modes that it finds.
+    A `brief` search stops early unless Gibbs chains are stuck in the first modes that it finds.
     """
     searches = 0
     for starts in (_FEW_STARTS, MOST_STARTS) if brief else (MOST_STARTS,):
         with portable.on_threads(threads):
             modes, left_out, searched = surveyed(model, summary, starts)
-        memory, trace = _memory(model, modes, threads) if len(modes.means) > 1 else (0.0, 0.0)
+        autocorrelation, trace = (
+            _mixing(model, modes, threads) if len(modes.means) > 1 else (0.0, 0.0)
+        )
         searches += searched
-        if memory <= SLOW:
+        if autocorrelation <= STUCK:
             break
-    separate = memory > _SEPARATE
+    separate = autocorrelation > _SEPARATE
     mixes = not separate and trace < _TRACE
     if mixes:
         modes = modes.only(slice(_MIXING_MODES))
     betas, count = slowing_schedule(min(steps, enough_steps(model))), len(modes.means)
-    scout, runs = partial(anneal, model, threads=threads), max(_SCOUTS, _SCOUTS_A_MODE * count)
-    scouts = scout(mixture_of(modes, modes.log_masses, 1), betas, runs, seed=2)
-    masses = np.bincount(scouts.origins, portable.softmax(scouts.log_zs), count)
+    pilot, runs = partial(anneal, model, threads=threads), max(_PILOTS, _PILOTS_A_MODE * count)
+    pilots = pilot(mixture_of(modes, modes.log_masses, 1), betas, runs, seed=2)
+    masses = np.bincount(pilots.origins, portable.softmax(pilots.log_zs), count)
     mixture = mixture_of(modes, portable.log(masses), _EVEN)
     a_step = partial(seconds_a_step, model.visible, model.hidden)
     return Reference(
         modes=modes,
         mixture=mixture,
-        scouts=scouts,
-        trial=mean_weight(scout(mixture, betas, _SCOUTS, seed=3).log_zs, from_mixture=True),
-        memory=memory,
+        pilots=pilots,
+        trial=mean_weight(pilot(mixture, betas, _PILOTS, seed=3).log_zs, from_mixture=True),
+        autocorrelation=autocorrelation,
         mixes=mixes,
         crowded=separate and left_out > _LEFT_OUT,
         blind=separate and count > _FEW_MODES and not (summary and summary.shows_modes),
-        base_rates=base_rates(model, summary),
-        work=(runs + _SCOUTS) * len(betas) * a_step(count)
+        broad=_broad(model, summary),
+        work=(runs + _PILOTS) * len(betas) * a_step(count)
         + (60 * searches + _PROBES * _PROBE_STEPS) * a_step(),
     )
 
@@ -121,7 +133,7 @@ def surveyed(model: RBM, summary: Summary | None, starts: int = MOST_STARTS) -> 
     return survey(new_network(model), summary, stream_key(0, Stream.MODES), starts)
 
 
-def _memory(model: RBM, modes: Modes, threads: int) -> tuple[float, float]:
+def _mixing(model: RBM, modes: Modes, threads: int) -> tuple[float, float]:
     """How much nearer Gibbs chains end to their own start than to the others'.
 
     First as a share of the distance, from 0 to 1, and then in standard deviations of it.
@@ -135,6 +147,12 @@ def _memory(model: RBM, modes: Modes, threads: int) -> tuple[float, float]:
     distances = (early[:, None] != late).sum(axis=2)
     own, usual = distances.diagonal().mean() + 1e-9, distances.mean() + 1e-9
     return float(1 - own / usual), float((usual - own) / (distances.std() + 1e-9))
+
+
+def _broad(model: RBM, summary: Summary | None) -> Units | Components:
+    if summary and summary.clusters:
+        return mixture_of_clusters(new_network(model), summary.clusters)
+    return base_rates(model, summary)
 
 
 def base_rates(model: RBM, summary: Summary | None) -> Units:
@@ -152,8 +170,8 @@ def anneal_forwards(
 ) -> tuple[Estimate, Annealed]:
     """Anneal from the mixture if it is close, in a number of steps or along a schedule.
 
-    If it is not, runs from base rates vary far less. They are then used, unless a shorter annealing
-    from the mixture shows that they miss a part of Z.
+    If it is not, runs from the broad start vary far less. They are then used, unless a shorter
+    annealing from the mixture shows that they miss a part of Z.
     """
 
     def attempt(start: Units | Components, steps: int | Doubles) -> tuple[Estimate, Annealed]:
@@ -162,7 +180,7 @@ def anneal_forwards(
 
     if reference.close:
         return attempt(reference.mixture, steps)
-    broad, runs = attempt(reference.base_rates, steps)
+    broad, runs = attempt(reference.broad, steps)
     count = steps if isinstance(steps, int) else len(steps) - 1
     second, _ = attempt(reference.mixture, -(-count // 4))
     if second.low > broad.high or second.log_z > broad.high + 1:

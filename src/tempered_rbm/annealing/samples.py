@@ -19,6 +19,7 @@ from ..samplers import PT, Sampler
 from ..samplers.identity import checked
 from ..samplers.tempering.mixture_path import nearest_components
 from ..tables import given_units, in_own_terms
+from .annealer import Units
 from .conditional import conditional, independent_parts, with_gaps
 from .reference import Reference, fit_reference
 
@@ -26,7 +27,7 @@ LADDERS = 100
 _FEWEST_TRIPS = 2  # a ladder, for it to have forgotten its start
 _MOST_STUCK = 0.15
 _POOR_FIT = 0.15  # the share of effective runs, in an annealing from the mixture
-_UNAIDED_BURN_IN = 300  # the Gibbs steps in which modes that are not separate forget their start
+_GIBBS_BURN_IN = 300  # the Gibbs steps in which modes that are not separate forget their start
 
 
 class Mixing(NamedTuple):
@@ -177,9 +178,10 @@ def tempered(
     sampler = PT(chains, reference="mixture", adaptive=True)
     # The modes of a model whose mass is spread widely would flood the ladders with their own few
     # states, for thousands of sweeps. Unless they are separate, it is better off without them.
-    is_broad = reference.mixes and not reference.close
-    odds = (each[None].astype(np.float32) for each in reference.base_rates)
-    hottest = Components(np.ones(1, np.float32), *odds) if is_broad else reference.mixture
+    hottest = reference.mixture if reference.close or reference.separate else reference.broad
+    if isinstance(hottest, Units):
+        odds = (each[None].astype(np.float32) for each in hottest)
+        hottest = Components(np.ones(1, np.float32), *odds)
     loop = Loop(model, sampler, LADDERS, seed, threads=threads, mixture=hottest)
     ladders: Any = loop.sampler
     loop.move(burn_in // 2)
@@ -195,7 +197,7 @@ def tempered(
         stuck=max(0.0, float((first == last).mean() - (first[:, None] == last).mean())),
         crowded=reference.crowded,
         doubt=reference.doubt,
-        unaided=is_broad and burn_in >= _UNAIDED_BURN_IN,
+        unaided=reference.mixes and not reference.close and burn_in >= _GIBBS_BURN_IN,
     )
 
 

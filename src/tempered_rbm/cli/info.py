@@ -5,8 +5,10 @@ from dataclasses import asdict
 
 from ..runs.advice import FitCheck
 from ..runs.file import load_run
+from ..runs.migrations import EARLIER_MOVES
 from ..runs.rounds import MOVES, is_judged
 from ..runs.run import Run
+from ..runs.schema import ROUND
 from ..samplers import SAMPLERS, Tempered, describe
 from .files import data_record
 from .output import Report
@@ -42,13 +44,14 @@ def report_verdict(report: Report, saved: Run) -> None:
 
 
 def report_rounds(report: Report, saved: Run) -> None:
-    report.record(rounds=[asdict(each) for each in saved.rounds])
+    fields = [{key: getattr(each, name) for key, name in ROUND.items()} for each in saved.rounds]
+    report.record(rounds=fields)
     if saved.rounds:
         report.table(*rounds_table(saved))
 
 
 def rounds_table(saved: Run) -> tuple[str, list[list[str]]]:
-    """Its title, and its rows under their headings."""
+    """Return the table's title, and its rows under their headings."""
     rows = [["Round", "Tried", "Hidden units", "Updates", "Likelihood", "Outcome"]]
     for number, each in enumerate(saved.rounds):
         score, outcome = f"{each.score:.2f}", "kept" if each.kept else "dropped"
@@ -57,7 +60,8 @@ def rounds_table(saved: Run) -> tuple[str, list[list[str]]]:
         elif not is_judged(saved.rounds, number):
             score = "not held out"
         hidden = f"{each.hidden:,}" if number else "0"
-        rows.append([str(number), MOVES[each.move], hidden, f"{each.updates:,}", score, outcome])
+        tried = (EARLIER_MOVES | MOVES)[each.move]
+        rows.append([str(number), tried, hidden, f"{each.updates:,}", score, outcome])
     judges = "held-out" if saved.validation else "training"
     return f"The rounds, in nats a {judges} row. The last one kept gave the model.", rows
 
@@ -108,8 +112,10 @@ def report_run(report: Report, path: str, saved: Run) -> None:
             else ""
         ),
     )
-    if settings.optimizer != "sgd" or settings.weight_decay or settings.l1:
+    if settings.optimizer != "sgd" or settings.weight_decay or settings.l1 or settings.student:
         penalties = f"weight decay {settings.weight_decay:g}, L1 {settings.l1:g}"
+        if settings.student:
+            penalties += f", Student {settings.student:g} at scale {settings.student_scale:g}"
         report.row("Optimizer", f"{settings.optimizer}, {penalties}")
     if settings.init:
         report.row("First model", settings.init)
@@ -137,7 +143,7 @@ def report_run(report: Report, path: str, saved: Run) -> None:
 
 
 def _comparisons(check: FitCheck, names: list[str]) -> list[str]:
-    """Those that the advice has not given already."""
+    """Return the check's comparisons that the advice has not given already."""
     lines = [
         each.sentence(names) + (", the worst match of its kind" if each.columns else "")
         for each in check.statistics

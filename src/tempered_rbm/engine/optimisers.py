@@ -23,6 +23,8 @@ class Method(NamedTuple):
     optimizer: str = "sgd"
     weight_decay: float = 0.0
     l1: float = 0.0
+    student: float = 0.0
+    student_scale: float = 0.3
     rounded: bool = False
 
 
@@ -38,6 +40,8 @@ class Stateful(NamedTuple):
     moments: Floats  # (moment, slot, lane): the running mean gradient, and for Adam its square
     weight_decay: float
     l1: float
+    student: float
+    student_scale: float
     shift: Floats  # (tile, lane): Wλ before the step
 
 
@@ -45,9 +49,10 @@ def new_optimiser(network: Network, method: Method) -> Plain | Stateful:
     visible, hidden = network
     slots = len(visible.bias) + len(hidden.bias) * (1 + visible.units)
     moments = layout.floats(OPTIMIZERS.index(method.optimizer), slots, LANES)
-    if method._replace(rounded=False) == Method():
+    if method.optimizer == "sgd" and not (method.weight_decay or method.l1 or method.student):
         return Plain(moments)
-    return Stateful(moments, method.weight_decay, method.l1, layout.floats(*visible.bias.shape))
+    penalties = method.weight_decay, method.l1, method.student, method.student_scale
+    return Stateful(moments, *penalties, layout.floats(*visible.bias.shape))
 
 
 def optimise(
@@ -99,6 +104,7 @@ def _stateful(
     """Step the centred parameters, then take ΔWλ and ΔWᵀμ of the real step out of the biases."""
     (visible, hidden), moments = network, optimiser.moments
     unbias = 1 / (1 - _power(_MEAN_DECAY, update + 1)), 1 / (1 - _power(_SQUARE_DECAY, update + 1))
+    squared_scale = optimiser.student_scale * optimiser.student_scale
     for tile in share(worker, len(visible.bias)):
         slope = slopes.of_centred_visible_bias(gradient, tile)
         _add(visible.bias, tile, _direction(moments, tile, slope, unbias) * rate)
@@ -115,6 +121,10 @@ def _stateful(
             weight = load(weights, unit)
             sign = where(weight < 0.0, splat(-1.0), where(splat(0.0) < weight, splat(1.0), 0.0))
             slope = load(worker.sums, unit) - weight * optimiser.weight_decay - sign * optimiser.l1
+            # The Student penalty is a weight decay that fades for large weights. Dividing makes its
+            # step implicit, so that no rate can push a weight across 0.
+            decay = splat(optimiser.student) / (weight * weight + squared_scale)
+            slope = (slope - weight * decay) / (decay * rate + 1.0)
             step = _direction(moments, first + unit, slope, unbias) * rate
             store(weights, unit, weight + step)
             bias_step -= step * gradient.visible_means.flat[unit]

@@ -24,6 +24,8 @@ class Rounding(NamedTuple):
     moments: Floats  # none
     weight_decay: float
     l1: float
+    student: float
+    student_scale: float
     coarsest: float  # step; if the weights need a coarser one, their floats are used
     terms: Words  # (pair of hidden tiles, sample, lane)
     shifts: Floats  # (pair, visible tile, lane): its part of ΔWλ
@@ -37,6 +39,8 @@ def new_rounding(network: Network, gradient: Gradient, method: Method, coarsest:
         moments=layout.floats(0, 0, LANES),
         weight_decay=method.weight_decay,
         l1=method.l1,
+        student=method.student,
+        student_scale=method.student_scale,
         coarsest=coarsest,
         terms=layout.words(pairs, *gradient.terms.shape[1:]),
         shifts=layout.floats(pairs, *visible.bias.shape),
@@ -95,6 +99,8 @@ def _step_pair(
     for other in range(len(shifts)):
         store(shifts, other, splat(0.0))
     decay, threshold = rate * optimiser.weight_decay, splat(rate * optimiser.l1 + _TINY)
+    pull = rate * optimiser.student
+    squared_scale = optimiser.student_scale * optimiser.student_scale
     for tile in range(2 * pair, last + 1):
         weights, of_all = hidden.weights[tile], rounding.unpacked(all_terms, tile, rate / _SCALE)
         offset = load(gradient.hidden_means, tile) if gradient.centred else splat(0.0)
@@ -105,6 +111,8 @@ def _step_pair(
                 mean, old = gradient.visible_means[other, lane], load(weights, unit)
                 step = rounding.unpacked(load(worker.word_sums, unit), tile, rate / _SCALE)
                 new = _shrunk(old + (step - of_all * mean - old * decay), threshold)
+                square = old * old + squared_scale
+                new *= square / (square + pull)  # the Student penalty's implicit step
                 store(weights, unit, new)
                 bias_step -= (new - old) * mean
                 store(worker.table, lane, (new - old) * offset)

@@ -13,7 +13,7 @@ from ..data import Dataset
 from ..model import RBM
 from ..runs.run import Run
 from .inputs import Data, checked_data, with_clusters
-from .scores import SHORT_RUNS, Likelihood, Rival, exact_score, rivals, short_score, short_steps
+from .scores import Likelihood, Rival, exact_score, rivals, short_score
 from .style import BLUE, GREY, ORANGE, Panel, figure_of, label, whole_numbers
 
 _MOST_EXACT, _MOST_ANNEALED, _MOST_LARGE = 50, 11, 6  # models
@@ -95,8 +95,7 @@ def _of_snapshots(
         notes.append("The snapshots' likelihoods are exact.")
     else:
         notes.append(
-            f"The snapshots' likelihoods are from a short AIS ({SHORT_RUNS} runs of "
-            f"{short_steps(largest):,} steps or more), which tends to err high; "
+            "The snapshots' likelihoods are from a short AIS, which tends to err high; "
             "bands are 95% intervals."
         )
     if doubtful := sum(not each.trusted for each in scores.values()):

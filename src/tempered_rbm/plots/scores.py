@@ -2,16 +2,12 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from ..annealing.annealer import seconds_a_step
-from ..annealing.reference import anneal_forwards, fit_reference
+from ..annealing.validation import measured
 from ..data import Dataset, Summary
 from ..exact import exact_log_z, log_likelihood
 from ..model import RBM
 from ..runs.run import Run
 
-SHORT_RUNS = 64
 _SHORT_SECONDS = 0.7
 _TRUSTED_SHARE = 0.1  # of the runs, as effective samples
 
@@ -52,21 +48,11 @@ def exact_score(model: RBM, rows: Dataset) -> Likelihood:
     return Likelihood(value, value, value)
 
 
-def short_steps(model: RBM) -> int:
-    return int(
-        np.clip(_SHORT_SECONDS / SHORT_RUNS / seconds_a_step(*model.weights.shape), 100, 1000)
-    )
-
-
 def short_score(model: RBM, rows: Dataset, summary: Summary | None) -> Likelihood:
-    """By a short AIS. `ais` itself would spend longer than this on its reference alone."""
-    steps = short_steps(model)
-    reference = fit_reference(model, summary, max(20, steps // 10))
-    estimate, _ = anneal_forwards(model, reference, steps, runs=SHORT_RUNS, seed=0)
+    """Return the rows' mean log-likelihood by a short AIS."""
+    found = measured(model, summary, _SHORT_SECONDS)
+    estimate = found.log_z
     unnormalised = mean_score(model, rows, estimate.log_z) + estimate.log_z
-    trusted = (
-        estimate.effective_sample_size >= _TRUSTED_SHARE * SHORT_RUNS
-        and reference.bound < estimate.log_z + 1
-    )
+    trusted = estimate.effective_sample_size >= _TRUSTED_SHARE * len(estimate.log_weights)
     value, low, high = (unnormalised - z for z in (estimate.log_z, estimate.high, estimate.low))
     return Likelihood(value, low, high, trusted)

@@ -12,6 +12,8 @@ _BLOCKED = 0.99  # a pair that rejects this often is a wall
 _CROSSING = 10  # × chains²: the sweeps in which a random walk is all but sure to make a round trip
 _ENOUGH_SAMPLES = 25  # effective ones, for any finding about shares
 _BADLY_WEIGHTED = 0.15  # in total variation, beyond the noise
+SLIGHT = 0.05  # the largest error of a frequency or a share that counts as a match
+_DEVIATIONS = 3  # standard errors of a share, which are taken for noise
 _LOST = 0.2  # of a cluster's share in the data
 _SEEN = 8  # the effective samples that a cluster should have had, for their absence to count
 _NO_GAIN = 0.01  # nats
@@ -20,7 +22,9 @@ _MORE_ROWS = (
     "Models that follow the training rows more closely scored the held-out ones no better, so more "
     "rows would help most. Until then, do not rely on the samples for what is named here."
 )
-
+NO_GAIN_OVER_INIT = (
+    "Further training scored worse than the model that it started from, so that model is unchanged."
+)
 
 # Each statistic of the check, by its name in a run file.
 _STATISTICS = {
@@ -74,20 +78,10 @@ class FitCheck:
         return self.effective_sample_size >= _ENOUGH_SAMPLES
 
     @property
-    def imbalance(self) -> float:
-        """The total variation of the shares, and the error of the worst frequency, added up."""
-        of_shares = np.abs(np.subtract(self.model_shares, (*self.data_shares, 0))).sum() / 2
-        return float(of_shares) + sum(abs(each.model - each.data) for each in self._frequencies)
-
-    @property
     def is_unbalanced(self) -> bool:
-        """Enough to be worth correcting, which takes less than a warning does."""
-        is_off = _share_findings(self, _BADLY_WEIGHTED / 2)
-        return self.conclusive and bool(is_off or any(each.differs for each in self._frequencies))
-
-    @property
-    def _frequencies(self) -> list[Statistic]:
-        return [each for each in self.statistics if each.name == "frequency"]
+        """Whether a cluster's share or a column's frequency is wrong."""
+        frequencies = any(each.differs for each in self.statistics if each.name == "frequency")
+        return self.conclusive and (frequencies or bool(_share_findings(self)))
 
     @property
     def mismatches(self) -> list[str]:
@@ -98,7 +92,7 @@ class FitCheck:
         if not self.conclusive:
             return []
         differing = [f"{each.sentence(names)}." for each in self.statistics if each.differs]
-        return _share_findings(self, _BADLY_WEIGHTED) + differing
+        return _share_findings(self) + differing
 
 
 def fit_advice(
@@ -138,10 +132,10 @@ def _fit_remedy(fixed: Collection[str] | None) -> str:
     return f"Train a new run with {more}{leave}."
 
 
-def _share_findings(check: FitCheck, slight: float) -> list[str]:
+def _share_findings(check: FitCheck) -> list[str]:
     data, shares, errors = map(np.array, (check.data_shares, check.model_shares, check.errors))
     model, far, findings = shares[:-1], shares[-1], []
-    if far - 2 * errors[-1] > slight:
+    if far - 2 * errors[-1] > SLIGHT:
         findings.append(
             f"A mode has grown away from the data: {far:.0%} of the model's samples are unlike any "
             "training row."
@@ -153,12 +147,13 @@ def _share_findings(check: FitCheck, slight: float) -> list[str]:
     noise = np.maximum(errors, np.sqrt(expected * (1 - expected).clip(0) / samples))
     beyond = np.maximum(np.abs(shares - expected) - max(1, many / 3) * noise, 0)
     excess = max(beyond[shares > expected].sum(), beyond[shares < expected].sum())
+    is_off = np.abs(shares - expected) > np.maximum(SLIGHT, _DEVIATIONS * noise)
     if lost.any():
         findings.append(
             f"The model has lost {lost.sum()} of the data's {len(data)} clusters: "
             f"{data[lost].sum():.0%} of the rows, but {model[lost].sum():.1%} of its samples."
         )
-    elif excess > slight and not findings:
+    elif (excess > _BADLY_WEIGHTED or is_off[:-1].any()) and not findings:
         worst = np.abs(model - data).argmax()
         findings.append(
             f"The model weights the data's {len(data)} clusters badly: one holds {data[worst]:.0%} "

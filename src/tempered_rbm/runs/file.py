@@ -15,11 +15,11 @@ from ..model import RBM
 from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
 from ..tables import Columns
-from . import schema
+from . import migrations, schema
 from .advice import FitCheck, Statistic
 from .damage import check_text_heaps, checksum
 from .options import Settings
-from .rounds import Round
+from .rounds import Recipe, Round
 from .run import Run, Score, Snapshot, Sources
 from .schema import FORMAT_VERSION
 
@@ -66,6 +66,9 @@ def _write(file: h5py.File, run: Run) -> None:
     }
     if run.rounds:
         as_json |= {"rounds": [_stored(r, schema.ROUND) for r in run.rounds], "fixed": run._fixed}
+    if recipe := run._recipe:
+        ladder = _stored_sampler(recipe.ladder)
+        as_json["recipe"] = _stored(recipe, schema.RECIPE) | {"ladder": ladder}
     if run.grouped:
         as_json["grouped"] = [[units.start, units.stop] for units in run.grouped]
     if run.columns:
@@ -117,27 +120,29 @@ def _read(file: h5py.File) -> Run:
         raise ValueError("its parameters do not match their digest")
     if missing := set(schema.STATE) - state.keys():
         raise ValueError(f"it lacks state/{min(missing)}")
-    as_json = {name: json.loads(file.attrs[name]) for name in schema.JSON_ATTRIBUTES}
-    settings = schema.SETTINGS_OF_VERSION_1 | json.loads(file.attrs["settings"])
-    check = json.loads(file.attrs.get("check", "null"))
-    rounds = json.loads(file.attrs.get("rounds", "[]"))
+    attributes = migrations.attributes(dict(file.attrs), model.visible)
+    as_json = {name: json.loads(attributes[name]) for name in schema.JSON_ATTRIBUTES}
+    settings = json.loads(attributes["settings"])
+    check = json.loads(attributes.get("check", "null"))
+    rounds = json.loads(attributes.get("rounds", "[]"))
     scores = _rows(file["validation"]) if "validation" in file else []
     return Run(
         model=model,
-        sampler=_loaded_sampler(json.loads(file.attrs["sampler"])),
+        sampler=_loaded_sampler(json.loads(attributes["sampler"])),
         settings=Settings(**_loaded(settings, {name: schema.SETTINGS[name] for name in settings})),
         snapshots=tuple(_snapshot(each, widths) for each in _rows(file["snapshots"])),
         validation=tuple(Score(**_loaded(score, schema.VALIDATION)) for score in scores),
         _latest=_model(_arrays(file["latest"]), widths) if "latest" in file else None,
         rounds=tuple(Round(**_loaded(each, schema.ROUND)) for each in rounds),
-        _fixed=tuple(json.loads(file.attrs.get("fixed", "[]"))),
-        grouped=tuple(range(*ends) for ends in json.loads(file.attrs.get("grouped", "[]"))),
-        columns=_table_columns(file, as_json["metadata"], model.visible),
+        _fixed=tuple(json.loads(attributes.get("fixed", "[]"))),
+        _recipe=_recipe(json.loads(attributes["recipe"])) if "recipe" in attributes else None,
+        grouped=tuple(range(*ends) for ends in json.loads(attributes.get("grouped", "[]"))),
+        columns=Columns.from_json(attributes["columns"]) if "columns" in attributes else None,
         _state=state,
         _data=_summary(file, model.widths),
-        _sources=_sources(file, as_json["metadata"], settings),
+        _sources=Sources(**_loaded(json.loads(attributes["sources"]), schema.SOURCES)),
         _check=_check(check) if check else None,
-        **_loaded(file.attrs, schema.ATTRIBUTES),
+        **_loaded(attributes, schema.ATTRIBUTES),
         **_loaded(as_json, schema.JSON_ATTRIBUTES),
     )
 
@@ -148,24 +153,8 @@ def _check(stored: dict[str, Any]) -> FitCheck:
     return FitCheck(**found, statistics=tuple(Statistic(**each) for each in statistics))
 
 
-def _sources(file: h5py.File, metadata: dict[str, Any], settings: dict[str, Any]) -> Sources:
-    if "sources" in file.attrs:
-        return Sources(**_loaded(json.loads(file.attrs["sources"]), schema.SOURCES))
-    # Earlier versions named only the training file, and only if the command line read it.
-    digests = tuple(filter(None, [file.attrs["data_digest"], settings["validation"]]))
-    match metadata:
-        case {"command_line": {"file": {"name": str(name)}}}:
-            return Sources((name,), digests)
-    return Sources((), digests)
-
-
-def _table_columns(file: h5py.File, metadata: dict[str, Any], units: int) -> Columns | None:
-    if "columns" in file.attrs:
-        return Columns.from_json(file.attrs["columns"])
-    match metadata:  # earlier versions had only bits, and names only from the command line
-        case {"command_line": {"columns": list(names)}} if len(names) == units:
-            return Columns(tuple(" ".join(str(name).split()) for name in names), ((),) * units)
-    return None
+def _recipe(stored: dict[str, Any]) -> Recipe:
+    return Recipe(**_loaded(stored | {"ladder": _loaded_sampler(stored["ladder"])}, schema.RECIPE))
 
 
 def _summary(file: h5py.File, widths: tuple[int, ...]) -> Summary | None:

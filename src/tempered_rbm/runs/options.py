@@ -102,6 +102,23 @@ class Settings:
     l1: float = _option(
         "l1", float, 0.0, "the penalty on the weights' sizes", lowest=0, carried=True
     )
+    student: float = _option(
+        "student",
+        float,
+        0.0,
+        "the heavy-tailed penalty, which shrinks small weights and spares large ones",
+        lowest=0,
+        carried=True,
+    )
+    student_scale: float = _option(
+        "student_scale",
+        float,
+        0.3,
+        "the size of weight beyond which that penalty fades",
+        lowest=0.001,
+        highest=1000,
+        carried=True,
+    )
     rounded: bool = _option(
         "rounded",
         bool,

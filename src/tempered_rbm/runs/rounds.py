@@ -1,33 +1,46 @@
 """What a run records of each round of the preset "auto"."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..samplers import Sampler
 
 # What the rounds choose, unless the caller has fixed it.
-CHOSEN = "sampler", "hidden", "updates", "learning_rate", "weight_decay", "l1"
+CHOSEN = "sampler", "hidden", "updates", "learning_rate", "student", "student_scale"
+AMPLE_UPDATES = 20_000  # the long run makes no more, at an effort of 1
 
-# Each move, by its name in a run file, with what it does to the best model so far.
+# Each kind of round, by its name in a run file.
 MOVES = {
     "independent": "independent units",
     "init": "the model that it was given",
     "first": "a first model",
-    "first_ladder": "the same again, with a ladder",
-    "balance": "the clusters' shares corrected",
-    "clusters": "a hidden unit for each cluster",
-    "unaided": "chains without a ladder",
     "ladder": "a ladder",
-    "grow": "more hidden units",
-    "more_l1": "more L1 penalty",
-    "less_l1": "less L1 penalty",
-    "more_decay": "more weight decay",
-    "less_decay": "less weight decay",
-    "faster": "a higher rate",
     "slower": "a lower rate",
-    "longer": "more updates",
-    "afresh": "many updates from a fresh start",
-    "settle": "a ladder at a low rate",
+    "faster": "a higher rate",
+    "weaker": "a weaker penalty",
+    "stronger": "a stronger penalty",
+    "clusters": "a hidden unit for each cluster",
+    "long": "a long run",
+    "settle": "more updates at a low rate",
     "all_rows": "the held-out rows too",
+    "balance": "the clusters' shares corrected",
 }
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What "auto" derives from the data at the start. A resumed run reads it from its file."""
+
+    ladder: Sampler  # for the rounds that have one
+    hidden: int  # of the long run, at most
+    trial_hidden: int
+    learning_rate: float  # of the first round, like the penalty
+    student: float
+    student_scale: float
+    budget: float  # in seconds of a typical core
+    ends_on_all_rows: bool
+    earlier_rounds: int = 0  # that an earlier release made
 
 
 @dataclass(frozen=True)
@@ -40,23 +53,28 @@ class Round:
     learning_rate: float
     weight_decay: float
     l1: float
+    student: float
+    student_scale: float
     ladder: bool
+    favoured: bool = False  # whether it is kept if the scores cannot tell it from the best so far
 
     measured: bool = False  # all below is known only then
     score: float = 0.0  # of the held-out rows or, if there are none, of the training rows
     error: float = 0.0  # the standard error that log Z gives it
-    gap: float = 0.0  # how much more the training rows gain over independent units
+    overfit: float = 0.0  # how much more the training rows gain over independent units
     corrected: float = 0.0  # what correcting the modes' weights gained
+    active: int = 0  # hidden units that the penalty has not switched off
     modes: int = 1  # that hold data
-    memory: float = 0.0  # how far Gibbs chains stay in them, from 0 to 1
-    skewed: bool = False  # whether a column's frequency is clearly not the data's
+    autocorrelation: float = 0.0  # of Gibbs chains that start in those modes, from 0 to 1
+    skewed: bool = False  # whether the closing check found a wrong frequency or share
     work: float = 0.0  # counted in operations, and given in seconds of a typical core
     kept: bool = False  # whether its model became the run's
 
-    @property
-    def cautious(self) -> float:
-        """A poor estimate of log Z flatters."""
-        return self.score - self.error
+    def unmeasured(self) -> "Round":
+        """Return the same settings without their results."""
+        names = "score", "error", "overfit", "corrected", "autocorrelation", "work"
+        zeros: dict[str, Any] = dict.fromkeys(names, 0.0)
+        return replace(self, measured=False, skewed=False, kept=False, **zeros)
 
 
 def last_kept(rounds: Sequence[Round]) -> int:
@@ -70,12 +88,13 @@ def last_trained(rounds: Sequence[Round]) -> Round:
 
 
 def is_judged(rounds: Sequence[Round], number: int) -> bool:
-    """Whether that round's model has not learnt from the rows that scored it."""
+    """Whether that round was scored on rows that its model had not been trained on."""
     has_learnt = any(each.kept and each.move == "all_rows" for each in rounds[:number])
     return not has_learnt and rounds[number].move != "all_rows"
 
 
 def last_judged(rounds: Sequence[Round]) -> Round:
+    """The last kept round whose score is of rows that it had not been trained on."""
     return [each for at, each in enumerate(rounds) if each.kept and is_judged(rounds, at)][-1]
 
 

@@ -13,9 +13,18 @@ from ..data import Dataset, Summary
 from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
 from ..tables import Columns, as_units
-from .advice import FitCheck, effort_advice, fit_advice, ladder_advice
+from .advice import NO_GAIN_OVER_INIT, FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
-from .rounds import CHOSEN, Round, end_of, last_judged, last_kept, last_trained
+from .rounds import (
+    AMPLE_UPDATES,
+    CHOSEN,
+    Recipe,
+    Round,
+    end_of,
+    last_judged,
+    last_kept,
+    last_trained,
+)
 
 _NEAR_TIE = 0.1  # nats a row
 _CLEAR_GAIN = 0.01  # of all the gain over independent units, and in nats a row
@@ -23,7 +32,7 @@ _OVERFITTING = 0.2  # the training rows' lead, as a share of the held-out rows' 
 
 
 def sweeps_an_update(sampler: Sampler, settings: Settings) -> int:
-    """Of swaps, counting each ladder."""
+    """The sweeps of swaps in one update, over all of a batch's ladders."""
     return sampler.steps * settings.batch_size if isinstance(sampler, Tempered) else 0
 
 
@@ -74,7 +83,7 @@ def settling_start(settings: Settings) -> int:
 
 
 def best_of(scores: Sequence[Score], settings: Settings) -> Score:
-    """By the cautious end of its interval, since a poor estimate flatters. The latest on a tie.
+    """The latest score with the highest lower limit, since a poor estimate flatters.
 
     The settled model loses only if it is clearly worse: neither a few held-out rows nor a short AIS
     can tell that its modes are the ones weighted right.
@@ -111,6 +120,7 @@ class Run:
     _latest: RBM | None = field(repr=False, default=None)  # to resume from, if it is not the best
     rounds: tuple[Round, ...] = field(repr=False, default=())  # of the preset "auto"
     _fixed: tuple[str, ...] = field(repr=False, default=())  # what those were not to choose
+    _recipe: Recipe | None = field(repr=False, default=None)  # None if an earlier release's
     grouped: tuple[range, ...] = field(repr=False, default=())  # bits that it took as one column
     columns: Columns | None = field(repr=False, default=None)  # if it was trained on a table
 
@@ -177,25 +187,23 @@ class Run:
 
     @property
     def still_gaining(self) -> bool:
-        """Whether the budget of "auto" ran out while held-out rows still gained.
-
-        A gain is followed by another round whenever the budget allows one.
-        """
-        # A discarded round with no updates cost next to nothing, so it shows no spare budget.
-        tried = [
-            each
-            for each in self.rounds
-            if each.move not in ("settle", "all_rows", "balance") and (each.updates or each.kept)
-        ]
-        if len(tried) < 2 or not (self.finished and self.validation) or "updates" in self._fixed:
+        """Whether the budget of "auto" cut its long run short, and that run had clearly paid."""
+        moves = [each.move for each in self.rounds]
+        if (
+            "long" not in moves
+            or not (self.finished and self.validation)
+            or "updates" in self._fixed
+        ):
             return False
-        *earlier, last = tried
-        clear = _CLEAR_GAIN * (1 + last.score - self.rounds[0].score)
-        return last.kept and last.cautious > max(each.score for each in earlier) + clear
+        *trials, long = self.rounds[: moves.index("long") + 1]
+        gain = long.score - trials[0].score
+        is_clear = long.score - max(each.score for each in trials) > _CLEAR_GAIN * (1 + gain)
+        has_room = long.updates < AMPLE_UPDATES and long.overfit < _OVERFITTING * gain
+        return long.kept and is_clear and has_room
 
     @property
     def _unit_names(self) -> list[str]:
-        """Empty if their numbers say as much."""
+        """The names of the visible units, or an empty list if they have only numbers."""
         columns = self.columns
         return columns.unit_names if columns and (columns.names or any(columns.levels)) else []
 
@@ -206,16 +214,18 @@ class Run:
 
     @property
     def _is_short_of_rows(self) -> bool:
-        """Whether "auto", left to itself, stopped because its model had begun to overfit."""
+        """Whether "auto" chose all its settings, and its best model still overfits."""
         if not self.rounds or self.still_gaining or set(self._fixed) & set(CHOSEN):
             return False
         judged, independent = last_judged(self.rounds), self.rounds[0]
-        return judged.gap > _OVERFITTING * (judged.score - independent.score)
+        return judged.overfit > _OVERFITTING * (judged.score - independent.score)
 
     @property
     def advice(self) -> list[str]:
         """What is wrong with the model, or of late with the ladder, and what to try."""
         if self.rounds:  # whose models are measured, so how their chains mixed does not matter
+            if self.finished and last_trained(self.rounds).move == "init":
+                return [*self._fit_advice, NO_GAIN_OVER_INIT]
             if not self.still_gaining:
                 return self._fit_advice
             findings = self._check.differences(self._unit_names) if self._check else []

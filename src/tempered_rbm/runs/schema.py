@@ -5,31 +5,20 @@ Each table maps a name in the file to the attribute that holds it. docs/run-file
 
 from .options import STORED_NAMES
 
-FORMAT_VERSION = 3
-READABLE_VERSIONS = 1, 2, 3
+FORMAT_VERSION = 4
+READABLE_VERSIONS = 1, 2, 3, 4
 
 # Root attributes of a `Run`: as they are, and as JSON.
 ATTRIBUTES = {"updates": "updates", "seconds": "seconds", "data_digest": "data_digest"}
 JSON_ATTRIBUTES = {"versions": "versions", "metadata": "metadata"}
 
 # The keys of the JSON attribute `settings`. Those of the options are written out in options.py.
-# A file that is older than an option gets its default, so note here any default that changes.
+# A file that is older than an option gets its default, so a default that changes needs a migration.
 SETTINGS = STORED_NAMES | {
     "snapshots": "snapshots",
     "init": "init",
     "validation": "validation",
     "held_out": "held_out",
-}
-SETTINGS_OF_VERSION_1 = {  # which it lacks
-    "start": "random",
-    "settling": 0.0,
-    "optimizer": "sgd",
-    "weight_decay": 0.0,
-    "l1": 0.0,
-    "init": None,
-    "validation": None,
-    "held_out": 0,
-    "preset": None,
 }
 
 # The keys of the JSON attribute `sources`, from version 3 on.
@@ -45,17 +34,34 @@ ROUND = {
     "learning_rate": "learning_rate",
     "weight_decay": "weight_decay",
     "l1": "l1",
+    "student": "student",
+    "student_scale": "student_scale",
     "ladder": "ladder",
+    "favoured": "favoured",
     "measured": "measured",
     "score": "score",
     "error": "error",
-    "gap": "gap",
+    "gap": "overfit",
     "corrected": "corrected",
+    "active": "active",
     "modes": "modes",
-    "memory": "memory",
+    "memory": "autocorrelation",
     "skewed": "skewed",
     "work": "work",
     "kept": "kept",
+}
+
+# The keys of the JSON attribute `recipe`, which comes with `rounds` from version 4 on.
+RECIPE = {
+    "ladder": "ladder",  # as in the attribute `sampler`
+    "hidden": "hidden",
+    "trial_hidden": "trial_hidden",
+    "learning_rate": "learning_rate",
+    "student": "student",
+    "student_scale": "student_scale",
+    "budget": "budget",
+    "ends_on_all_rows": "ends_on_all_rows",
+    "earlier_rounds": "earlier_rounds",
 }
 
 # The keys of the JSON attribute `check`, if the run has been checked.

@@ -160,7 +160,7 @@ class Schedule:
             steps = settings.updates * settings.batch_size * (self.sampler.gibbs_steps + 1)
             seconds = _SCORING * steps / _SCORES * seconds_a_step(*model.weights.shape)
             found = measured(model, self.data, seconds, self._threads)
-            score = float(row_scores(found.model, found.log_z, self._held_out).mean())
+            score = float(row_scores(model, found.log_z, self._held_out).mean())
             self.scores.append(Score.of(self.updates, score, found.log_z))
             if best_of(self.scores, self.settings) is self.scores[-1]:
                 self._best = model

@@ -13,11 +13,10 @@ from .. import checks
 from ..data import Dataset
 from ..one_hot import groups, with_one_hot_groups
 from ..runs.options import OPTIONS, Settings
-from ..runs.rounds import CHOSEN
+from ..runs.rounds import CHOSEN, Recipe
 from ..runs.run import Run
-from ..samplers import SAMPLERS, Sampler, describe
+from ..samplers import PT, SAMPLERS, Sampler, Tempered, describe
 from ..samplers.identity import Recorded
-from . import auto
 from .request import Request
 from .schedule import continues
 
@@ -25,26 +24,31 @@ ADAM_RATE = 0.003  # its steps have about this size whatever the gradient's
 _SNAPSHOTS, _MOST_SNAPSHOTS = 10, 100_000
 
 
+class Choices(NamedTuple):
+    """What a request settles, with the help of the run's file and of the run that it continues."""
+
+    data: Dataset  # all the rows, with the columns that the model will have
+    sampler: Sampler  # for "auto", that of the rounds with a ladder
+    options: dict[str, Any]
+    in_rounds: bool  # whether "auto" is to choose the rest
+
+
 class Plan(NamedTuple):
-    """A request with nothing left open, but what rounds will choose."""
+    """A request with nothing left open, but what the rounds of "auto" will choose."""
 
     data: Dataset  # the rows to train on
     held_out: Dataset | None
     sampler: Sampler
-    settings: Settings  # of the first round, if there are rounds
-    in_rounds: bool = False
+    settings: Settings
     fixed: frozenset[str] = frozenset()  # what the rounds may not choose
+    recipe: Recipe | None = None  # if there are rounds
     all_rows: Dataset | None = None  # if the last round takes in the held-out rows
 
 
-def resolved(
-    whole: Dataset, request: Request, saved: Run | None = None, rounds: bool = True
-) -> Plan:
-    """`saved` is the run that is already in the file, if any. Online learning has no `rounds`."""
+def choices(whole: Dataset, request: Request, saved: Run | None = None) -> Choices:
+    """`saved` is the run that is already in the file, if any."""
     if whole.is_all_gaps:
         raise ValueError("every cell of the data is a gap, so there is nothing to learn from")
-    if saved and request.preset not in (None, saved.settings.preset):
-        saved = None  # the request is for another kind of run, which this one cannot complete
     given: dict[str, Any] = request.options | _size_of_first_model(request, whole)
     if saved:
         given = {name: getattr(saved.settings, name) for name in OPTIONS} | given
@@ -58,37 +62,71 @@ def resolved(
         given = _carried_over(init, given) | given
     elif request.sampler is None and not saved:
         given["preset"] = "auto"
-    # Release 2 made its runs of "auto" in one stretch, and they end so.
-    in_rounds = rounds and given.get("preset") == "auto" and (not saved or bool(saved.rounds))
-    fixed = frozenset(saved._fixed) if saved else request.fixed
-    whole = whole.grouped_as(
-        _widths(whole, request, saved, in_rounds and given.get("one_hot", True))
-    )
-    data, held_out, all_rows = _divided(whole, request, saved, in_rounds, "all_rows" in fixed)
     if given.get("optimizer") == "adam":
         given.setdefault("learning_rate", ADAM_RATE)
-    if given.get("preset") == "auto" and not saved:
-        given = auto.first_settings(data, given.get("batch_size"), in_rounds) | given
-    settings = Settings(**given)
+    # Release 2 made its runs of "auto" in one stretch, and they end so.
+    in_rounds = given.get("preset") == "auto" and (not saved or bool(saved.rounds))
+    widths = _widths(whole, request, saved, in_rounds and given.get("one_hot", True))
+    return Choices(whole.grouped_as(widths), sampler, given, in_rounds)
+
+
+def planned(chosen: Choices, request: Request, saved: Run | None = None) -> Plan:
+    """Return the plan of a run in one stretch."""
+    data, held_out = divided(chosen.data, request, saved)
+    return Plan(data, held_out, chosen.sampler, settled(chosen, request, saved, data, held_out))
+
+
+def divided(data: Dataset, request: Request, saved: Run | None) -> tuple[Dataset, Dataset | None]:
+    """Return the rows to train on, and those that the caller or an earlier run has held out.
+
+    A first model may have seen any row, unless its own run held out just these.
+    """
+    if request.validation:
+        return data, request.validation.grouped_as(data.widths)
+    earlier = saved or (None if request.validation is False else request.init)
+    if isinstance(earlier, Run) and earlier.data_digest == data.digest:
+        for copies_together in (True, False) if earlier.settings.held_out else ():
+            rest, held_out = data.split(earlier.settings.held_out, copies_together)
+            if held_out.digest == earlier.settings.validation:
+                return rest, held_out
+    return data, None
+
+
+def settled(
+    chosen: Choices, request: Request, saved: Run | None, data: Dataset, held_out: Dataset | None
+) -> Settings:
+    """Return the settings, with the defaults for whatever is still open."""
+    settings, first_model, rows = Settings(**chosen.options), request.first_model, chosen.data.rows
     if request.passes is not None:
-        settings = replace(settings, updates=request.passes * -(-whole.rows // settings.batch_size))
-    first_model, is_open = request.first_model, in_rounds and "updates" not in fixed
-    settings = replace(
+        settings = replace(settings, updates=request.passes * -(-rows // settings.batch_size))
+    is_open = chosen.in_rounds and "updates" not in fixed_by(request, saved)
+    return replace(
         settings,
         snapshots=_snapshot_updates(
             request.snapshots, None if is_open else settings.updates, saved
         ),
         init=first_model.digest if first_model else saved.settings.init if saved else None,
         validation=held_out.digest if held_out else None,
-        held_out=whole.rows - data.rows,
+        held_out=rows - data.rows,
     )
-    return Plan(data, held_out, sampler, settings, in_rounds, fixed, all_rows)
+
+
+def fixed_by(request: Request, saved: Run | None) -> frozenset[str]:
+    return frozenset(saved._fixed) if saved else request.fixed
 
 
 def with_options(sampler: Sampler, options: Mapping[str, Any]) -> Sampler:
     for name in options:
         checks.one_of(f"an option of {type(sampler).__name__}", name, _option_names(sampler))
     return replace(sampler, **options) if options else sampler
+
+
+def preset_sampler(name: str) -> Sampler:
+    """Return the ladder of "auto". A tempered sampler that is only named takes its options."""
+    kind = PT if name == "auto" else SAMPLERS[name]
+    if not issubclass(kind, Tempered):
+        return kind()
+    return kind(4, reference="mixture", adaptive=True, weighted=True)
 
 
 def _option_names(sampler: Sampler) -> list[str]:
@@ -110,10 +148,12 @@ def _sampler(request: Request, saved: Run | None) -> Sampler:
         sampler = asked
     elif saved and _has_sampler(saved) and _leaves_open(request, saved):
         sampler = saved.sampler
+    elif saved and saved._recipe and asked in (None, "auto"):
+        sampler = saved._recipe.ladder
     elif asked is None and isinstance(init, Run) and _has_sampler(init):
         sampler = init.sampler
     elif asked is None or request.preset:
-        sampler = auto.sampler(asked or "auto")
+        sampler = preset_sampler(asked or "auto")
     else:
         sampler = SAMPLERS[asked]()
         names = _option_names(sampler)
@@ -147,7 +187,7 @@ def _size_of_first_model(request: Request, data: Dataset) -> dict[str, int]:
 
 
 def _widths(data: Dataset, request: Request, saved: Run | None, looks: bool) -> tuple[int, ...]:
-    """Those of the model that the run goes on from, or the data's with any groups that it finds."""
+    """The widths of the model that the run goes on from, or the data's with any one-hot groups."""
     if saved and saved.data_digest == data.digest:
         return saved.model.widths
     if not (model := request.first_model):
@@ -166,23 +206,6 @@ def _carried_over(run: Run, given: dict[str, Any]) -> dict[str, Any]:
     if run.settings.preset not in OPTIONS["preset"].choices:
         del carried["preset"]
     return carried
-
-
-def _divided(
-    data: Dataset, request: Request, saved: Run | None, in_rounds: bool, wants_all: bool
-) -> tuple[Dataset, Dataset | None, Dataset | None]:
-    """The rows to train on, those to validate on, and all of them if the run is to end on all."""
-    if request.validation:
-        return data, request.validation.grouped_as(data.widths), None
-    if in_rounds and not (request.init or (saved and saved.settings.init)):
-        count, is_small = auto.rows_to_hold_out(data)
-        rest, held_out = data.split(count, copies_together=True) if count else (data, data)
-        return rest, held_out, data if wants_all or is_small or data.copies is not None else None
-    # A first model may have seen any row, unless its own run held out these.
-    earlier, count = saved or request.init, 0
-    if isinstance(earlier, Run) and earlier.data_digest == data.digest:
-        count = 0 if request.validation is False else earlier.settings.held_out
-    return (*data.split(count), None) if count else (data, None, None)
 
 
 def _snapshot_updates(snapshots: Any, updates: int | None, saved: Run | None) -> tuple[int, ...]:
@@ -209,16 +232,19 @@ def refuse_another_run(saved: Run, plan: Plan, request: Request, path: object) -
         options = {f"sampler.{k}" if k in shadowed else k: value for k, value in options.items()}
         return {"sampler": name} | asdict(settings) | {"preset": None, "held_out": None} | options
 
-    chosen = {*CHOSEN, "all_rows"} - plan.fixed if saved.rounds and plan.in_rounds else set()
+    chosen = {*CHOSEN, "all_rows"} - plan.fixed if saved.rounds and plan.recipe else set()
     theirs = identity(plan.sampler if "sampler" in chosen else saved.sampler, saved.settings)
     ours = identity(plan.sampler, plan.settings)
     changed = [name for name in ours if name in theirs and theirs[name] != ours[name]]
+    chose_rows = saved.rounds and (saved.finished or saved.settings.held_out)
+    if "validation" in changed and chose_rows and not request.validation:
+        changed.remove("validation")
     if "updates" in changed and "snapshots" in changed:
         changed.remove("snapshots")  # they follow the updates
     differences = [f"{name}={theirs[name]!r}, not {ours[name]!r}" for name in changed]
     if asked := sorted(chosen & request.fixed - set(changed)):
         differences.append(f"it left {', '.join(asked)} to auto")
-    if bool(saved.rounds) != plan.in_rounds:
+    if bool(saved.rounds) != bool(plan.recipe):
         differences.append(f"preset={saved.settings.preset!r}, not {plan.settings.preset!r}")
     if saved.columns and request.columns:
         differences += saved.columns.differences(request.columns)

@@ -31,15 +31,9 @@ def random_model(
 
 
 def independent(data: Summary, hidden: int, seed: int, weight_scale: float = _FAINT) -> RBM:
-    """Each column has its frequency in the data."""
+    """Return a model whose columns are independent, and have the data's frequencies."""
     none = np.zeros((len(data.means), 0), np.float32), data.base_rates, np.zeros(0, np.float32)
     return _with_more_units(*none, data, hidden, weight_scale, seed)
-
-
-def grown(model: RBM, data: Summary, hidden: int, weight_scale: float, seed: int) -> RBM:
-    """The same distribution, but for the noise of its new hidden units."""
-    parameters = model.weights, model.visible_bias, model.hidden_bias
-    return _with_more_units(*parameters, data, hidden, weight_scale, seed)
 
 
 def unit_a_cluster(data: Dataset, hidden: int, weight_scale: float, seed: int) -> RBM:

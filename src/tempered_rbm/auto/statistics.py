@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..annealing.annealer import Annealed
 from ..data import Dataset
+from ..kernels import portable
 from ..model import Doubles
-from ..runs.advice import Statistic
+from ..runs.advice import SLIGHT, Statistic
 
 Rows = NDArray[np.uint8]
 
 _FALSE_ALARM = 0.001  # of each kind of statistic, however many columns or pairs it covers
-_SLIGHT_FREQUENCY, _SLIGHT_PAIR, _SLIGHT_STRENGTH = 0.08, 0.2, 0.03
+_SLIGHT_PAIR, _SLIGHT_STRENGTH = 0.2, 0.03
 _SLIGHT_ONES = 0.25  # of the standard deviation among the data's rows, and of one unit
 _MOST_PAIRED = 256  # columns
 _FEWEST_RARE = 15  # rows with a column's rarer value, for its correlations to have normal noise
@@ -25,27 +27,34 @@ _FEWEST_RARE = 15  # rows with a column's rarer value, for its correlations to h
 class Samples(NamedTuple):
     rows: Rows
     weights: Doubles  # which sum to 1
-    worth: float  # in independent rows of equal weight
+    size: float  # the effective sample size
 
 
 class _Moments(NamedTuple):
-    """The means and variances of some functions of a row, and how many rows they are worth."""
+    """The means and variances of some functions of a row, and their effective sample size."""
 
     means: Doubles
     variances: Doubles
-    worth: float
+    size: float
+
+
+def weighted(runs: Annealed) -> Samples:
+    """Return the ends of annealing runs with their weights, the same on every machine."""
+    # Rounding drops the last bits of log Z, in which machines may differ.
+    weights = portable.softmax((runs.log_zs - runs.log_zs.max()).round(3)).astype(np.float64)
+    return Samples(runs.rows, weights, 1 / float(portable.sums(weights * weights)))
 
 
 def compared(samples: Samples, data: Dataset, rows: Rows) -> tuple[Statistic, ...]:
-    """The worst of each kind. `rows` are some of the data's."""
+    """Return the worst-matched statistic of each kind. `rows` are some of the data's."""
     means = samples.weights @ samples.rows
     # The known cells alone may be no fair sample of a column.
     usual, count = (rows.mean(axis=0), len(rows)) if data.gap_steps else (data.means, data.rows)
     of_data = _Moments(usual, usual * (1 - usual), count)
-    of_model = _Moments(means, means * (1 - means), samples.worth)
+    of_model = _Moments(means, means * (1 - means), samples.size)
     columns = np.arange(data.units)[:, None]
     return (
-        _worst("frequency", of_data, of_model, _SLIGHT_FREQUENCY, columns),
+        _worst("frequency", of_data, of_model, SLIGHT, columns),
         *_of_pairs(samples, rows),
         *_of_ones(samples, rows),
     )
@@ -64,7 +73,7 @@ def _of_pairs(samples: Samples, rows: Rows) -> list[Statistic]:
     """The worst pair, and the mean of the strongest, which shows an error that they all share."""
     rarer = np.minimum(rows.mean(axis=0), 1 - rows.mean(axis=0))
     columns = np.argsort(-rarer, kind="stable")[:_MOST_PAIRED]
-    fewer = min(len(rows), samples.worth)
+    fewer = min(len(rows), samples.size)
     columns = np.sort(columns[rarer[columns] * fewer >= _FEWEST_RARE])
     if len(columns) < 2:
         return []
@@ -106,7 +115,7 @@ def _worst(
     columns: NDArray[np.integer] | None = None,
 ) -> Statistic:
     # Few rows can miss a rare value and show no variance, so the larger of the two counts.
-    variances = np.maximum(data.variances, model.variances) * (1 / data.worth + 1 / model.worth)
+    variances = np.maximum(data.variances, model.variances) * (1 / data.size + 1 / model.size)
     deviations = -NormalDist().inv_cdf(_FALSE_ALARM / 2 / len(variances))
     margins = np.maximum(deviations * np.sqrt(variances.clip(0)), slight)
     at = np.argmax(np.abs(model.means - data.means) / margins)
@@ -117,7 +126,7 @@ def _worst(
 def _correlations(side: Samples) -> _Moments:
     scaled, upper = _standardised(side), np.triu_indices(side.rows.shape[1], 1)
     means, squares = (((each.T * side.weights) @ each)[upper] for each in (scaled, scaled**2))
-    return _Moments(means, squares - means**2, side.worth)
+    return _Moments(means, squares - means**2, side.size)
 
 
 def _standardised(side: Samples) -> Doubles:
@@ -128,7 +137,7 @@ def _standardised(side: Samples) -> Doubles:
 
 def _moments(values: Doubles, side: Samples) -> _Moments:
     means = side.weights @ values[:, None]
-    return _Moments(means, side.weights @ (values[:, None] - means) ** 2, side.worth)
+    return _Moments(means, side.weights @ (values[:, None] - means) ** 2, side.size)
 
 
 def _even(rows: Rows) -> Samples:

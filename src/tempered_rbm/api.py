@@ -5,16 +5,17 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from ..atomic import PathLike
-from ..data import Dataset
-from ..model import RBM
-from ..runs.options import OPTIONS
-from ..runs.run import Run
-from ..samplers import Sampler
-from ..tables import Columns, is_frame
-from ..tables.columns import TableRows
-from .driver import Conduct, carry_out
-from .request import Request
+from .atomic import PathLike
+from .data import Dataset
+from .fitting import carry_out
+from .model import RBM
+from .runs.options import OPTIONS
+from .runs.run import Run
+from .samplers import Sampler
+from .tables import Columns, is_frame
+from .tables.columns import TableRows
+from .training.driver import Conduct
+from .training.request import Request
 
 
 def train(
@@ -23,6 +24,7 @@ def train(
     *,
     categorical: Sequence[str | int] | str = (),
     weights: ArrayLike | str | Literal[False] | None = None,
+    counts: ArrayLike | None = None,
     sampler_options: Mapping[str, Any] | None = None,
     hidden: int | None = None,
     updates: int | None = None,
@@ -38,6 +40,8 @@ def train(
     optimizer: str | None = None,
     weight_decay: float | None = None,
     l1: float | None = None,
+    student: float | None = None,
+    student_scale: float | None = None,
     rounded: bool | None = None,
     preset: str | None = None,
     effort: float | None = None,
@@ -66,6 +70,8 @@ def train(
     categorical : the names of columns whose every value is a level, or "all".
     weights : the name of a column of row weights, or a weight for each row. The sequences of an
         alignment from `read_table` are weighted at 80% identity, unless this is False.
+        A row with a weight is still one observation.
+    counts : a whole number for each row, which then stands for so many observations.
     sampler : the source of negative samples. Each row of a batch has its own chain or ladder.
         "auto", the default, trains in rounds, and chooses what you leave open by held-out rows.
     sampler_options : options to lay over that sampler, such as {"chains": 4}.
@@ -93,7 +99,7 @@ def train(
         fallen to a fiftieth. The run ends on the mean of that stretch's models, which weighs
         separate modes right.
     preset : "auto" takes that preset's settings for a sampler of your choice.
-    effort : multiplies the work that "auto" may spend, which is at most about five minutes.
+    effort : multiplies the work that "auto" may spend, which is at most about two minutes.
     one_hot : False keeps "auto" from taking adjacent bits, of which exactly one is on in every row,
         as one categorical column. The run's `grouped` lists those that it took.
     check : at the end, compare the model's samples with the data, and warn of what is wrong. The
@@ -105,8 +111,9 @@ def train(
     init : a model to start from, or a run. With that run's sampler, its chains carry on, and so do
         the settings that you leave open, but for the number of updates.
     optimizer : "sgd" (the default), "momentum" or "adam", whose rate defaults to 0.003.
-    weight_decay, l1 : take weight_decay ΣW²/2 + l1 Σ|W| from the mean log-likelihood. Only
-        "auto" has any by default.
+    weight_decay, l1 : take weight_decay ΣW²/2 + l1 Σ|W| from the mean log-likelihood.
+    student, student_scale : take student Σ log(student_scale² + W²) / 2 from it too. This
+        heavy-tailed penalty shrinks small weights and spares large ones. "auto" chooses both.
     rounded : let the chains and the gradient use numbers rounded to 16 bits, which about halves a
         large update's time. The model keeps its floats. It applies to SGD with CD, PCD, PT or PTEE,
         and by default only "auto" does it.
@@ -126,7 +133,7 @@ def train(
     arguments = locals()
     first_model = getattr(init, "model", init)
     columns = getattr(first_model, "columns", None)
-    rows, columns = _rows(data, "data", columns, categorical, weights)
+    rows, columns = _rows(data, "data", columns, categorical, weights, counts)
     held_out: Any = validation
     if validation is not None and validation is not False:
         columns_or_bits = columns or Columns.of_bits(rows.units)
@@ -159,6 +166,7 @@ def _rows(
     columns: Columns | None,
     categorical: Any,
     weights: Any,
+    counts: Any = None,
 ) -> tuple[Dataset, Columns | None]:
     """A table is coded as the `columns` say, if there are any yet. An array holds units."""
     if isinstance(data, TableRows):
@@ -169,9 +177,12 @@ def _rows(
     if is_frame(data) and hasattr(numbers, "reindex") and not numbers.index.equals(data.index):
         numbers = numbers.reindex(data.index)
     if is_frame(data) or len(categorical) or option or (columns and columns.coded(data)):
-        from ..tables.coding import as_frame, encode  # which load pandas
+        from .tables.coding import as_frame, encode  # which load pandas
 
         table = encode(as_frame(data), columns, categorical=categorical, weights=option)
-        return table.dataset(name, numbers), table.columns
+        if counts is None:
+            return table.dataset(name, numbers), table.columns
+        data, columns = table.values, table.columns
+        numbers = table.training_weights() if numbers is None else numbers
     units, widths = (sum(columns.sizes), columns.widths) if columns else (None, None)
-    return Dataset(data, name, units, widths, numbers), columns
+    return Dataset(data, name, units, widths, numbers, counts), columns

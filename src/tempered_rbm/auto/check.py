@@ -4,33 +4,22 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..annealing.validation import Measured, measured
 from ..data import Dataset
 from ..model import RBM, Doubles
-from ..modes import Modes
 from ..runs.advice import FitCheck
-from .annealer import seconds_a_step
-from .interval import Estimate
-from .reference import SCOUT_STEPS, Reference, anneal_forwards, enough_steps, fit_reference
-from .samples import LADDERS, tempered
-from .statistics import Samples, are_among, compared
+from .statistics import are_among, compared, weighted
 
-_RUNS, _CLOSE_RUNS = 256, 2048
-_FIXED_SECONDS, _SHARE_OF_TRAINING = 0.4, 0.05
-_MOST_STEPS = 10_000
-_AMPLE = 600  # effective samples
-_CHAINS, _ROWS_A_LADDER, _FEWEST_SWEEPS, _MOST_SWEEPS = 10, 20, 160, 2000
+_RUNS = 384
+_FIXED_SECONDS, _SHARE_OF_TRAINING = 0.3, 0.08
 _SCORED_CELLS = 2**19
 _SEPARATE = 4.5  # deviations between two clusters' means; cutting one even cloud in two gives 3.5
 
 
 class Checked(NamedTuple):
     check: FitCheck
-    log_z: Estimate
-    modes: Modes
-    rows: NDArray[np.uint8]  # the samples
-    log_weights: Doubles
+    found: Measured
 
 
 def check_fit(
@@ -48,26 +37,8 @@ def check_fit(
     """
     seed = 4 + 10 * attempt
     seconds = _FIXED_SECONDS + _SHARE_OF_TRAINING * training_seconds
-    allowed = seconds / seconds_a_step(*model.weights.shape)
-    steps = int(np.clip(allowed / 4 / _RUNS, 30, SCOUT_STEPS))
-    reference = fit_reference(model, data, steps, threads)
-    if reference.close:
-        count, steps = _CLOSE_RUNS, min(steps, enough_steps(model))
-    else:
-        count, steps = _RUNS, int(np.clip(allowed / 4 / _RUNS, steps, _MOST_STEPS))
-    estimate, runs = anneal_forwards(
-        model, reference, steps, runs=count, seed=seed, threads=threads
-    )
-    log_weights = runs.log_zs - runs.log_zs.max()
-    weights = np.exp(log_weights)
-    weights /= weights.sum()
-    samples = Samples(runs.rows, weights, float(1 / (weights @ weights)))
-    sweeps = int(min(allowed / LADDERS / _CHAINS, _MOST_SWEEPS))
-    if samples.worth < _AMPLE and sweeps >= _FEWEST_SWEEPS:
-        others = _from_ladders(model, reference, sweeps, seed, threads)
-        if others and others.worth > samples.worth:
-            samples, log_weights = others, np.zeros(len(others.rows))
-
+    found = measured(model, data, seconds, threads, _RUNS, seed)
+    samples = weighted(found.runs)
     completed = data.rows_completed_by(model)
     rows = completed[: max(1000, _SCORED_CELLS // max(model.visible, model.hidden))]
     of_data = data.clusters.log_joint(rows).astype(np.float64)
@@ -75,14 +46,14 @@ def check_fit(
     of_samples = data.clusters.log_joint(samples.rows).astype(np.float64)
     members, weights = _memberships(of_samples, of_data, groups), samples.weights
     shares = weights @ members
-    variances = weights**2 @ (members - shares) ** 2 / (weights @ weights) / samples.worth
-    gains = -model.free_energy(rows) - estimate.log_z - data.independent_scores(rows)
+    variances = weights**2 @ (members - shares) ** 2 / (weights @ weights) / samples.size
+    gains = -model.free_energy(rows) - found.log_z.log_z - data.independent_scores(rows)
     check = FitCheck(
         data_shares=tuple((data.clusters.shares @ groups).tolist()),
         model_shares=tuple(shares.tolist()),
         errors=tuple(np.sqrt(variances).tolist()),
         gain=float(gains.mean()),
-        effective_sample_size=samples.worth,
+        effective_sample_size=samples.size,
         statistics=compared(samples, data, completed),
         copies=float(weights @ are_among(samples.rows, data)),
     )
@@ -93,25 +64,11 @@ def check_fit(
             held_out_copies=float(are_among(held_out.some_rows(), trained).mean()),
             held_out_independent=float(held_out.scores(trained.independent_scores).mean()),
         )
-    # Rounding drops the last bits, in which machines may differ.
-    return Checked(check, estimate, reference.modes, samples.rows, log_weights.round(3))
-
-
-def _from_ladders(
-    model: RBM, reference: Reference, sweeps: int, seed: int, threads: int
-) -> Samples | None:
-    """For a model whose annealing weights are too uneven. None if the ladders do not mix."""
-    count, thin = LADDERS * _ROWS_A_LADDER, sweeps // 2 // _ROWS_A_LADDER
-    rows, mixing = tempered(model, reference, count, seed, sweeps // 2, thin, _CHAINS, threads)
-    # One ladder's rows are alike, by as much as the ladders' means vary more than they should.
-    means = rows.reshape(_ROWS_A_LADDER, LADDERS, -1).mean(axis=0)
-    alike = _ROWS_A_LADDER * means.var(axis=0) / (rows.var(axis=0) + 1e-9)
-    worth = count / max(1.0, float(np.quantile(alike, 0.9)))
-    return Samples(rows, np.full(count, 1 / count), worth) if mixing.mixed else None
+    return Checked(check, found)
 
 
 def _groups(of_data: Doubles) -> Doubles:
-    """(cluster, group) of 0/1: a cluster joins a larger one that no gap parts it from.
+    """(cluster, group) of 0/1: a cluster joins a larger one that it is not well apart from.
 
     How a model divides its mass among the pieces of one cloud says little about it.
     """

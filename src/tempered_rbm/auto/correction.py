@@ -10,56 +10,39 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from ..annealing.validation import Measured
 from ..data import Dataset
 from ..kernels import portable, visible
 from ..kernels.layout import Floats, new_layer, new_network
 from ..kernels.portable import Reals
-from ..model import RBM, Doubles
-from ..modes import Modes
+from ..model import RBM
+from .statistics import weighted
 
-_RIDGE = 0.02  # of the directions' mean square length: it damps those that nearly cancel
-_ITERATIONS, _MEMORY = 150, 8
-_HEAVIEST = 32
-_STIFFNESSES = 1, 4, 16, 64, 256, 1024, 4096
-_MOST_RISE = 10.0  # nats, of any row of the data against the samples
+_DAMPING = 0.02  # of the directions' mean square length, for those that nearly cancel
+_HEAVIEST = 32  # modes
+_ITERATIONS, _HISTORY = 150, 8  # of L-BFGS
 
 
-def balanced(
-    model: RBM, data: Dataset, modes: Modes, samples: NDArray[np.uint8], log_weights: Doubles
-) -> RBM:
-    """Correct only the data's clusters and the heaviest modes, as very many would overfit.
+def corrected(found: Measured, data: Dataset, ridge: float) -> RBM:
+    """Return the model with the weights of its modes and of the data's clusters refitted.
 
-    The samples say nothing of the states that they lack, and a bold step can raise a mode there.
+    `ridge` is the penalty, in nats a row, on half the square of the change. The samples include the
+    pilot runs, which reach every mode however light it is.
     """
-    means, heavy = data.clusters.means, modes.only(slice(_HEAVIEST))
-    of_hidden = portable.mean_fields(new_network(model).hidden, means)
-    few = heavy._replace(
-        visible=np.concatenate([visible.fields_of(means, model.widths), heavy.visible]),
-        hidden=np.concatenate([of_hidden, heavy.hidden]),
-    )
-    rows = data.rows_completed_by(model)
-    for stiffness in _STIFFNESSES:
-        new = corrected(model, few, samples, log_weights, rows, stiffness)
-        of_rows, of_samples = (model.free_energy(v) - new.free_energy(v) for v in (rows, samples))
-        if of_rows.max() - np.average(of_samples, weights=np.exp(log_weights)) < _MOST_RISE:
-            break
-    return new
-
-
-def corrected(
-    model: RBM,
-    modes: Modes,
-    samples: NDArray[np.uint8],
-    log_weights: Doubles,
-    rows: NDArray[np.uint8],
-    stiffness: float,
-) -> RBM:
-    """`stiffness` is the penalty, in nats a row, on half the square of the change."""
+    model, rows = found.model, data.rows_completed_by(found.model)
+    both = weighted(found.runs), weighted(found.reference.pilots)
+    pooled = np.concatenate([each.rows for each in both])
+    logs = np.concatenate([portable.log(each.weights * each.size) for each in both])
     layer = new_network(model).hidden
     of_rows = portable.sigmoid(portable.mean_fields(layer, rows))
     centres = _column_means(rows), _column_means(of_rows)
-    v = visible.mean(modes.visible, model.widths) - centres[0]
-    h = portable.sigmoid(modes.hidden) - centres[1]
+    modes, clusters = found.reference.modes, data.clusters.means
+    # Where the mass lies between the modes, to fit each of them would be to fit noise.
+    is_fitted = (np.arange(len(modes.means)) < _HEAVIEST) | (modes.of_data & found.lies_in_modes)
+    heavy = modes.only(np.flatnonzero(is_fitted))
+    v = np.vstack([clusters, visible.mean(heavy.visible, model.widths)]) - centres[0]
+    h = portable.sigmoid(np.vstack([portable.mean_fields(layer, clusters), heavy.hidden]))
+    h -= centres[1]
 
     def overlaps(other_v: NDArray[np.generic], other_h: Floats) -> Floats:
         """What a step along each mode's direction adds to the log-probability of these states."""
@@ -68,10 +51,9 @@ def corrected(
 
     basis = _inverse_root(overlaps(v, h))
     goal = _column_means(overlaps(rows - centres[0], of_rows - centres[1]))
-    of_samples = portable.sigmoid(portable.mean_fields(layer, samples))
-    features = overlaps(samples - centres[0], of_samples - centres[1]) - goal
-    logs = (log_weights - log_weights.max()).astype(np.float32)
-    steps = portable.matmul(_best_tilt(portable.matmul(features, basis), logs, stiffness), basis)
+    of_samples = portable.sigmoid(portable.mean_fields(layer, pooled))
+    features = overlaps(pooled - centres[0], of_samples - centres[1]) - goal
+    steps = portable.matmul(_best_tilt(portable.matmul(features, basis), logs, ridge), basis)
     change = portable.matmul(v.T * steps, h)
     return RBM(
         model.weights + change,
@@ -81,21 +63,21 @@ def corrected(
     )
 
 
-def _best_tilt(features: Floats, logs: Floats, stiffness: float) -> Floats:
-    """The x that minimises log Σ exp(logs + features x) + stiffness |x|² / 2, as one row."""
+def _best_tilt(features: Floats, logs: Floats, ridge: float) -> Floats:
+    """The x that minimises log Σ exp(logs + features x) + ridge |x|² / 2, as one row."""
     forwards = new_layer(features.T, logs)
     backwards = new_layer(features, np.zeros(features.shape[1]))
 
     def loss(x: Reals) -> tuple[float, Reals]:
         tilted = portable.mean_fields(forwards, x)
         mean = portable.mean_fields(backwards, portable.softmax(tilted))
-        return portable.log_sum_exp(tilted[0]) + stiffness * _dot(x, x) / 2, mean + stiffness * x
+        return portable.log_sum_exp(tilted[0]) + ridge * _dot(x, x) / 2, mean + ridge * x
 
     return _minimum(loss, np.zeros((1, features.shape[1]), np.float32))
 
 
 def _minimum(loss: Callable[[Reals], tuple[float, Reals]], x: Reals) -> Floats:
-    """By L-BFGS. SciPy's would add in an order that depends on the machine."""
+    """Return the x with the least loss, by L-BFGS. SciPy's bits would depend on the machine."""
     past: list[tuple[Reals, Reals, float]] = []
     (value, slope), scale = loss(x), 0.01
     for _ in range(_ITERATIONS):
@@ -114,18 +96,18 @@ def _minimum(loss: Callable[[Reals], tuple[float, Reals]], x: Reals) -> Floats:
         else:
             return x
         if (product := _dot(step, bent := new_slope - slope)) > 0:
-            past, scale = [*past, (step, bent, product)][-_MEMORY:], product / _dot(bent, bent)
+            past, scale = [*past, (step, bent, product)][-_HISTORY:], product / _dot(bent, bent)
         x, value, slope = x + step, new_value, new_slope
     return x
 
 
 def _inverse_root(overlaps: Floats) -> Reals:
-    """(overlaps + ridge)^(-1/2), by Newton and Schulz's iteration, which takes only products."""
+    """(overlaps + damping)^(-1/2), by Newton and Schulz's iteration, which takes only products."""
     one: Reals = np.eye(len(overlaps), dtype=np.float32)
-    ridge = _RIDGE * float(portable.sums(overlaps.diagonal())) / len(one) + 1e-3
-    size = np.sqrt(_dot(overlaps, overlaps)) + ridge
-    root: Reals = (overlaps + ridge * one) / np.float32(size)
-    inverse, least = one, ridge / size
+    damping = _DAMPING * float(portable.sums(overlaps.diagonal())) / len(one) + 1e-3
+    size = np.sqrt(_dot(overlaps, overlaps)) + damping
+    root: Reals = (overlaps + damping * one) / np.float32(size)
+    inverse, least = one, damping / size
     while least < 0.9:
         step = 1.5 * one - 0.5 * portable.matmul(inverse, root)
         root, inverse = portable.matmul(root, step), portable.matmul(step, inverse)

@@ -1,0 +1,70 @@
+"""Checks a finished run. If "auto" made it, wrong shares of the data's clusters are corrected too.
+
+Held-out rows barely notice such shares: a tenth of the mass in the wrong place costs 0.02 nats.
+"""
+
+from dataclasses import replace
+
+from ..annealing.annealer import seconds_a_step
+from ..annealing.reference import SLOW
+from ..data import Dataset
+from ..runs.rounds import is_judged, last_kept
+from ..runs.run import Run, Score
+from .check import Checked, check_fit
+from .correction import corrected
+from .loop import beats
+from .rounds import scored
+
+_MIXED = 0.05  # the autocorrelation of chains below which a wrong share is the penalty's doing
+_CORRECTIONS, _RIDGE = 3, 1.0
+_AMPLE = 300  # effective samples; with fewer, a correction is more cautious
+
+
+def may_be_corrected(run: Run) -> bool:
+    """If so, it is checked whether or not the caller asks, so that the model is the same."""
+    return bool(run._recipe) and run.rounds[last_kept(run.rounds)].autocorrelation > _MIXED
+
+
+def closed(run: Run, data: Dataset, split: tuple[Dataset, Dataset] | None, threads: int) -> Run:
+    """Return the run with its check. `data` has its training rows; see `check_fit` for `split`."""
+    work, ridge = _work_of(run), _RIDGE
+    checked = check_fit(run.model, data, work, threads, split)
+    for attempt in range(1, 1 + _CORRECTIONS * may_be_corrected(run)):
+        reference = checked.found.reference
+        # Nothing has yet weighed the modes of such a model, even if the check can prove no error.
+        is_unweighed = attempt == 1 and reference.separate and not reference.close
+        if not (checked.check.is_unbalanced or is_unweighed):
+            break
+        shortfall = max(1, _AMPLE / checked.check.effective_sample_size)
+        model = corrected(checked.found, data, ridge * shortfall * shortfall)
+        # The samples that a correction was fitted to would flatter it.
+        again = check_fit(model, data, work, threads, split, attempt)
+        run = _with_round(run, checked, again, split[1] if split else data)
+        if run.rounds[-1].kept:
+            checked = again
+        else:
+            ridge *= 16  # the step has raised states that the samples lacked
+    summary = data.summary(checked.found.reference.modes.means)
+    return replace(run, _check=checked.check, _data=summary)
+
+
+def _work_of(run: Run) -> float:
+    """The work that the check's effort follows. Separate modes take longer to weigh."""
+    if run.rounds:
+        is_separate = run.rounds[last_kept(run.rounds)].autocorrelation > 2 * SLOW
+        return sum(each.work for each in run.rounds) * (2 if is_separate else 1)
+    steps = run.updates * run.settings.batch_size * (run.sampler.gibbs_steps + 1)
+    return steps * seconds_a_step(*run.model.weights.shape)
+
+
+def _with_round(run: Run, old: Checked, new: Checked, judges: Dataset) -> Run:
+    """Return the run with a round for the correction, and with its model if that is kept."""
+    planned = replace(run.rounds[last_kept(run.rounds)], move="balance", updates=0, favoured=True)
+    before, result = (scored(planned, each.found, judges) for each in (old, new))
+    kept = beats(result, before, judges.observations)
+    result = replace(result, corrected=0.0, skewed=new.check.is_unbalanced, work=0.0, kept=kept)
+    run = replace(run, rounds=(*run.rounds, result), model=new.found.model if kept else run.model)
+    if not (run.validation and is_judged(run.rounds, len(run.rounds) - 1)):
+        return run
+    score = Score.of(run.updates, result.score, new.found.log_z)
+    return replace(run, validation=(*run.validation, score))

@@ -1,0 +1,225 @@
+"""The loop of "auto": which rounds it trains, how long they are, and which of them it keeps."""
+
+import math
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..annealing.annealer import seconds_a_step
+from ..annealing.reference import SLOW, STUCK
+from ..runs.rounds import AMPLE_UPDATES, Recipe, Round, last_kept
+from ..samplers import PCD, Sampler, Tempered
+from ..training.settings import Plan
+from .recipe import HIGHEST_RATE, rounded
+
+GIBBS = PCD(2)
+_FOR_A_TRIAL, _FOR_TRIALS, _FOR_THE_END = 0.05, 0.35, 0.15  # shares of the budget
+_TRIAL_UPDATES, _TELLING_UPDATES = 2500, 350  # the most, and the fewest that compare settings
+_FULL = 0.9  # the share of active hidden units from which the long run gets more
+_SPARE_UNITS = 8  # for groups of rows that are too small to count as clusters
+_OVERFITS = 0.1  # the training rows' lead, as a share of the gain over independent units
+_BADLY_WEIGHTED = 1.0  # nats that the correction of modes gained
+_EVIDENCE = 4.0  # nats over all the rows, which chance gives once in exp(4) times at most
+_STEPS = {
+    "slower": ("learning_rate", 1 / 3),
+    "faster": ("learning_rate", 2),
+    "stronger": ("student_scale", 1 / math.sqrt(2)),
+    "weaker": ("student_scale", math.sqrt(2)),
+}
+
+Steps = Generator[Round, Round, Any]  # yields a round to train, and is sent it back measured
+
+
+def beats(new: Round, old: Round, rows: float = math.inf) -> bool:
+    """The rule of acceptance: the higher score wins, and within noise a favoured round does.
+
+    `rows` is the number of held-out observations. A score of training rows has no such noise.
+    """
+    noise = _EVIDENCE / rows + new.error + old.error
+    return new.score > old.score + (-noise if new.favoured else noise)
+
+
+@dataclass
+class Loop:
+    """Every choice follows from the rounds so far, so a resumed run makes the same ones."""
+
+    plan: Plan
+    recipe: Recipe
+    mixture_score: Callable[[], float]  # of the data's clusters
+    done: list[Round] = field(default_factory=list)
+
+    def steps(self) -> Steps:
+        """Find a sampler, a rate and a penalty in short siblings, train for long, and finish."""
+        lead = self.done[-1]
+        if lead.move != "init":
+            lead = yield self._sized(self.first(), _FOR_A_TRIAL)
+            lead = yield from self._sampler_and_rate(lead)
+            stronger = yield from self._search(lead, "stronger")
+            lead = (yield from self._search(lead, "weaker")) if stronger is lead else stronger
+        if clusters := self._clusters(lead):
+            yield clusters
+        long = yield self._long(lead)
+        if last := self._last(long):
+            yield last
+
+    def after(self, rounds: Sequence[Round]) -> Round | None:
+        """Return the round that follows these, or None if they end the run."""
+        start = self.recipe.earlier_rounds or 1
+        start += any(each.move == "init" for each in rounds[start:])
+        self.done, steps = list(rounds[:start]), self.steps()
+        try:
+            planned = next(steps)
+            for each in rounds[start:]:
+                self.done.append(each)
+                planned = steps.send(each)
+        except StopIteration:
+            return None
+        return planned.unmeasured()
+
+    def first(self) -> Round:
+        recipe, settings = self.recipe, self.plan.settings
+        return Round(
+            move="first",
+            hidden=recipe.trial_hidden,
+            updates=_TRIAL_UPDATES,
+            learning_rate=recipe.learning_rate,
+            weight_decay=settings.weight_decay,
+            l1=settings.l1,
+            student=recipe.student,
+            student_scale=recipe.student_scale,
+            ladder="sampler" in self.plan.fixed,
+            favoured=True,
+        )
+
+    def _sampler_and_rate(self, first: Round) -> Steps:
+        """Chains that lag need a ladder or, if that costs too much, a lower rate."""
+        lags = first.autocorrelation > STUCK or first.corrected > _BADLY_WEIGHTED
+        ladder = replace(first, move="ladder", ladder=True, favoured=first.kept)
+        at_full_size = self._sized(replace(ladder, hidden=self.recipe.hidden), _FOR_A_TRIAL)
+        is_affordable = at_full_size.updates >= _TELLING_UPDATES or "updates" in self.plan.fixed
+        if lags and is_affordable and not first.ladder:
+            return (yield self._sized(ladder, _FOR_A_TRIAL))
+        return (yield from self._search(first, "slower" if lags or not first.kept else "faster"))
+
+    def _search(self, lead: Round, move: str) -> Steps:
+        """Step one setting for as long as that pays. Returns the best sibling."""
+        while trial := self._sibling(lead, move):
+            if not beats(trial := (yield trial), lead, self.judges):
+                break
+            lead = trial
+        return lead
+
+    def _sibling(self, lead: Round, move: str) -> Round | None:
+        """Return the round with one setting changed, or None if that is not to be tried.
+
+        Short runs can mislead. They gain from a stronger penalty even if nothing overfits, from a
+        weaker one if they lack units, and from a higher rate even if the chains will later lag.
+        """
+        name, factor = _STEPS[move]
+        if move == "weaker" and not self._overfits(lead):
+            factor *= factor
+        change: dict[str, Any] = {name: rounded(getattr(lead, name) * factor)}
+        trial = replace(lead, move=move, favoured=False, **change)
+        misleads = {
+            "stronger": not self._overfits(lead),
+            "weaker": self._long(lead).hidden > 2 * lead.hidden,
+            "faster": trial.learning_rate > HIGHEST_RATE or lead.autocorrelation > 2 * SLOW,
+        }.get(move)
+        has_room = self._spent < _FOR_TRIALS and lead.updates >= _TELLING_UPDATES
+        is_open = name not in self.plan.fixed and self.plan.held_out
+        return trial if is_open and has_room and not misleads else None
+
+    def _long(self, lead: Round) -> Round:
+        """Return the best sibling with the rest of the budget and, if it was full, more units."""
+        grows = lead.move != "init" and not lead.ladder and lead.active > _FULL * lead.hidden
+        favoured = self._best.move != "independent"
+        long = replace(lead, move="long", favoured=favoured)
+        drifts = lead.autocorrelation > STUCK and not lead.ladder
+        if grows:
+            long = replace(long, hidden=min(self.recipe.hidden, (2 if drifts else 4) * lead.hidden))
+        left = 1 - self._spent if "updates" in self.plan.fixed else max(1 - self._spent, 0.5)
+        long = self._sized(long, (1 - _FOR_THE_END) * left, AMPLE_UPDATES)
+        # The noise that the weights gather grows with the updates and the square of the rate.
+        shorter = _TRIAL_UPDATES / max(long.updates, _TRIAL_UPDATES)
+        factor = math.sqrt(shorter)
+        if lead.ladder and "sampler" not in self.plan.fixed:
+            factor = 1.0  # sharp modes need large weights, and the ladder keeps up
+        elif drifts:
+            factor = shorter  # the weights of modes drift at the rate itself
+        elif lead.learning_rate > self.recipe.learning_rate and not self._overfits(lead):
+            factor = 0.8  # there is far to go, and enough rows to go there
+        return self._scaled(long, "learning_rate", factor)
+
+    def _clusters(self, lead: Round) -> Round | None:
+        """Return the data's mixture as a round, if that mixture scores above the best model."""
+        settings, count = self.plan.settings, len(self.plan.data.clusters.shares)
+        hidden = self.recipe.hidden if "hidden" in self.plan.fixed else count + _SPARE_UNITS
+        if settings.init or settings.start != "clusters" or not 1 < count <= hidden:
+            return None
+        favoured = self._best.move == "independent"
+        clusters = replace(lead, move="clusters", hidden=hidden, updates=0, favoured=favoured)
+        mixture = replace(clusters, score=self.mixture_score(), error=0.0)
+        return clusters if beats(mixture, self._best, self.judges) else None
+
+    def _last(self, long: Round) -> Round | None:
+        """Return a round at a low rate, if chains are stuck or the held-out rows are needed."""
+        best, fixed = self._best, self.plan.fixed
+        has_learnt = best.move != "independent"
+        is_stuck = best.autocorrelation > STUCK or best.corrected > 0 or long.ladder
+        on_all_rows = self.recipe.ends_on_all_rows and has_learnt
+        if not (on_all_rows or (is_stuck and has_learnt) or "updates" in fixed):
+            return None
+        move, share = "all_rows" if on_all_rows else "settle", _FOR_THE_END
+        last = replace(long, move=move, hidden=best.hidden, modes=best.modes, ladder=is_stuck)
+        last = self._sized(last, 1 - self._spent if "updates" in fixed else share)
+        if is_stuck and not self._overfits(best):
+            last = self._scaled(last, "student", 1 / 10)  # so that sharp modes are not blurred
+        if last.ladder == long.ladder or best.autocorrelation <= STUCK:
+            last = self._scaled(last, "learning_rate", 1 / 3)
+        return replace(last, favoured=has_learnt) if last.updates else None
+
+    def sampler(self, planned: Round) -> Sampler:
+        return self.plan.sampler if planned.ladder else GIBBS
+
+    def seconds_an_update(self, planned: Round) -> float:
+        """Products of a row and the weights, with those of the reference, and the step itself."""
+        data, sampler = self.plan.data, self.sampler(planned)
+        steps = sampler.gibbs_steps
+        if isinstance(sampler, Tempered) and sampler.weighted:
+            steps += sampler.chains // 2
+        modes = planned.modes if getattr(sampler, "reference", "") == "mixture" else 0
+        plain, tempered = (seconds_a_step(data.units, planned.hidden, each) for each in (0, modes))
+        a_row = (steps + 1.5) * tempered + data.gap_steps * plain
+        return self.plan.settings.batch_size * a_row + 20 * plain
+
+    @property
+    def judges(self) -> float:
+        """The `rows` of `beats`."""
+        return self.plan.held_out.observations if self.plan.held_out else math.inf
+
+    def _sized(self, planned: Round, share: float, most: int = _TRIAL_UPDATES) -> Round:
+        """Return the round with the updates that this share of the budget buys."""
+        settings = self.plan.settings
+        if "updates" in self.plan.fixed:
+            return replace(planned, updates=round(share * settings.updates))
+        updates = share * self.recipe.budget / self.seconds_an_update(planned)
+        return replace(planned, updates=math.ceil(min(updates, most * settings.effort)))
+
+    def _scaled(self, planned: Round, name: str, factor: float) -> Round:
+        change: dict[str, Any] = {name: rounded(getattr(planned, name) * factor)}
+        return planned if name in self.plan.fixed else replace(planned, **change)
+
+    def _overfits(self, measured: Round) -> bool:
+        return measured.overfit > _OVERFITS * (measured.score - self.done[0].score)
+
+    @property
+    def _best(self) -> Round:
+        return self.done[last_kept(self.done)]
+
+    @property
+    def _spent(self) -> float:
+        """The share of the budget. If the caller fixed the updates, those are the budget."""
+        if "updates" in self.plan.fixed:
+            return sum(each.updates for each in self.done) / self.plan.settings.updates
+        own = self.done[self.recipe.earlier_rounds :]
+        return sum(each.work for each in own) / self.recipe.budget

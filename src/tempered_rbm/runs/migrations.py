@@ -1,0 +1,66 @@
+"""All that opens the run files and pickled estimators of earlier releases."""
+
+import json
+from typing import Any
+
+from ..samplers import PT
+from .options import OPTIONS
+
+# The kinds of round that only release 3 made, beside those of `rounds.MOVES`.
+EARLIER_MOVES = {
+    "first_ladder": "the same again, with a ladder",
+    "unaided": "chains without a ladder",
+    "grow": "more hidden units",
+    "more_l1": "more L1 penalty",
+    "less_l1": "less L1 penalty",
+    "more_decay": "more weight decay",
+    "less_decay": "less weight decay",
+    "longer": "more updates",
+    "afresh": "many updates from a fresh start",
+}
+_NO_STUDENT = {"student": 0.0, "student_scale": OPTIONS["student_scale"].default}
+
+
+def attributes(stored: dict[str, Any], units: int) -> dict[str, Any]:
+    """Return a run file's root attributes as the current version would have written them."""
+    if stored["format_version"] < 3:
+        stored = _from_version_2(stored, units)
+    if stored["format_version"] < 4:
+        stored = _from_version_3(stored)
+    return stored
+
+
+def estimator_state(state: dict[str, Any]) -> dict[str, Any]:
+    """Return the attributes of a pickled estimator, with the parameters that its release lacked."""
+    of_release_2 = {"optimizer": "sgd", "weight_decay": 0.0, "l1": 0.0}
+    state = of_release_2 | {"student": None, "student_scale": None} | state
+    if state["sampler"] == "recommended":  # a preset of releases 1 and 2
+        state["sampler"] = PT(reference="base_rate", adaptive=True, weighted=True)
+        state["centred"] = True if state["centred"] is None else state["centred"]
+    return state
+
+
+def _from_version_2(stored: dict[str, Any], units: int) -> dict[str, Any]:
+    """Versions 1 and 2 named the training file and its columns only if the command line read it."""
+    metadata, files, added = json.loads(stored["metadata"]), [], {}
+    match metadata:
+        case {"command_line": {"file": {"name": str(name)}}}:
+            files = [name]
+    match metadata:
+        case {"command_line": {"columns": list(names)}} if len(names) == units:
+            tidy = [" ".join(str(name).split()) for name in names]
+            added["columns"] = json.dumps({"names": tidy, "levels": [[]] * units})
+    digests = stored["data_digest"], json.loads(stored["settings"]).get("validation")
+    added["sources"] = json.dumps({"files": files, "digests": list(filter(None, digests))})
+    return added | stored
+
+
+def _from_version_3(stored: dict[str, Any]) -> dict[str, Any]:
+    """Its rounds had no Student penalty. A run gets its recipe when it resumes."""
+    if "rounds" not in stored:
+        return stored
+    rounds = [
+        _NO_STUDENT | {"favoured": False, "active": 0} | each
+        for each in json.loads(stored["rounds"])
+    ]
+    return stored | {"rounds": json.dumps(rounds)}
