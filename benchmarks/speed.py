@@ -10,7 +10,7 @@ from benchmarks import peers, workloads
 from benchmarks.table import Row, faster, part_of
 from benchmarks.timing import at_least, elapsed, interleave
 from tempered_rbm import PCD, PT, PTEE, ais, exact_log_z
-from tempered_rbm.training import auto
+from tempered_rbm.training.settings import preset_sampler
 from tempered_rbm.training.start import random_model
 
 CHAINS = 10
@@ -87,7 +87,7 @@ def rounding() -> Iterator[Row]:
     """The two kinds of update that auto makes."""
     problem = workloads.digits()._replace(batch_size=128)
     how: dict[str, Any] = {"centred": True, "l1": 3e-4}
-    for name, sampler, least in ("PCD-2", PCD(2), 100), ("ladder", auto.sampler("auto"), 400):
+    for name, sampler, least in ("PCD-2", PCD(2), 100), ("ladder", preset_sampler("auto"), 400):
         rounded, floats = interleave(
             *(at_least(least, problem.timer(sampler, rounded=on, **how)) for on in (True, False))
         )

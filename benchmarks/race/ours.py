@@ -10,8 +10,8 @@ from benchmarks.race import legs
 from benchmarks.race.course import Course
 from benchmarks.race.legs import Point
 from tempered_rbm import RBM, train
+from tempered_rbm.auto.rounds import Rounds
 from tempered_rbm.data import TableRows
-from tempered_rbm.training.rounds import Rounds
 from workflow.plan.digests import AUTO, CORE, code_digest
 
 NAME = "tempered-rbm"

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .annealing import ais, reverse_ais
+    from .api import train
     from .exact import exact_log_z
     from .inference import impute, log_likelihood, sample, transform
     from .model import RBM
     from .runs.file import load_run
     from .samplers import CD, PCD, PT, PTEE, Sampler
     from .tables.reading import read_table
-    from .training.api import train
     from .training.sampler_check import check_sampler
 
 __version__ = "3.0.0"
@@ -46,7 +46,7 @@ _MODULES = {
     "model": ("RBM",),
     "tables.reading": ("read_table",),
     "samplers": ("CD", "PCD", "PT", "PTEE", "Sampler"),
-    "training.api": ("train",),
+    "api": ("train",),
 }
 
 

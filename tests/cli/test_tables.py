@@ -133,11 +133,11 @@ def test_each_row_s_score_and_features_come_with_its_id(result, refusal):
     assert "training data" in refusal("evaluate r.h5 test.csv --per-row t.csv")
 
 
-def test_weights_count_as_copies_and_are_remembered(result):
+def test_counts_are_copies_and_are_remembered(result):
     few = PETS[:3].assign(n=[3, 1, 2])
     few.to_csv("few.csv", index=False)
     PETS.iloc[[0, 0, 0, 1, 2, 2], 1:].to_csv("copies.csv", index=False)
-    first = result(f"train few.csv -o a.h5 {QUICK} --batch-size 2 --weights n --categorical pet")
+    first = result(f"train few.csv -o a.h5 {QUICK} --batch-size 2 --counts n --categorical pet")
     assert result(f"train copies.csv -o b.h5 {QUICK} --batch-size 2")["digest"] == first["digest"]
     assert result("train few.csv -o a.h5 --no-check")["digest"] == first["digest"]
     scores = [result(f"evaluate a.h5 {name}.csv")["log_likelihood"] for name in ("few", "copies")]

@@ -90,14 +90,14 @@ def test_an_array_still_holds_units_and_gives_an_array(run):
     assert isinstance(sample(train(units, PCD(1), updates=1, check=False), PCD(1), 1), np.ndarray)
 
 
-def test_categorical_and_weights():
+def test_categorical_and_counts():
     table = pd.DataFrame({"dose": [0.5, 20, 300], "well": [0, 1, 1], "n": [2, 1, 1]})
-    assert train(table, **QUICK, weights="n").columns.ids == ("dose",)  # too few for a bin
+    assert train(table, **QUICK, counts="n").columns.ids == ("dose",)  # too few for a bin
     how = QUICK | {"categorical": ["dose"]}
-    named = train(table, **how, weights="n")
+    named = train(table, **how, counts="n")
     assert named.columns.levels == ((0.5, 20, 300), ())
     rows = table[["dose", "well"]]
-    assert train(rows, **how, weights=table.n[::-1]).digest == named.digest
+    assert train(rows, **how, counts=table.n[::-1]).digest == named.digest
     assert train(rows.iloc[[0, 0, 1, 2]], **how).digest == named.digest
 
 

@@ -2,6 +2,7 @@
 
 Beside each split's rows, a user's table has `columns`, as JSON, and may have weights: those of
 `SPLIT_weights` count in training and in scores, and those of `SPLIT_identity` in training alone.
+Where rows stand for many, `SPLIT_weights` includes their `SPLIT_counts`.
 """
 
 from typing import Any
@@ -10,7 +11,7 @@ from tempered_rbm.columns import Columns
 from tempered_rbm.data import TableRows
 
 WEIGHTS = ["train_weights", "validation_weights", "test_weights"]
-WEIGHTS += ["train_identity", "validation_identity"]
+WEIGHTS += ["train_identity", "validation_identity", "train_counts", "validation_counts"]
 
 
 def to_learn_from(arrays: Any, split: str) -> Any:
@@ -21,7 +22,11 @@ def to_learn_from(arrays: Any, split: str) -> Any:
     if "columns" not in arrays:
         return rows
     weights = arrays.get(f"{split}_weights", arrays.get(f"{split}_identity"))
-    return TableRows(rows, split, columns_in(arrays), None if weights is None else weights[()])
+    weights = None if weights is None else weights[()]
+    if (counts := arrays.get(f"{split}_counts")) is not None:
+        counts = counts[()]
+        weights = weights / counts.clip(1)
+    return TableRows(rows, split, columns_in(arrays), weights, counts)
 
 
 def columns_in(arrays: Any) -> Columns:

@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from ..fitting import carry_out
 from ..runs.file import load_run
 from ..runs.options import OPTIONS
-from ..training.driver import Conduct, carry_out
+from ..training.driver import Conduct
 from ..training.request import Request
 from .files import (
     METADATA_KEY,

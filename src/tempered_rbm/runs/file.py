@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,16 +10,16 @@ import numpy as np
 
 from ..atomic import PathLike, replacing
 from ..clusters import Clusters
-from ..columns import Column, Columns, Role, Unmodelled
+from ..columns import Columns
 from ..data import Summary
 from ..model import RBM
 from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
-from . import schema
+from . import migrations, schema
 from .advice import FitCheck, Statistic
 from .damage import check_text_heaps, checksum
 from .options import Settings
-from .rounds import Round
+from .rounds import Recipe, Round
 from .run import Run, Score, Snapshot, Sources
 from .schema import FORMAT_VERSION
 
@@ -67,6 +66,9 @@ def _write(file: h5py.File, run: Run) -> None:
     }
     if run.rounds:
         as_json |= {"rounds": [_stored(r, schema.ROUND) for r in run.rounds], "fixed": run._fixed}
+    if recipe := run._recipe:
+        ladder = _stored_sampler(recipe.ladder)
+        as_json["recipe"] = _stored(recipe, schema.RECIPE) | {"ladder": ladder}
     if run.grouped:
         as_json["grouped"] = [[units.start, units.stop] for units in run.grouped]
     if run.columns:
@@ -118,27 +120,30 @@ def _read(file: h5py.File) -> Run:
         raise ValueError("its parameters do not match their digest")
     if missing := set(schema.STATE) - state.keys():
         raise ValueError(f"it lacks state/{min(missing)}")
-    as_json = {name: json.loads(file.attrs[name]) for name in schema.JSON_ATTRIBUTES}
-    settings = schema.SETTINGS_OF_VERSION_1 | json.loads(file.attrs["settings"])
-    check = json.loads(file.attrs.get("check", "null"))
-    rounds = json.loads(file.attrs.get("rounds", "[]"))
+    rows = int(file["data/rows"][()]) if "data" in file else 0
+    attributes = migrations.attributes(dict(file.attrs), model.visible, rows)
+    as_json = {name: json.loads(attributes[name]) for name in schema.JSON_ATTRIBUTES}
+    settings = json.loads(attributes["settings"])
+    check = json.loads(attributes.get("check", "null"))
+    rounds = json.loads(attributes.get("rounds", "[]"))
     scores = _rows(file["validation"]) if "validation" in file else []
     return Run(
         model=model,
-        sampler=_loaded_sampler(json.loads(file.attrs["sampler"])),
+        sampler=_loaded_sampler(json.loads(attributes["sampler"])),
         settings=Settings(**_loaded(settings, {name: schema.SETTINGS[name] for name in settings})),
         snapshots=tuple(_snapshot(each, widths) for each in _rows(file["snapshots"])),
         validation=tuple(Score(**_loaded(score, schema.VALIDATION)) for score in scores),
         _latest=_model(_arrays(file["latest"]), widths) if "latest" in file else None,
         rounds=tuple(Round(**_loaded(each, schema.ROUND)) for each in rounds),
-        _fixed=tuple(json.loads(file.attrs.get("fixed", "[]"))),
-        grouped=tuple(range(*ends) for ends in json.loads(file.attrs.get("grouped", "[]"))),
-        columns=_table_columns(file, as_json["metadata"], model.visible),
+        _fixed=tuple(json.loads(attributes.get("fixed", "[]"))),
+        _recipe=_recipe(json.loads(attributes["recipe"])) if "recipe" in attributes else None,
+        grouped=tuple(range(*ends) for ends in json.loads(attributes.get("grouped", "[]"))),
+        columns=Columns.from_json(attributes["columns"]) if "columns" in attributes else None,
         _state=state,
         _data=_summary(file, model.widths),
-        _sources=_sources(file, as_json["metadata"], settings),
+        _sources=Sources(**_loaded(json.loads(attributes["sources"]), schema.SOURCES)),
         _check=_check(check) if check else None,
-        **_loaded(file.attrs, schema.ATTRIBUTES),
+        **_loaded(attributes, schema.ATTRIBUTES),
         **_loaded(as_json, schema.JSON_ATTRIBUTES),
     )
 
@@ -149,50 +154,8 @@ def _check(stored: dict[str, Any]) -> FitCheck:
     return FitCheck(**found, statistics=tuple(Statistic(**each) for each in statistics))
 
 
-def _sources(file: h5py.File, metadata: dict[str, Any], settings: dict[str, Any]) -> Sources:
-    if "sources" in file.attrs:
-        return Sources(**_loaded(json.loads(file.attrs["sources"]), schema.SOURCES))
-    # Earlier versions named only the training file, and only if the command line read it.
-    digests = tuple(filter(None, [file.attrs["data_digest"], settings["validation"]]))
-    match metadata:
-        case {"command_line": {"file": {"name": str(name)}}}:
-            return Sources((name,), digests)
-    return Sources((), digests)
-
-
-def _table_columns(file: h5py.File, metadata: dict[str, Any], units: int) -> Columns | None:
-    if "columns" in file.attrs and "modelled" in (stored := json.loads(file.attrs["columns"])):
-        return Columns.from_json(file.attrs["columns"])
-    rows = int(file["data/rows"][()]) if "data" in file else 0
-    if "columns" in file.attrs:
-        return columns_of_version_3(stored, metadata, rows)
-    match metadata:  # earlier versions had only bits, and names only from the command line
-        case {"command_line": {"columns": list(names)}} if len(names) == units:
-            names = tuple(" ".join(str(name).split()) for name in names)
-            return Columns(names, (Column(),) * units, rows=rows, lenient=True)
-    return None
-
-
-def columns_of_version_3(stored: dict[str, Any], metadata: dict[str, Any], rows: int) -> Columns:
-    """Version 3 kept levels but no kinds, and left the dropped columns to the remembered flags."""
-    flags = {}
-    match metadata:
-        case {"command_line": {"layout": dict(flags)}}:
-            pass
-    others = [Unmodelled(name, None, "id") for name in stored["ids"]]
-    others += [Unmodelled("", position, "id") for position in stored["carried"]]
-    others += [Unmodelled(stored["weights"], None, "weights")] if stored["weights"] else []
-    named: list[tuple[Role, Any]] = [("dropped", item) for item in flags.get("drop_columns", ())]
-    for role, item in [*named, *[("weights", flags.get("weights"))] * bool(flags.get("weights"))]:
-        if span := re.fullmatch(r"(\d+)(?:-(\d+))?", item):
-            positions = range(int(span[1]) - 1, int(span[2] or span[1]))
-            others += [Unmodelled("", position, role) for position in positions]
-        elif role == "dropped":
-            others.append(Unmodelled(item, None, role))
-    levels = map(tuple, stored["levels"])
-    modelled = tuple(Column("categories" if each else "bits", each) for each in levels)
-    names = stored["names"] and tuple(stored["names"])
-    return Columns(names, modelled, tuple(others), rows=rows, lenient=True)
+def _recipe(stored: dict[str, Any]) -> Recipe:
+    return Recipe(**_loaded(stored | {"ladder": _loaded_sampler(stored["ladder"])}, schema.RECIPE))
 
 
 def _summary(file: h5py.File, widths: tuple[int, ...]) -> Summary | None:

@@ -142,8 +142,10 @@ def read(dataset: dict[str, Any]) -> dict[str, np.ndarray]:
         first_row += len(values)
         if name == "train" and not np.array_equal(arrays[name], values, equal_nan=True):
             arrays["probabilities"] = values
-        if data.weights is not None:
-            arrays[f"{name}_weights"] = data.weights[rows]
+        if data.counts is not None:
+            arrays[f"{name}_counts"] = data.counts[rows]
+        if data.row_weights is not None:
+            arrays[f"{name}_weights"] = data.row_weights[rows]
         elif name != "test" and (weights := data.training_weights(rows)) is not None:
             arrays[f"{name}_identity"] = weights
     return arrays

@@ -7,16 +7,17 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..atomic import PathLike
-from ..columns import Columns, is_table
-from ..data import Dataset, TableRows
-from ..model import RBM
-from ..runs.file import load_run
-from ..runs.options import OPTIONS
-from ..runs.run import Run
-from ..samplers import Sampler
-from .driver import Conduct, carry_out
-from .request import Request
+from .atomic import PathLike
+from .columns import Columns, is_table
+from .data import Dataset, TableRows
+from .fitting import carry_out
+from .model import RBM
+from .runs.file import load_run
+from .runs.options import OPTIONS
+from .runs.run import Run
+from .samplers import Sampler
+from .training.driver import Conduct
+from .training.request import Request
 
 
 def train(
@@ -44,6 +45,8 @@ def train(
     optimizer: str | None = None,
     weight_decay: float | None = None,
     l1: float | None = None,
+    student: float | None = None,
+    student_scale: float | None = None,
     rounded: bool | None = None,
     preset: str | None = None,
     effort: float | None = None,
@@ -67,11 +70,17 @@ def train(
     Parameters
     ----------
     data : (rows, visible) array of 0/1, or of probabilities, which are drawn from at each use.
-        NaN is a gap. A DataFrame may also hold ids, words and a few whole numbers, as
+        NaN is a gap. A DataFrame may also hold numbers, words and ids, as
         docs/data-files.md describes. The run keeps its `columns`.
-    categorical : the names of columns whose every value is a level, or "all".
+    categorical, numeric : the names of columns whose every value is a level, and of columns of
+        measurements. Either may be "all".
+    ids : the names of columns to carry to the results and keep out of the model.
+    gaps : the codes for a missing cell, such as ["-", -99]. NaN and empty text are always gaps.
     weights : the name of a column of row weights, or a weight for each row. The sequences of an
         alignment from `read_table` are weighted at 80% identity, unless this is False.
+        A row with a weight is still one observation.
+    counts : the name of a column, or a whole number for each row. A row then stands for so many
+        observations.
     sampler : the source of negative samples. Each row of a batch has its own chain or ladder.
         "auto", the default, trains in rounds, and chooses what you leave open by held-out rows.
     sampler_options : options to lay over that sampler, such as {"chains": 4}.
@@ -99,7 +108,7 @@ def train(
         fallen to a fiftieth. The run ends on the mean of that stretch's models, which weighs
         separate modes right.
     preset : "auto" takes that preset's settings for a sampler of your choice.
-    effort : multiplies the work that "auto" may spend, which is at most about five minutes.
+    effort : multiplies the work that "auto" may spend, which is at most about two minutes.
     one_hot : False keeps "auto" from taking adjacent bits, of which exactly one is on in every row,
         as one categorical column. The run's `grouped` lists those that it took.
     check : at the end, compare the model's samples with the data, and warn of what is wrong. The
@@ -111,8 +120,9 @@ def train(
     init : a model to start from, or a run. With that run's sampler, its chains carry on, and so do
         the settings that you leave open, but for the number of updates.
     optimizer : "sgd" (the default), "momentum" or "adam", whose rate defaults to 0.003.
-    weight_decay, l1 : take weight_decay ΣW²/2 + l1 Σ|W| from the mean log-likelihood. Only
-        "auto" has any by default.
+    weight_decay, l1 : take weight_decay ΣW²/2 + l1 Σ|W| from the mean log-likelihood.
+    student, student_scale : take student Σ log(student_scale² + W²) / 2 from it too. This
+        heavy-tailed penalty shrinks small weights and spares large ones. "auto" chooses both.
     rounded : let the chains and the gradient use numbers rounded to 16 bits, which about halves a
         large update's time. The model keeps its floats. It applies to SGD with CD, PCD, PT or PTEE,
         and by default only "auto" does it.
@@ -174,7 +184,7 @@ def _rows(
     said = {k: v for k, v in (said | factors).items() if k not in numbers and v is not None}
     asks_for_table = any(np.size(value) and value is not False for value in said.values())
     if asks_for_table or is_table(data, columns):
-        from ..tables.frames import rows_of_frame  # which loads pandas
+        from .tables.frames import rows_of_frame  # which loads pandas
 
         rows = rows_of_frame(data, name, columns, said, numbers)
         return rows, rows.coding
