@@ -26,7 +26,7 @@ class Output:
     title: str
     caption: str
     reads: Sequence[str]  # the summary tables that it needs
-    module: str  # it may name that of another output, to show this study's runs in the same way
+    module: str
     experiments: Sequence[str] = ()  # whose runs it needs, if not all
 
     @property
@@ -49,8 +49,8 @@ def _outputs(files: Iterable[Path]) -> dict[str, Output]:
             for name, entry in entries.items():
                 if name in found:
                     raise StudyError(f"{file}: {found[name].folder} has an output '{name}' too")
-                entry = {"module": module_at(file.parent / kind / f"{name}.py")} | entry
-                found[name] = Output(name, kind, file.parent, **entry)
+                module = module_at(file.parent / kind / f"{name}.py")
+                found[name] = Output(name, kind, file.parent, module=module, **entry)
     return found
 
 

@@ -210,7 +210,7 @@ def _plain_units(coded: Coded, plain: dict[int, int], choices: Choices) -> np.nd
     may_be_spins = (
         coded.columns.lenient or not coded.columns.rows
     )  # a run of today has their levels
-    are_scaled = choices.binarize or grey_columns(cells, numeric, choices)
+    are_scaled = bool(choices.binarize or grey_columns(cells, numeric, choices))
     are_scaled = are_scaled or (may_be_spins and are_spins(cells, numeric))
     matrix = cells.matrix(positions)
     if matrix is None or not (are_scaled or all(0 <= low[at] <= high[at] <= 1 for at in positions)):

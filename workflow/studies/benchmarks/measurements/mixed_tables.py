@@ -46,17 +46,22 @@ class Quiz:
         asked = self.asked[self.words].to_numpy()
         return {"number_error": relative.mean(), "word_accuracy": hits[asked].mean()}
 
-    def filled_by(self, imputer: Any) -> pd.DataFrame:
-        """It gets standardised numbers and a column for each level, whose largest value wins."""
+    def filled_by(self, imputer: Any, one_hot: bool) -> pd.DataFrame:
+        """It gets standardised numbers, and a word as a column for each level or as a number."""
         table, known = pd.concat([self.training, self.rows]), self.training[self.numbers]
         parts = {name: (table[[name]] - known[name].mean()) / known[name].std() for name in known}
-        for name in self.words:
-            parts[name] = pd.get_dummies(table[name], dtype=float).mask(table[name].isna())
+        words = {name: table[name].astype("category").cat for name in self.words}
+        for name, word in words.items():
+            part = pd.get_dummies(table[name]) if one_hot else word.codes.to_frame(name)
+            parts[name] = part.astype(float).mask(table[name].isna())
         coded = pd.concat(parts, axis=1)
         coded[:] = imputer.fit_transform(coded.to_numpy())
-        filled = {name: coded[name].idxmax(axis=1) for name in self.words}
-        filled |= {n: coded[n, n] * known[n].std() + known[n].mean() for n in self.numbers}
-        return pd.DataFrame(filled).loc[self.rows.index]
+        filled = {n: coded[n, n] * known[n].std() + known[n].mean() for n in self.numbers}
+        for name, word in words.items():
+            cells, last = coded[name].to_numpy(), len(word.categories) - 1
+            codes = cells.argmax(axis=1) if one_hot else cells[:, 0].round().clip(0, last)
+            filled[name] = word.categories[codes.astype(int)]
+        return pd.DataFrame(filled, table.index).loc[self.rows.index]
 
 
 def needs(options: dict[str, Any]) -> Needs:
@@ -70,8 +75,8 @@ def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
         for seed in options["seeds"]:
             about, quiz = {"dataset": name, "seed": seed}, Quiz(table, numbers, seed)
             with warnings.catch_warnings(action="ignore"):
-                for model, imputer in _rivals(options, quiz, seed).items():
-                    yield about | {"model": model} | quiz.marks(quiz.filled_by(imputer))
+                for model, ways in _rivals(options, seed).items():
+                    yield about | {"model": model} | _best_marks(quiz, ways, seed)
                 run = train(quiz.training, seed=seed)
                 marks = quiz.marks(impute(run, quiz.rows))
                 drawn = sample(run, "auto", SAMPLES, seed)
@@ -84,16 +89,24 @@ def _obtained(source: dict[str, str], folder: Path) -> Path:
     return folder / source["path"]
 
 
-def _rivals(options: dict[str, Any], quiz: Quiz, seed: int) -> dict[str, Any]:
-    """The number of neighbours is chosen by a quiz among the training rows."""
-    trial = Quiz(quiz.training, quiz.numbers, seed)
-    neighbours = min(
-        (KNNImputer(n_neighbors=count) for count in options["neighbours"]),
-        key=lambda imputer: trial.marks(trial.filled_by(imputer))["number_error"],
-    )
+def _rivals(options: dict[str, Any], seed: int) -> dict[str, list[tuple[Any, bool]]]:
+    """The ways to run each: its imputer, and whether that gets the words one-hot."""
     trees = HistGradientBoostingRegressor(max_iter=50, max_depth=3, min_samples_leaf=10)
     boosted = IterativeImputer(trees, max_iter=3, skip_complete=True, random_state=seed)
-    return {"nearest neighbours": neighbours, "boosted trees": boosted}
+    neighbours = [KNNImputer(n_neighbors=count) for count in options["neighbours"]]
+    return {
+        "nearest neighbours": [(imputer, True) for imputer in neighbours],
+        "boosted trees": [(boosted, False), (boosted, True)],
+    }
+
+
+def _best_marks(quiz: Quiz, ways: list[tuple[Any, bool]], seed: int) -> dict[str, float]:
+    """A quiz among the training rows chooses one way for the numbers, and one for the words."""
+    trial = Quiz(quiz.training, quiz.numbers, seed)
+    tried = pd.DataFrame([trial.marks(trial.filled_by(*way)) for way in ways])
+    chosen = {"number_error": tried["number_error"].idxmin(), "word_accuracy": tried["word_accuracy"].idxmax()}
+    marks = {at: quiz.marks(quiz.filled_by(*ways[at])) for at in {*chosen.values()}}
+    return {name: marks[at][name] for name, at in chosen.items()}
 
 
 def _of_samples(quiz: Quiz, drawn: pd.DataFrame) -> dict[str, float]:
