@@ -123,7 +123,7 @@ def _tried(text: str, dialect: Dialect, names: set[str]) -> tuple[float, Dialect
     if 2 * widths[1] <= (total := widths.total()) and dialect.delimiter != WHITESPACE:
         del widths[1]  # the rows may be ragged
     if (width := max(widths, key=lambda each: (widths[each], each), default=1)) == 1:
-        return 0.01 + bonus * (len(first) == 1), dialect, found
+        return 0.01 + 2 * bonus * (len(first) == 1), dialect, found
     found, share = split(text, dialect, width), widths[width] / total
     last = Row(0, found.cells(-1) if len(found.rows) else ["no row"])
     are_numbers = len(last.holding(str)) <= len(last.meanings) / 10
