@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from tempered_rbm import PCD, ais, exact_log_z, impute, load_run, log_likelihood, train
+from tempered_rbm.auto import recipe
 from tempered_rbm.data import Dataset, binarize, permutation
 from tempered_rbm.estimator import TemperedRBM
 from tempered_rbm.runs.rounds import end_of, last_judged, last_kept, last_trained
@@ -121,6 +122,15 @@ def test_many_patterns_are_all_learned():
     run = train(data, **OPEN)
     found = log_likelihood(run.model, fresh, ais(run, steps=300).high).mean()
     assert generator_score(fresh, 60, noise) - 2 < found < generator_score(fresh, 60, noise)
+
+
+def test_a_round_that_diverges_is_abandoned_unless_the_rate_was_given(monkeypatch):
+    monkeypatch.setattr(recipe, "HIGHEST_RATE", 1e6)
+    monkeypatch.setattr(recipe, "_total_variance", lambda _: 1e-4)
+    run = train(DATA, **SHORT)
+    assert run.finished and not run.rounds[1].measured and np.abs(run.model.weights).max() < 50
+    with pytest.raises(FloatingPointError):
+        train(DATA, learning_rate=6e5, **SHORT)
 
 
 def test_what_the_caller_fixes_stays_fixed():

@@ -49,8 +49,8 @@ def ais(
     runs : the number of independent annealing runs.
     steps : of each run. They shorten towards β = 1.
     reference : the start. "mixture" is the model's own modes; where those describe it
-        poorly, they only check an estimate from the data's clusters. "base_rate" is independent
-        units with the data's means alone, which can miss separate modes without a sign.
+        poorly, they only check an estimate from the data's clusters or base rates. "base_rate" is
+        independent units with the data's means alone, which can miss separate modes without a sign.
     schedule : the inverse temperatures, rising from 0 to 1, in place of `steps`.
 
     Examples

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..data import Summary
+from ..data import Dataset, Summary
 from ..kernels import portable
 from ..kernels.layout import new_network
 from ..kernels.randomness import Stream, stream_key
@@ -34,6 +35,7 @@ _CLOSE = 0.3  # the share of effective runs from which a mixture describes its m
 _PROBES, _PROBE_STEPS = 48, 300
 _SEPARATE = 0.35  # of their start, which the probes remember at their end
 _TRACE = 0.6  # deviations of the distances; chance gives 1 / √_PROBES
+_CLEARLY = 1.5  # nats; longer annealing gains more from base rates than from clusters
 _LEFT_OUT = 0.05  # of the modes' mass
 _FEW_MODES = 16  # that a search from random states can be trusted to find
 _MIXING_MODES = 128  # are enough where Gibbs steps move among them
@@ -48,7 +50,7 @@ class Reference(NamedTuple):
     mixes: bool  # whether they keep no clear trace of it, which noisy columns would hide there
     crowded: bool  # whether there are more separate modes than the mixture holds
     blind: bool  # whether it has many, and no rows showed the search where they lie
-    broad: Units | Components  # the data's clusters or, where they are unknown, its base rates
+    broad: Units | Components  # the start for a model that its modes describe poorly
     work: float  # that all this took, in seconds of a typical core
 
     @property
@@ -114,7 +116,7 @@ def fit_reference(
     masses = np.bincount(pilots.origins, portable.softmax(pilots.log_zs), count)
     mixture = mixture_of(modes, portable.log(masses), _EVEN)
     a_step = partial(seconds_a_step, model.visible, model.hidden)
-    return Reference(
+    reference = Reference(
         modes=modes,
         mixture=mixture,
         pilots=pilots,
@@ -123,9 +125,16 @@ def fit_reference(
         mixes=mixes,
         crowded=separate and left_out > _LEFT_OUT,
         blind=separate and count > _FEW_MODES and not (summary and summary.shows_modes),
-        broad=_broad(model, summary),
+        broad=base_rates(model, summary),
         work=(runs + _PILOTS) * len(betas) * a_step(count)
         + (60 * searches + _PROBES * _PROBE_STEPS) * a_step(),
+    )
+    if reference.close or mixes or not (summary and summary.clusters):
+        return reference
+    starts = base_rates(model, summary), mixture_of_clusters(new_network(model), summary.clusters)
+    return reference._replace(
+        broad=starts[_tighter_by(model, starts, pilots.rows, threads) > _CLEARLY],
+        work=reference.work + 2 * _PROBES * _PROBE_STEPS * a_step(),
     )
 
 
@@ -149,10 +158,19 @@ def _mixing(model: RBM, modes: Modes, threads: int) -> tuple[float, float]:
     return float(1 - own / usual), float((usual - own) / (distances.std() + 1e-9))
 
 
-def _broad(model: RBM, summary: Summary | None) -> Units | Components:
-    if summary and summary.clusters:
-        return mixture_of_clusters(new_network(model), summary.clusters)
-    return base_rates(model, summary)
+def _tighter_by(
+    model: RBM, starts: tuple[Units, Components], rows: NDArray[np.uint8], threads: int
+) -> float:
+    """Return by how much the second start bounds log Z more tightly, in reverse from these rows.
+
+    Forward runs could not tell, since they look precise when they miss a cluster.
+    """
+    ends = Dataset(rows, widths=model.widths)
+    one, other = (
+        anneal(model, start, schedule_for(start, _PROBE_STEPS), _PROBES, 1, ends, threads).log_zs
+        for start in starts
+    )
+    return float((one - other).mean())
 
 
 def base_rates(model: RBM, summary: Summary | None) -> Units:

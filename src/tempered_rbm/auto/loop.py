@@ -15,6 +15,7 @@ from .recipe import HIGHEST_RATE, rounded
 GIBBS = PCD(2)
 _FOR_A_TRIAL, _FOR_TRIALS, _FOR_THE_END = 0.05, 0.35, 0.15  # shares of the budget
 _TRIAL_UPDATES, _TELLING_UPDATES = 2500, 350  # the most, and the fewest that compare settings
+_LADDER_UPDATES = 7000  # the most of a long run with a ladder
 _FULL = 0.9  # the share of active hidden units from which the long run gets more
 _SPARE_UNITS = 8  # for groups of rows that are too small to count as clusters
 _OVERFITS = 0.1  # the training rows' lead, as a share of the gain over independent units
@@ -35,6 +36,8 @@ def beats(new: Round, old: Round, rows: float = math.inf) -> bool:
 
     `rows` is the number of held-out observations. A score of training rows has no such noise.
     """
+    if not (new.measured and old.measured):  # one has diverged
+        return new.measured
     noise = _EVIDENCE / rows + new.error + old.error
     return new.score > old.score + (-noise if new.favoured else noise)
 
@@ -59,7 +62,7 @@ class Loop:
         if clusters := self._clusters(lead):
             yield clusters
         long = yield self._long(lead)
-        if last := self._last(long):
+        if last := self._last(lead, long):
             yield last
 
     def after(self, rounds: Sequence[Round]) -> Round | None:
@@ -94,10 +97,8 @@ class Loop:
     def _sampler_and_rate(self, first: Round) -> Steps:
         """Chains that lag need a ladder or, if that costs too much, a lower rate."""
         lags = first.autocorrelation > STUCK or first.corrected > _BADLY_WEIGHTED
-        ladder = replace(first, move="ladder", ladder=True, favoured=first.kept)
-        at_full_size = self._sized(replace(ladder, hidden=self.recipe.hidden), _FOR_A_TRIAL)
-        is_affordable = at_full_size.updates >= _TELLING_UPDATES or "updates" in self.plan.fixed
-        if lags and is_affordable and not first.ladder:
+        if lags and self._affords_a_ladder(first):
+            ladder = replace(first, move="ladder", ladder=True, favoured=first.kept)
             return (yield self._sized(ladder, _FOR_A_TRIAL))
         return (yield from self._search(first, "slower" if lags or not first.kept else "faster"))
 
@@ -119,7 +120,8 @@ class Loop:
         if move == "weaker" and not self._overfits(lead):
             factor *= factor
         change: dict[str, Any] = {name: rounded(getattr(lead, name) * factor)}
-        trial = replace(lead, move=move, favoured=False, **change)
+        # If the penalty has switched off every unit, a tie says only that it is still too strong.
+        trial = replace(lead, move=move, favoured=move == "weaker" and not lead.active, **change)
         misleads = {
             "stronger": not self._overfits(lead),
             "weaker": self._long(lead).hidden > 2 * lead.hidden,
@@ -130,25 +132,23 @@ class Loop:
         return trial if is_open and has_room and not misleads else None
 
     def _long(self, lead: Round) -> Round:
-        """Return the best sibling with the rest of the budget and, if it was full, more units."""
-        grows = lead.move != "init" and not lead.ladder and lead.active > _FULL * lead.hidden
-        favoured = self._best.move != "independent"
-        long = replace(lead, move="long", favoured=favoured)
-        drifts = lead.autocorrelation > STUCK and not lead.ladder
-        if grows:
-            long = replace(long, hidden=min(self.recipe.hidden, (2 if drifts else 4) * lead.hidden))
+        """Return the best sibling with the rest of the budget, at a rate that suits its length."""
+        long = replace(lead, move="long", favoured=self._best.move != "independent")
         left = 1 - self._spent if "updates" in self.plan.fixed else max(1 - self._spent, 0.5)
-        long = self._sized(long, (1 - _FOR_THE_END) * left, AMPLE_UPDATES)
+        share = (1 - self._end_share) * left
+        if (lead.ladder or lead.corrected) and self._affords_a_ladder(lead):
+            return self._sized(replace(long, ladder=True), share, _LADDER_UPDATES)
+        drifts = lead.autocorrelation > STUCK
+        if lead.move != "init" and lead.active > _FULL * lead.hidden:
+            long = replace(long, hidden=min(self.recipe.hidden, (2 if drifts else 4) * lead.hidden))
+        long = self._sized(long, share, AMPLE_UPDATES)
+        ratio = _TRIAL_UPDATES / max(long.updates, _TRIAL_UPDATES)
+        if drifts:  # the weights of modes move at the rate itself
+            return self._scaled(long, "learning_rate", ratio)
+        if lead.learning_rate > self.recipe.learning_rate and not self._overfits(lead):
+            return self._scaled(long, "learning_rate", 0.8)  # there is far to go
         # The noise that the weights gather grows with the updates and the square of the rate.
-        shorter = _TRIAL_UPDATES / max(long.updates, _TRIAL_UPDATES)
-        factor = math.sqrt(shorter)
-        if lead.ladder and "sampler" not in self.plan.fixed:
-            factor = 1.0  # sharp modes need large weights, and the ladder keeps up
-        elif drifts:
-            factor = shorter  # the weights of modes drift at the rate itself
-        elif lead.learning_rate > self.recipe.learning_rate and not self._overfits(lead):
-            factor = 0.8  # there is far to go, and enough rows to go there
-        return self._scaled(long, "learning_rate", factor)
+        return self._scaled(long, "learning_rate", math.sqrt(ratio))
 
     def _clusters(self, lead: Round) -> Round | None:
         """Return the data's mixture as a round, if that mixture scores above the best model."""
@@ -158,23 +158,27 @@ class Loop:
             return None
         favoured = self._best.move == "independent"
         clusters = replace(lead, move="clusters", hidden=hidden, updates=0, favoured=favoured)
-        mixture = replace(clusters, score=self.mixture_score(), error=0.0)
+        mixture = replace(clusters, measured=True, score=self.mixture_score(), error=0.0)
         return clusters if beats(mixture, self._best, self.judges) else None
 
-    def _last(self, long: Round) -> Round | None:
+    def _last(self, lead: Round, long: Round) -> Round | None:
         """Return a round at a low rate, if chains are stuck or the held-out rows are needed."""
         best, fixed = self._best, self.plan.fixed
         has_learnt = best.move != "independent"
-        is_stuck = best.autocorrelation > STUCK or best.corrected > 0 or long.ladder
+        is_stuck = long.ladder or any(
+            r.autocorrelation > STUCK or r.corrected for r in (best, lead)
+        )
         on_all_rows = self.recipe.ends_on_all_rows and has_learnt
         if not (on_all_rows or (is_stuck and has_learnt) or "updates" in fixed):
             return None
-        move, share = "all_rows" if on_all_rows else "settle", _FOR_THE_END
+        move, share = "all_rows" if on_all_rows else "settle", self._end_share
         last = replace(long, move=move, hidden=best.hidden, modes=best.modes, ladder=is_stuck)
         last = self._sized(last, 1 - self._spent if "updates" in fixed else share)
         if is_stuck and not self._overfits(best):
             last = self._scaled(last, "student", 1 / 10)  # so that sharp modes are not blurred
-        if last.ladder == long.ladder or best.autocorrelation <= STUCK:
+        is_slow_already = lead.autocorrelation > STUCK and not long.ladder
+        has_much_to_learn = is_stuck and share > _FOR_THE_END
+        if not (is_slow_already or has_much_to_learn):
             last = self._scaled(last, "learning_rate", 1 / 3)
         return replace(last, favoured=has_learnt) if last.updates else None
 
@@ -205,12 +209,25 @@ class Loop:
         updates = share * self.recipe.budget / self.seconds_an_update(planned)
         return replace(planned, updates=math.ceil(min(updates, most * settings.effort)))
 
+    def _affords_a_ladder(self, lead: Round) -> bool:
+        """Whether it is the loop's to choose, and a trial at full size would be long enough."""
+        trial = self._sized(replace(lead, ladder=True, hidden=self.recipe.hidden), _FOR_A_TRIAL)
+        is_enough = trial.updates >= _TELLING_UPDATES or "updates" in self.plan.fixed
+        return is_enough and "sampler" not in self.plan.fixed
+
     def _scaled(self, planned: Round, name: str, factor: float) -> Round:
         change: dict[str, Any] = {name: rounded(getattr(planned, name) * factor)}
         return planned if name in self.plan.fixed else replace(planned, **change)
 
     def _overfits(self, measured: Round) -> bool:
-        return measured.overfit > _OVERFITS * (measured.score - self.done[0].score)
+        gain = measured.score - self.done[0].score
+        return measured.active > 0 and measured.overfit > _OVERFITS * gain
+
+    @property
+    def _end_share(self) -> float:
+        """The last round's share of the budget, which grows with the rows that it takes in."""
+        whole = self.plan.all_rows or self.plan.data
+        return min(max(_FOR_THE_END, 2.5 * (1 - self.plan.data.rows / whole.rows)), 0.5)
 
     @property
     def _best(self) -> Round:

@@ -1,11 +1,12 @@
 """What "auto" derives from the data at the start: held-out rows, size, rate, penalty and budget."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from ..data import Dataset, Summary
 from ..kernels import portable
-from ..runs.rounds import Recipe
+from ..runs.rounds import CHOSEN, Recipe
 from ..runs.run import Run
 from ..training.request import Request
 from ..training.settings import Choices, Plan, divided, fixed_by, settled
@@ -15,7 +16,7 @@ _SECONDS_IF_SMALL, _MOST_SECONDS = 8, 120
 _BITS_A_SECOND, _BITS_A_SECOND_IF_TINY = 12_000, 200
 _FEWEST_HIDDEN, _MOST_HIDDEN, _MOST_TRIAL_HIDDEN, _ONLINE_HIDDEN = 64, 768, 256, 128
 _BATCH, HIGHEST_RATE = 128, 4.0
-_DEGREES, _MOST_STUDENT = 4, 0.015  # of freedom of the prior; a tiny table gets fewer
+_DEGREES, _TINY = 4, 40  # rows × student; with fewer rows than _TINY it would outweigh them all
 _FEW_LEVELS = 5
 _OF_NOISE = 0.57  # the penalty's pull on small weights, as a share of that of chance correlations
 
@@ -23,32 +24,34 @@ _OF_NOISE = 0.57  # the penalty's pull on small weights, as a share of that of c
 def planned_in_rounds(chosen: Choices, request: Request, saved: Run | None) -> Plan:
     """Return the plan of a run of "auto". That of a saved run comes from its file."""
     whole, fixed = chosen.data, fixed_by(request, saved)
+    recipe = saved._recipe if saved else None
+    if saved and recipe:  # whose settings say 0 once its model has learnt from the held-out rows
+        saved = replace(saved, settings=replace(saved.settings, held_out=recipe.held_out))
     if request.validation or request.init or saved or whole.observations < _TOO_FEW:
         data, held_out = divided(whole, request, saved)
     else:
         data, held_out = whole.split(_rows_to_hold_out(whole))
-    options = chosen.options
-    if saved and saved._recipe:
-        recipe = saved._recipe
-    else:
-        # Held-out rows are needed in the end if rows are few, or if they took many copies along.
-        needs_all = whole.observations < _SMALL or "all_rows" in fixed
-        needs_all |= data is not whole and whole.observations < 0.9 * whole.rows
-        given = {name: options[name] for name in options if not saved or name in fixed}
-        defaults = _first_options(data, options.get("batch_size"), options.get("effort", 1)) | given
-        options = defaults | options
-        recipe = Recipe(
-            ladder=chosen.sampler,
-            hidden=defaults["hidden"],
-            trial_hidden=defaults["hidden"] if "hidden" in fixed else _halved(defaults["hidden"]),
-            learning_rate=defaults["learning_rate"],
-            student=defaults["student"],
-            student_scale=defaults["student_scale"],
-            budget=options.get("effort", 1) * _budget(data),
-            ends_on_all_rows=needs_all and data is not whole,
-            earlier_rounds=len(saved.rounds) if saved else 0,
-        )
-    settings = settled(chosen._replace(options=options), request, saved, data, held_out)
+    if not recipe:
+        # A saved run is then an earlier release's, and what that chose is chosen anew.
+        stale = {*CHOSEN, "weight_decay", "l1"} - fixed - {"updates"} if saved else set()
+        given = {name: value for name, value in chosen.options.items() if name not in stale}
+        defaults = _first_options(data, given.get("batch_size"), given.get("effort", 1))
+        chosen = chosen._replace(options=defaults | given)
+    settings = settled(chosen, request, saved, data, held_out)
+    # Held-out rows are needed in the end if rows are few, or if they took many copies along.
+    needs_all = whole.observations < max(_SMALL, 0.9 * whole.rows) or "all_rows" in fixed
+    recipe = recipe or Recipe(
+        ladder=chosen.sampler,
+        hidden=settings.hidden,
+        trial_hidden=settings.hidden if "hidden" in fixed else _halved(settings.hidden),
+        learning_rate=settings.learning_rate,
+        student=settings.student,
+        student_scale=settings.student_scale,
+        budget=settings.effort * _budget(data),
+        held_out=settings.held_out,
+        ends_on_all_rows=needs_all and data is not whole,
+        earlier_rounds=len(saved.rounds) if saved else 0,
+    )
     all_rows = whole if recipe.ends_on_all_rows else None
     return Plan(data, held_out, chosen.sampler, settings, fixed, recipe, all_rows)
 
@@ -89,7 +92,10 @@ def _first_options(data: Dataset, batch_size: int | None, effort: float) -> dict
     pull = _OF_NOISE * variance / data.units * (2 * math.sqrt(ratio) + ratio) / 4
     # A rare level needs large weights, which move seldom. So it gets a wider and flatter prior.
     rarity = max(1, data.units / len(data.widths) / _FEW_LEVELS)
-    student, pull = rarity * rarity * min(_DEGREES / rows, _MOST_STUDENT), pull / rarity
+    student, pull = (
+        rarity * rarity * min(_DEGREES / rows, _DEGREES * rows / (_TINY * _TINY)),
+        pull / rarity,
+    )
     wanted = min(4 * data.units, 0.8 * rows, _MOST_HIDDEN)
     rate = min(HIGHEST_RATE, 64 / variance) * min(1, (batch_size or _BATCH) / _BATCH)
     return {

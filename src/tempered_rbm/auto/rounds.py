@@ -72,7 +72,14 @@ class Rounds:
     def advance(self, goal: float) -> None:
         """Train for a moment, at most up to update `goal`."""
         assert self._schedule
-        self._schedule.advance(goal - self._run.updates)
+        try:
+            self._schedule.advance(goal - self._run.updates)
+        except FloatingPointError:
+            if "learning_rate" in self._plan.fixed:
+                raise
+            # The rate was the loop's own choice, so only this round is lost.
+            rounds, self._schedule = self._run.rounds, None
+            self._run = replace(self._run, updates=end_of(rounds, len(rounds)))
         self._go_on()
 
     def run(self) -> Run:
@@ -108,7 +115,7 @@ class Rounds:
         last = replace(last, updates=saved.updates - end_of(saved.rounds, len(done)))
         return replace(
             saved,
-            settings=replace(saved.settings, validation=self._plan.settings.validation),
+            settings=self._plan.settings,
             rounds=(replace(first, score=self._independent_score()), *done, last),
             validation=saved.validation if self._plan.held_out else (),
             _state={k: array for k, array in saved._state.items() if not k.startswith(_CURRENT)},

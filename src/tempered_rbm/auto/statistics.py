@@ -3,6 +3,7 @@
 A margin is the larger of what noise explains and what is too small to matter.
 """
 
+import math
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -49,7 +50,9 @@ def compared(samples: Samples, data: Dataset, rows: Rows) -> tuple[Statistic, ..
     """Return the worst-matched statistic of each kind. `rows` are some of the data's."""
     means = samples.weights @ samples.rows
     # The known cells alone may be no fair sample of a column.
-    usual, count = (rows.mean(axis=0), len(rows)) if data.gap_steps else (data.means, data.rows)
+    usual = rows.mean(axis=0) if data.gap_steps else data.means
+    count = min(data.observations, len(rows)) if data.gap_steps else data.observations
+    rows = rows[: math.ceil(count)]  # since copies and weights add no evidence
     of_data = _Moments(usual, usual * (1 - usual), count)
     of_model = _Moments(means, means * (1 - means), samples.size)
     columns = np.arange(data.units)[:, None]

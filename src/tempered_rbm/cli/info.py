@@ -55,8 +55,9 @@ def rounds_table(saved: Run) -> tuple[str, list[list[str]]]:
     rows = [["Round", "Tried", "Hidden units", "Updates", "Likelihood", "Outcome"]]
     for number, each in enumerate(saved.rounds):
         score, outcome = f"{each.score:.2f}", "kept" if each.kept else "dropped"
+        is_current = number == len(saved.rounds) - 1 and not saved.finished
         if not each.measured:
-            score, outcome = "", "under way"
+            score, outcome = "", "under way" if is_current else "abandoned"
         elif not is_judged(saved.rounds, number):
             score = "not held out"
         hidden = f"{each.hidden:,}" if number else "0"

@@ -39,6 +39,7 @@ class Recipe:
     student: float
     student_scale: float
     budget: float  # in seconds of a typical core
+    held_out: int  # rows of the data
     ends_on_all_rows: bool
     earlier_rounds: int = 0  # that an earlier release made
 

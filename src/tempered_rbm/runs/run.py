@@ -197,7 +197,9 @@ class Run:
             return False
         *trials, long = self.rounds[: moves.index("long") + 1]
         gain = long.score - trials[0].score
-        is_clear = long.score - max(each.score for each in trials) > _CLEAR_GAIN * (1 + gain)
+        is_clear = long.score - max(r.score for r in trials if r.measured) > _CLEAR_GAIN * (
+            1 + gain
+        )
         has_room = long.updates < AMPLE_UPDATES and long.overfit < _OVERFITTING * gain
         return long.kept and is_clear and has_room
 

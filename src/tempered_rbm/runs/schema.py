@@ -60,6 +60,7 @@ RECIPE = {
     "student": "student",
     "student_scale": "student_scale",
     "budget": "budget",
+    "held_out": "held_out",
     "ends_on_all_rows": "ends_on_all_rows",
     "earlier_rounds": "earlier_rounds",
 }

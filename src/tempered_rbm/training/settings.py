@@ -236,6 +236,8 @@ def refuse_another_run(saved: Run, plan: Plan, request: Request, path: object) -
     theirs = identity(plan.sampler if "sampler" in chosen else saved.sampler, saved.settings)
     ours = identity(plan.sampler, plan.settings)
     changed = [name for name in ours if name in theirs and theirs[name] != ours[name]]
+    if saved.rounds:  # its settings are those of its best round, which a request need not repeat
+        changed = [name for name in changed if name not in OPTIONS or name in request.fixed]
     chose_rows = saved.rounds and (saved.finished or saved.settings.held_out)
     if "validation" in changed and chose_rows and not request.validation:
         changed.remove("validation")
