@@ -11,7 +11,7 @@ from benchmarks.race.course import Course
 from benchmarks.race.legs import Point
 from tempered_rbm import RBM, train
 from tempered_rbm.auto.rounds import Rounds
-from tempered_rbm.data import TableRows
+from tempered_rbm.data.dataset import TableRows
 from workflow.plan.digests import AUTO, CORE, code_digest
 
 NAME = "tempered-rbm"

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .atomic import PathLike
 from .columns import Columns, is_table
-from .data import Dataset, TableRows
+from .data.dataset import Dataset, TableRows
 from .fitting import carry_out
 from .model import RBM
 from .runs.file import load_run

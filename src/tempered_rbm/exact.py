@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks, visible
-from .gaps import free_energies
+from .data.gaps import free_energies
 from .kernels.enumeration import MAX_EXPONENT, add_log_normalisers
 from .model import RBM, Doubles, log_sum_exp
 

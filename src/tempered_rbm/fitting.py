@@ -12,7 +12,7 @@ import numpy as np
 
 from . import checks
 from .atomic import sole_writer
-from .data import Dataset
+from .data.dataset import Dataset
 from .kernels.portable import on_threads
 from .runs.advice import grouping_note
 from .runs.file import load_run, save_run

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .clusters import Clusters
-from .data import Dataset, Summary
+from .data.dataset import Dataset
+from .data.summary import Summary
 from .kernels import portable, visible
 from .kernels.layout import Floats, Layer, Network, untiled
 from .kernels.likeness import find_leaders, padded

@@ -1,6 +1,5 @@
 """The quick ways through `partial_fit` and `score_samples` give the answers of the plain ways."""
 
-import copy
 import hashlib
 import pickle
 import tracemalloc
@@ -13,7 +12,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from tempered_rbm import CD, PCD, PT
+from tempered_rbm import CD, PT
 from tempered_rbm.estimator import TemperedRBM
 
 ROWS = (np.arange(60 * 7).reshape(60, 7) ** 2 % 11 < 4).astype(float)
@@ -23,10 +22,6 @@ LEARNED = "components_", "intercept_visible_", "intercept_hidden_", "h_samples_"
 def assert_same(one, other):
     for name in LEARNED:
         assert_array_equal(getattr(one, name), getattr(other, name), strict=True)
-
-
-def flip(rbm, name):
-    getattr(rbm, name)[0] = 1 - getattr(rbm, name)[0]
 
 
 def diverge(rbm):
@@ -42,46 +37,18 @@ def interrupt(rbm):
         rbm.partial_fit(ROWS[:5])
 
 
-CHANGES = [
-    *(lambda rbm, name=name: flip(rbm, name) for name in LEARNED),
-    lambda rbm: setattr(rbm, "components_", rbm.components_.astype(np.float32)),
-    lambda rbm: delattr(rbm, "intercept_hidden_"),
-    lambda rbm: rbm.partial_fit(ROWS[:3]),
-    lambda rbm: copy.copy(rbm).partial_fit(ROWS[:5]),
-    lambda rbm: rbm.fit(ROWS),
-    diverge,
-    interrupt,
-    *(
-        lambda rbm, change=change: rbm.set_params(**change)
-        for change in (
-            {"learning_rate": 0.3},
-            {"batch_size": 4},
-            {"weight_decay": 0.1},
-            {"l1": 0.1},
-            {"optimizer": "adam"},
-            {"centred": True},
-            {"sampler": PCD(3)},
-        )
-    ),
-]
-
-
 @pytest.mark.parametrize(
     "options",
     [{}, {"centred": True}, {"sampler": CD(1)}, {"sampler": PT(3, reference="base_rate")}],
     ids=["pcd", "centred", "cd", "pt"],
 )
-def test_a_kept_loop_equals_a_new_one_whatever_changes_in_between(options):
-    kept, rebuilt = (TemperedRBM(5, random_state=0, **options) for _ in range(2))
-    for change in CHANGES[:11] if options else CHANGES:  # others would compile more loops
-        for batch in np.split(ROWS[:15], 3):
-            rebuilt = pickle.loads(pickle.dumps(rebuilt)).partial_fit(batch)
-            assert_same(kept.partial_fit(batch), rebuilt)
-        rebuilt = pickle.loads(pickle.dumps(rebuilt))
-        change(kept), change(rebuilt)
-    assert_same(
-        kept.partial_fit(ROWS[:5]), pickle.loads(pickle.dumps(rebuilt)).partial_fit(ROWS[:5])
-    )
+def test_neither_pickling_nor_a_failed_update_changes_what_follows(options):
+    plain, troubled = (TemperedRBM(5, random_state=0, **options) for _ in range(2))
+    for batch in np.split(ROWS[:15], 3):
+        troubled = pickle.loads(pickle.dumps(troubled)).partial_fit(batch)
+        diverge(troubled)
+        interrupt(troubled)
+        assert_same(plain.partial_fit(batch), troubled)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +102,7 @@ def wide(units, hidden, dtype=float, order="C"):
 def test_the_pseudo_likelihood_is_that_of_two_free_energies(
     form, dtype, order, density, monkeypatch
 ):
-    monkeypatch.setattr("tempered_rbm.estimator._CELLS_AT_ONCE", 100)
+    monkeypatch.setattr("tempered_rbm.estimator.scores._CELLS_AT_ONCE", 100)
     rbm, random = wide(200, 4, dtype, order), np.random.default_rng(2)
     rows = (random.random((60, 200)) < density) * random.choice([1, 0.25], (60, 200))
     flipped, cells = rows.copy(), (np.arange(60), np.random.RandomState(1).randint(0, 200, 60))

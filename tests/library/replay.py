@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 import oracle
 
-from tempered_rbm.data import Dataset
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.kernels import layout
 from tempered_rbm.kernels.randomness import Stream
 

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import CD, PCD, PT, PTEE, ais, reverse_ais, train
 from tempered_rbm.annealing.reference import surveyed
-from tempered_rbm.data import Dataset
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.kernels import layout
 from tempered_rbm.kernels.randomness import Stream
 

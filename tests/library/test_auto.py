@@ -11,7 +11,8 @@ from scipy import sparse
 
 from tempered_rbm import PCD, ais, exact_log_z, impute, load_run, log_likelihood, train
 from tempered_rbm.auto import recipe
-from tempered_rbm.data import Dataset, binarize, permutation
+from tempered_rbm.data import binarize, permutation
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.estimator import TemperedRBM
 from tempered_rbm.runs.rounds import end_of, last_judged, last_kept, last_trained
 

@@ -12,7 +12,7 @@ from library.support import clustered_rows, random_model
 from tempered_rbm import CD, RBM, load_run, train
 from tempered_rbm.auto.check import check_fit
 from tempered_rbm.auto.statistics import Samples, compared
-from tempered_rbm.data import Dataset
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.runs.advice import FitCheck, fit_advice
 from tempered_rbm.runs.file import save_run
 

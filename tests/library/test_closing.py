@@ -12,7 +12,8 @@ from scipy.special import softmax
 
 from tempered_rbm import RBM, exact_log_z, load_run, log_likelihood, train
 from tempered_rbm.auto import closing
-from tempered_rbm.data import Dataset, binarize
+from tempered_rbm.data import binarize
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.runs.file import save_run
 from tempered_rbm.runs.rounds import last_judged
 

@@ -28,7 +28,7 @@ from tempered_rbm import (
 )
 from tempered_rbm.auto.check import check_fit
 from tempered_rbm.cli.verdict import verdict
-from tempered_rbm.data import Dataset
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.fitting import carry_out
 from tempered_rbm.kernels import visible as portable_visible

@@ -7,7 +7,8 @@ from library.support import assert_mean, binary_rows, flat, random_model
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import CD, PCD, PT, PTEE, exact_log_z, log_likelihood, train
-from tempered_rbm.data import Dataset, binarize
+from tempered_rbm.data import binarize
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
 from tempered_rbm.samplers import Exact

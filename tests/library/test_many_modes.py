@@ -11,7 +11,8 @@ from tempered_rbm import RBM, ais, sample
 from tempered_rbm.annealing.reference import fit_reference
 from tempered_rbm.annealing.validation import measured
 from tempered_rbm.auto.correction import corrected
-from tempered_rbm.data import Dataset, binarize
+from tempered_rbm.data import binarize
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.kernels.layout import new_network
 from tempered_rbm.modes import MOST_MODES, survey
 

@@ -4,8 +4,8 @@ import ast
 import doctest
 import importlib
 import importlib.util
+import re
 import shutil
-from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import pytest
 from library.support import output_of, python
 
 import tempered_rbm
+from workflow.plan import digests
 
 ROOT = Path(tempered_rbm.__file__).parent
 MODULES = {
@@ -34,23 +35,44 @@ def imports(module):
             yield from (name if name in MODULES else source for name in names)
 
 
-def test_no_two_packages_import_each_other():
-    graph = defaultdict(set)
-    for module in set(MODULES) - {"tempered_rbm"}:
-        for other in set(imports(module)) & set(MODULES) - {"tempered_rbm"}:
-            ours, theirs = module.split(".")[1], other.split(".")[1]
-            graph[ours] |= {theirs} - {ours}
-    assert "engine" in graph["training"]
-    TopologicalSorter(graph).prepare()  # raises on a cycle
+PAGE = (ROOT.parents[1] / "docs/architecture.md").read_text("utf-8")
+TABLE = re.findall(r"^\| (`.*?) \|", PAGE.partition("## The workflow")[0], re.MULTILINE)
+PARTS = re.findall(r"`(\w+)/?`", " ".join(TABLE))
+# The package's own two files only name the others, and the page names the model's import.
+GRAPH = {
+    module: set(imports(module)) & set(MODULES) - {module, "tempered_rbm"}
+    for module in set(MODULES) - {"tempered_rbm", "tempered_rbm.__main__"}
+}
+GRAPH["tempered_rbm.model"].remove("tempered_rbm.tables.frames")
 
 
-def test_a_run_with_given_settings_and_its_ais_load_nothing_of_auto(tmp_path):
+def test_a_part_imports_only_those_that_the_architecture_page_lists_before_it():
+    place = {module: PARTS.index(module.split(".")[1]) for module in GRAPH}
+    assert len({*place.values()}) == len(PARTS)
+    assert [(a, b) for a in GRAPH for b in GRAPH[a] if place[b] > place[a]] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    assert "tempered_rbm.tables.kinds" in GRAPH["tempered_rbm.tables.coding"]
+    TopologicalSorter(GRAPH).prepare()  # raises on a cycle
+
+
+def test_the_workflow_has_the_core_of_the_architecture_page():
+    assert {path.stem for path in digests.CORE} - {"__pycache__"} == {*PARTS[: PARTS.index("auto")]}
+
+
+def test_a_run_with_given_settings_its_file_and_its_ais_load_only_the_core(tmp_path):
     script = (
-        "import sys; from tempered_rbm import *;"
-        "train([[0, 1], [1, 0]], PCD(1), hidden=2, updates=2, check=False, path=sys.argv[1]);"
-        "ais(load_run(sys.argv[1]), steps=2); print('tempered_rbm.auto' in sys.modules)"
+        "import sys; from tempered_rbm import PTEE, ais, load_run, log_likelihood, train;"
+        "rows = [[0, 1], [1, 0]]; path = sys.argv[1];"
+        "train(rows, PTEE(4), hidden=2, updates=9, path=path, check=False);"
+        "log_likelihood(load_run(path), rows, ais(load_run(path), steps=9).log_z);"
+        "print(*sys.modules)"
     )
-    assert output_of(python("-c", script, tmp_path / "run.h5")) == "False"
+    loaded = output_of(python("-c", script, str(tmp_path / "run.h5"))).split()
+    parts = {name.split(".")[1] for name in loaded if name.startswith("tempered_rbm.")}
+    assert parts - {*PARTS[: PARTS.index("auto")]} == {"api", "fitting", "inference"}
+    assert not {"pandas", "pyarrow", "matplotlib"} & {*loaded}
 
 
 def test_the_library_knows_nothing_of_the_workflow_or_the_tests():

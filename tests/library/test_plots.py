@@ -9,7 +9,7 @@ import pytest
 
 from tempered_rbm import CD, PT, Sampler, load_run, plots, train
 from tempered_rbm.clusters import Clusters
-from tempered_rbm.data import Summary
+from tempered_rbm.data.summary import Summary
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # the models are barely trained
 

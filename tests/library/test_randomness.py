@@ -12,7 +12,8 @@ from numpy.testing import assert_array_equal
 from scipy import stats
 
 from tempered_rbm import PCD, PT, RBM, train
-from tempered_rbm.data import Dataset, binarize, permutation, shuffled
+from tempered_rbm.data import binarize, permutation, shuffled
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
 from tempered_rbm.kernels.randomness import Stream, fill_uniform, stream_key

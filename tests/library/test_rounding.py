@@ -6,7 +6,7 @@ from library.support import binary_rows, flat, random_model
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import PCD, RBM, ais, exact_log_z, train
-from tempered_rbm.data import Dataset
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.engine.optimisers import Method
 from tempered_rbm.kernels import layout

@@ -16,11 +16,10 @@ from numpy.testing import assert_array_equal
 from tempered_rbm import CD, PT, PTEE, load_run, train
 from tempered_rbm.atomic import replacing
 from tempered_rbm.runs import schema
-from tempered_rbm.runs.advice import FitCheck, Statistic
 from tempered_rbm.runs.file import save_run
-from tempered_rbm.runs.rounds import Recipe, Round, last_kept
-from tempered_rbm.runs.run import Settings, Snapshot
-from tempered_rbm.samplers import SAMPLERS, Exact
+from tempered_rbm.runs.rounds import last_kept
+from tempered_rbm.runs.run import Snapshot
+from tempered_rbm.samplers import Exact
 
 # Never write this file again: it stands for those that users already have.
 KEPT = FIXTURES / "format-1.h5"
@@ -150,17 +149,8 @@ def test_every_name_of_format_1_is_still_written(path):
     assert names_in(KEPT) <= names_in(path)
 
 
-def test_the_schema_leaves_out_no_field():
-    def fields(*kinds):
-        return {field.name for kind in kinds for field in dataclasses.fields(kind)}
-
-    assert set(schema.SETTINGS.values()) == fields(Settings)
-    assert set(schema.ROUND.values()) == fields(Round)
-    assert set(schema.RECIPE.values()) == fields(Recipe)
-    assert set(schema.CHECK.values()) == fields(FitCheck)
-    assert set(schema.STATISTIC.values()) == fields(Statistic)
-    assert {"model", *schema.SNAPSHOTS.values()} == fields(Snapshot)
-    assert set(schema.SAMPLER_OPTIONS.values()) == fields(*SAMPLERS.values())
+def test_a_snapshot_is_stored_with_all_its_fields():
+    assert {"model", *schema.SNAPSHOTS} == {field.name for field in dataclasses.fields(Snapshot)}
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(path):

@@ -14,7 +14,7 @@ from library.support import (
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import CD, PCD, PT, PTEE, RBM, sample
-from tempered_rbm.data import Dataset
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
 from tempered_rbm.modes import Components

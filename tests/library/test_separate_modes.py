@@ -27,7 +27,8 @@ from tempered_rbm import (
 from tempered_rbm.annealing import Estimate, check_gap
 from tempered_rbm.auto.check import check_fit
 from tempered_rbm.cli import main
-from tempered_rbm.data import Dataset, binarize
+from tempered_rbm.data import binarize
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.estimator import TemperedRBM
 from tempered_rbm.runs.advice import fit_advice
 from tempered_rbm.runs.file import save_run

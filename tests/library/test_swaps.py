@@ -13,7 +13,7 @@ from library.support import binary_rows, random_model
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import PT, PTEE, train
-from tempered_rbm.data import Dataset
+from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
 from tempered_rbm.samplers.registry import RULES

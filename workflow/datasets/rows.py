@@ -8,7 +8,7 @@ Where rows stand for many, `SPLIT_weights` includes their `SPLIT_counts`.
 from typing import Any
 
 from tempered_rbm.columns import Columns
-from tempered_rbm.data import TableRows
+from tempered_rbm.data.dataset import TableRows
 
 WEIGHTS = ["train_weights", "validation_weights", "test_weights"]
 WEIGHTS += ["train_identity", "validation_identity", "train_counts", "validation_counts"]

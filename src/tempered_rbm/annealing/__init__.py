@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.summary import Summary
 from ..model import RBM, Doubles
 from ..modes import Components
 from ..runs.run import Run, model_and_summary

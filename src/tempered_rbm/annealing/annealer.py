@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import checks
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..kernels import layout, portable, rounding
 from ..kernels.randomness import Key, Stream, stream_key, uniform_rows
 from ..kernels.threads import Threads

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import checks
-from ..data import Summary
+from ..data.summary import Summary
 from ..kernels import portable
 from ..model import RBM, Doubles
 from ..visible import among, firsts, with_implied

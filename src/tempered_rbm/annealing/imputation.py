@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import checks, visible
-from ..data import Summary
-from ..gaps import annealed_means, exact_sums, has_partial_gaps, missing_bits, weighted_means
+from ..data.gaps import annealed_means, exact_sums, has_partial_gaps, missing_bits, weighted_means
+from ..data.summary import Summary
 from ..kernels.layout import new_network
 from ..kernels.randomness import Key, Stream, stream_key, uniform_rows
 from ..model import RBM, Doubles

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.summary import Summary
 from ..kernels import portable
 from ..kernels.layout import new_network
 from ..kernels.randomness import Stream, stream_key

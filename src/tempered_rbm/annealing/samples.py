@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
-from ..data import Summary
+from ..data.summary import Summary
 from ..engine.loop import Loop
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.gaps import QUICK, free_energies
+from ..data.summary import Summary
 from ..exact import exact_log_z, is_enumerable
-from ..gaps import QUICK, free_energies
 from ..model import RBM, Doubles
 from .annealer import Annealed, seconds_a_step
 from .interval import Estimate

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..annealing.validation import Measured, measured
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..model import RBM, Doubles
 from ..runs.advice import FitCheck
 from .statistics import are_among, compared, weighted

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..annealing.annealer import seconds_a_step
 from ..annealing.reference import SLOW
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..runs.rounds import is_judged, last_kept
 from ..runs.run import Run, Score
 from .check import Checked, check_fit

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..annealing.validation import Measured
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..kernels import portable, visible
 from ..kernels.layout import Floats, new_layer, new_network
 from ..kernels.portable import Reals

@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.summary import Summary
 from ..kernels import portable
 from ..runs.rounds import CHOSEN, Recipe
 from ..runs.run import Run

@@ -6,8 +6,8 @@ from functools import cache
 
 from ..annealing.reference import SLOW
 from ..annealing.validation import Measured, measured, row_scores
-from ..data import Dataset
-from ..gaps import QUICK, free_energies
+from ..data.dataset import Dataset
+from ..data.gaps import QUICK, free_energies
 from ..kernels import portable
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..annealing.annealer import Annealed
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..kernels import portable
 from ..model import Doubles
 from ..runs.advice import SLIGHT, Statistic

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..annealing import ais
 from ..annealing.annealer import seconds_a_step
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..exact import is_enumerable
 from ..runs.run import Run
 from ..tables.coding import UnseenLevelWarning

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..annealing.samples import drawn_given, sample_from_modes
 from ..columns import Columns
-from ..data import Summary
+from ..data.summary import Summary
 from ..interrupts import deferred_signals
 from ..model import RBM
 from ..runs.run import Run

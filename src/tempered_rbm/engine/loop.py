@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import checks
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.summary import Summary
 from ..kernels import layout
 from ..kernels.compiler import entry_for
 from ..kernels.gaps import Gaps
@@ -89,11 +90,6 @@ class Loop:
         for layer, new in zip(self.network, layout.new_network(model), strict=True):
             layer.weights[:], layer.bias[:] = new.weights, new.bias
         self._is_rounded = False
-
-    def centre_on(self, means: NDArray[np.float64]) -> None:
-        """Change the visible offsets of the gradient, if it is centred."""
-        if self._gradient.centred:
-            layout.untiled(self._gradient.visible_means, len(means))[:] = means
 
     def next_stop(self, goal: int) -> int:
         """How far towards update `goal` one call of `learn` or `move` may go."""

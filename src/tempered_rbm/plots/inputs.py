@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from .. import checks
 from ..annealing.annealer import seconds_a_step
 from ..annealing.samples import sample_from_modes
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.summary import Summary
 from ..runs.run import Run, model_and_summary
 
 SAMPLES = 1000

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..model import RBM
 from ..runs.run import Run
 from .inputs import Data, checked_data, with_clusters

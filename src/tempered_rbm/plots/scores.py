@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from ..annealing.validation import measured
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.summary import Summary
 from ..exact import exact_log_z, log_likelihood
 from ..model import RBM
 from ..runs.run import Run

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 import h5py
@@ -11,9 +12,8 @@ import numpy as np
 from ..atomic import PathLike, replacing
 from ..clusters import Clusters
 from ..columns import Columns
-from ..data import Summary
+from ..data.summary import Summary
 from ..model import RBM
-from ..samplers import SAMPLERS, Sampler
 from ..samplers.identity import describe, from_description
 from . import migrations, schema
 from .advice import FitCheck, Statistic
@@ -60,22 +60,20 @@ def save_run(run: Run, path: PathLike, *, locked: bool = False) -> None:
 
 def _write(file: h5py.File, run: Run) -> None:
     as_json = _stored(run, schema.JSON_ATTRIBUTES) | {
-        "sampler": _stored_sampler(run.sampler),
-        "settings": _stored(run.settings, schema.SETTINGS),
-        "sources": _stored(run._sources, schema.SOURCES),
+        "sampler": describe(run.sampler),
+        "settings": asdict(run.settings),
+        "sources": asdict(run._sources),
     }
     if run.rounds:
-        as_json |= {"rounds": [_stored(r, schema.ROUND) for r in run.rounds], "fixed": run._fixed}
-    if recipe := run._recipe:
-        ladder = _stored_sampler(recipe.ladder)
-        as_json["recipe"] = _stored(recipe, schema.RECIPE) | {"ladder": ladder}
+        as_json |= {"rounds": [*map(asdict, run.rounds)], "fixed": run._fixed}
+    if run._recipe:
+        as_json["recipe"] = vars(run._recipe) | {"ladder": describe(run._recipe.ladder)}
     if run.grouped:
         as_json["grouped"] = [[units.start, units.stop] for units in run.grouped]
     if run.columns:
         file.attrs["columns"] = run.columns.as_json()
     if run._check:
-        statistics = [_stored(each, schema.STATISTIC) for each in run._check.statistics]
-        as_json["check"] = _stored(run._check, schema.CHECK) | {"statistics": statistics}
+        as_json["check"] = asdict(run._check)
     file.attrs.update(_stored(run, schema.ATTRIBUTES), format_version=FORMAT_VERSION)
     file.attrs.update({name: json.dumps(value) for name, value in as_json.items()})
     file.attrs["digest"] = run.digest
@@ -93,9 +91,8 @@ def _write(file: h5py.File, run: Run) -> None:
     if run._latest:
         groups["latest"] = _stored(run._latest, schema.MODEL)
     if run.validation:
-        groups["validation"] = _columns(
-            [_stored(s, schema.VALIDATION) for s in run.validation], schema.VALIDATION
-        )
+        scores = [*map(asdict, run.validation)]
+        groups["validation"] = _columns(scores, scores[0])
     if run._data:
         groups["data"] = _stored(run._data, schema.DATA)
     if run._data and run._data.modes is not None:
@@ -129,33 +126,33 @@ def _read(file: h5py.File) -> Run:
     scores = _rows(file["validation"]) if "validation" in file else []
     return Run(
         model=model,
-        sampler=_loaded_sampler(json.loads(attributes["sampler"])),
-        settings=Settings(**_loaded(settings, {name: schema.SETTINGS[name] for name in settings})),
+        sampler=from_description(json.loads(attributes["sampler"])),
+        settings=Settings(**_loaded(settings)),
         snapshots=tuple(_snapshot(each, widths) for each in _rows(file["snapshots"])),
-        validation=tuple(Score(**_loaded(score, schema.VALIDATION)) for score in scores),
+        validation=tuple(Score(**_loaded(score)) for score in scores),
         _latest=_model(_arrays(file["latest"]), widths) if "latest" in file else None,
-        rounds=tuple(Round(**_loaded(each, schema.ROUND)) for each in rounds),
+        rounds=tuple(Round(**_loaded(each)) for each in rounds),
         _fixed=tuple(json.loads(attributes.get("fixed", "[]"))),
         _recipe=_recipe(json.loads(attributes["recipe"])) if "recipe" in attributes else None,
         grouped=tuple(range(*ends) for ends in json.loads(attributes.get("grouped", "[]"))),
         columns=Columns.from_json(attributes["columns"]) if "columns" in attributes else None,
         _state=state,
         _data=_summary(file, model.widths),
-        _sources=Sources(**_loaded(json.loads(attributes["sources"]), schema.SOURCES)),
+        _sources=Sources(**_loaded(json.loads(attributes["sources"]))),
         _check=_check(check) if check else None,
         **_loaded(attributes, schema.ATTRIBUTES),
-        **_loaded(as_json, schema.JSON_ATTRIBUTES),
+        **as_json,
     )
 
 
 def _check(stored: dict[str, Any]) -> FitCheck:
-    found = _loaded(stored, {name: schema.CHECK[name] for name in stored})
-    statistics = (_loaded(each, schema.STATISTIC) for each in found.pop("statistics", ()))
+    found = _loaded(stored)
+    statistics = (_loaded(each) for each in found.pop("statistics", ()))
     return FitCheck(**found, statistics=tuple(Statistic(**each) for each in statistics))
 
 
 def _recipe(stored: dict[str, Any]) -> Recipe:
-    return Recipe(**_loaded(stored | {"ladder": _loaded_sampler(stored["ladder"])}, schema.RECIPE))
+    return Recipe(**_loaded(stored | {"ladder": from_description(stored["ladder"])}))
 
 
 def _summary(file: h5py.File, widths: tuple[int, ...]) -> Summary | None:
@@ -170,34 +167,19 @@ def _summary(file: h5py.File, widths: tuple[int, ...]) -> Summary | None:
     )
 
 
-def _stored(source: object, names: Mapping[str, str]) -> dict[str, Any]:
-    return {name: getattr(source, attribute) for name, attribute in names.items()}
+def _stored(source: object, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
 
 
-def _loaded(stored: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
-    """The reverse of `_stored`, with Python's own numbers and with tuples for lists."""
+def _loaded(stored: Mapping[str, Any], names: Iterable[str] | None = None) -> dict[str, Any]:
+    """These entries, or all, with Python's own numbers and with tuples for lists."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
             return value.item()
         return tuple(value) if isinstance(value, list) else value
 
-    return {attribute: plain(stored[name]) for name, attribute in names.items()}
-
-
-def _stored_sampler(sampler: Sampler) -> dict[str, Any]:
-    names = {attribute: name for name, attribute in schema.SAMPLER_OPTIONS.items()}
-    return _renamed(describe(sampler), names)
-
-
-def _loaded_sampler(stored: dict[str, Any]) -> Sampler:
-    return from_description(_renamed(stored, schema.SAMPLER_OPTIONS))
-
-
-def _renamed(description: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
-    if description["name"] not in SAMPLERS:  # a user's own options keep the user's names
-        return description
-    return {key if key == "name" else names[key]: value for key, value in description.items()}
+    return {name: plain(stored[name]) for name in names or stored}
 
 
 def _arrays(group: h5py.Group) -> dict[str, Any]:

@@ -20,6 +20,7 @@ EARLIER_MOVES = {
     "longer": "more updates",
     "afresh": "many updates from a fresh start",
 }
+_RENAMED = {"gap": "overfit", "memory": "autocorrelation"}
 _NO_STUDENT = {"student": 0.0, "student_scale": OPTIONS["student_scale"].default}
 
 
@@ -65,7 +66,7 @@ def _from_version_3(stored: dict[str, Any], rows: int) -> dict[str, Any]:
     if "rounds" not in stored:
         return stored
     rounds = [
-        _NO_STUDENT | {"favoured": False, "active": 0} | each
+        _NO_STUDENT | {"favoured": False, "active": 0} | {_RENAMED.get(k, k): each[k] for k in each}
         for each in json.loads(stored["rounds"])
     ]
     return stored | {"rounds": json.dumps(rounds)}

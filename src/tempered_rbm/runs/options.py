@@ -152,6 +152,6 @@ class Settings:
     held_out: int = 0  # how many of them were taken from the data
 
 
-_DECLARED = {each.name: each.metadata["option"] for each in fields(Settings) if each.metadata}
-OPTIONS: dict[str, Option] = {option.name: option for option in _DECLARED.values()}
-STORED_NAMES = {option.name: attribute for attribute, option in _DECLARED.items()}
+OPTIONS: dict[str, Option] = {
+    each.name: each.metadata["option"] for each in fields(Settings) if each.metadata
+}

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..columns import Columns
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.summary import Summary
 from ..model import RBM, Doubles
 from ..samplers import Sampler, Tempered
 from ..samplers.own import statistics_in

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import checks
-from ..data import Summary, draw_rows
+from ..data import draw_rows
+from ..data.summary import Summary
 from ..kernels import layout
 from ..kernels.layout import Floats, Network
 from ..kernels.randomness import Key, Stream, stream_key

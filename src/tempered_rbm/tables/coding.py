@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..columns import OTHER, Columns, Role
-from ..data import TableRows
+from ..data.dataset import TableRows
 from .choices import ROLES, Choices
 from .identity import IDENTITY_PERCENT, identity_weights
 from .kinds import decide

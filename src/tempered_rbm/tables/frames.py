@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from .. import checks
 from ..columns import Column, Columns
-from ..data import TableRows
+from ..data.dataset import TableRows
 from .cells import Typed, text_of
 from .choices import Choices
 from .coding import Coded, encode

@@ -9,9 +9,9 @@ from typing import Protocol
 
 from .. import checks
 from ..atomic import InUseError, PathLike, refuse_read_only
+from ..data.one_hot import groups
 from ..interrupts import deferred_signals
 from ..model import RBM
-from ..one_hot import groups
 from ..progress import progress_bar
 from ..runs.file import save_run
 from ..runs.run import Run, Sources

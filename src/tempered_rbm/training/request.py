@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from .. import checks
 from ..columns import Columns
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..model import RBM
 from ..runs.options import OPTIONS
 from ..runs.run import Run

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..engine.loop import Loop
 from ..exact import exact_log_z
 from ..model import RBM

@@ -12,7 +12,7 @@ import numpy as np
 from .. import __version__
 from ..annealing.annealer import seconds_a_step
 from ..annealing.validation import measured, row_scores
-from ..data import Dataset
+from ..data.dataset import Dataset
 from ..engine.loop import Loop
 from ..engine.optimisers import Method
 from ..model import RBM

@@ -10,8 +10,8 @@ from dataclasses import asdict, fields, replace
 from typing import Any, NamedTuple
 
 from .. import checks
-from ..data import Dataset
-from ..one_hot import groups, with_one_hot_groups
+from ..data.dataset import Dataset
+from ..data.one_hot import groups, with_one_hot_groups
 from ..runs.options import OPTIONS, Settings
 from ..runs.rounds import CHOSEN, Recipe
 from ..runs.run import Run

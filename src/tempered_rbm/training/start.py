@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..clusters import Clusters
-from ..data import Dataset, Summary
+from ..data.dataset import Dataset
+from ..data.summary import Summary
 from ..kernels import portable, visible
 from ..kernels.randomness import Stream, normals, stream_key
 from ..model import RBM

@@ -104,7 +104,10 @@ def _best_marks(quiz: Quiz, ways: list[tuple[Any, bool]], seed: int) -> dict[str
     """A quiz among the training rows chooses one way for the numbers, and one for the words."""
     trial = Quiz(quiz.training, quiz.numbers, seed)
     tried = pd.DataFrame([trial.marks(trial.filled_by(*way)) for way in ways])
-    chosen = {"number_error": tried["number_error"].idxmin(), "word_accuracy": tried["word_accuracy"].idxmax()}
+    chosen = {
+        "number_error": tried["number_error"].idxmin(),
+        "word_accuracy": tried["word_accuracy"].idxmax(),
+    }
     marks = {at: quiz.marks(quiz.filled_by(*ways[at])) for at in {*chosen.values()}}
     return {name: marks[at][name] for name, at in chosen.items()}
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from .clusters import FEWEST_ROWS, fit_clusters, rows_to_fit
+from ..clusters import FEWEST_ROWS, fit_clusters, rows_to_fit
 
 Rows = NDArray[np.intp]
 

@@ -1,20 +1,16 @@
 """A scikit-learn estimator that can stand in for `BernoulliRBM`."""
 
-import copy
 import dataclasses
-import math
-import operator
 import time
 import warnings
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 try:
-    from scipy.sparse import csr_array, issparse
     from scipy.special import expit
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
     from sklearn.utils import check_array, check_random_state
@@ -25,78 +21,38 @@ except ImportError as error:
         "as tempered-rbm[sklearn]"
     ) from error
 
-from . import checks
-from .annealing import ais
-from .clusters import Clusters
-from .data import Dataset, Summary, binarize
-from .engine.loop import Loop
-from .exact import exact_log_z, is_enumerable, log_likelihood
-from .fitting import carry_out, online_plan
-from .model import RBM, Doubles, softplus
-from .runs import migrations
-from .runs.options import OPTIONS, Settings
-from .samplers import CD, PCD, SAMPLERS, Sampler
-from .samplers.contract import State
-from .samplers.identity import checked, is_own
-from .training.driver import Conduct
-from .training.request import Request
-from .training.schedule import method
-from .training.settings import with_options
-from .training.start import first_model
+from .. import checks
+from ..annealing import ais
+from ..clusters import Clusters
+from ..data import binarize
+from ..data.dataset import Dataset
+from ..data.summary import Summary
+from ..engine.loop import Loop
+from ..exact import exact_log_z, is_enumerable, log_likelihood
+from ..fitting import carry_out, online_plan
+from ..model import RBM, Doubles
+from ..runs import migrations
+from ..runs.options import OPTIONS, Settings
+from ..samplers import CD, PCD, SAMPLERS, Sampler
+from ..samplers.identity import checked, is_own
+from ..training.driver import Conduct
+from ..training.request import Request
+from ..training.schedule import method
+from ..training.settings import with_options
+from ..training.start import first_model
+from .online import _Progress, pooled, restore
+from .saturation import WATCHED_ROWS, _Ranges, warn_of_saturation, watched
+from .scores import pseudo_likelihood
 
+# Pickled estimators name `_Progress` and `_Ranges` as classes of this module.
 __all__ = ["TemperedRBM"]
 
 _ROUNDING = 1e-6  # a scaler can overshoot [0, 1] by this much, which deserves no warning
 _DEFAULTS = {"learning_rate": 0.1, "batch_size": 10, "n_iter": 10, "l1": 0.0}  # which auto replaces
-_CELLS_AT_ONCE = 2**20
-_SATURATED = 0.01  # a feature that stays this near to 0, or to 1, tells no rows apart
-_CONSTANT = 1e-3  # nor does one that varies this little
-_WATCHED_ROWS = 100  # fewer may well be alike, so `partial_fit` judges its features on so many
 
 
-class _Progress(NamedTuple):
-    """What `partial_fit` carries on from, beside the public attributes."""
-
-    seed: int
-    updates: int
-    sampler: Sampler
-    state: State
-    rows: int  # seen so far
-    means: Doubles  # of those rows
-    clusters: Clusters | None = None  # of the first of them, if any were needed
-    modes: NDArray[np.float32] | None = None  # of the model that `fit` ended with
-
-
-class _Ranges(NamedTuple):
-    """Each hidden unit's lowest and highest field over some rows."""
-
-    rows: int = 0
-    low: Any = math.inf
-    high: Any = -math.inf
-
-    def widened(self, fields: Doubles) -> "_Ranges":
-        low, high = np.minimum(self.low, fields.min(0)), np.maximum(self.high, fields.max(0))
-        return _Ranges(self.rows + len(fields), low, high)
-
-    def are_useless(self) -> bool:
-        low, high = expit(self.low), expit(self.high)
-        return bool(((high < _SATURATED) | (low > 1 - _SATURATED) | (high - low < _CONSTANT)).all())
-
-
-class _Ready(NamedTuple):
-    """The loop that a `partial_fit` left, for the next: a new one costs several small updates."""
-
-    loop: Loop
-    settings: Settings
-    parameters: tuple[Any, ...]  # the estimator's, when it was built
-    rows: int  # of its batches
-    learned: list[NDArray[Any]]  # what it holds of `_LEARNED`
-
-
-_LEARNED = "components_", "intercept_visible_", "intercept_hidden_", "h_samples_"
 _PENALTIES = "weight_decay", "l1", "student"
 _OPTIONS = "learning_rate", "batch_size", "centred", "optimizer", *_PENALTIES, "student_scale"
-_BUILT_FROM = operator.attrgetter("n_components", "n_iter", "verbose", "sampler", *_OPTIONS)
 
 
 class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -134,7 +90,6 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     (2, 2)
     """
 
-    _ready: _Ready | None = None
     _watched: _Ranges | None = _Ranges()  # None once it has warned of them
 
     def __init__(
@@ -187,16 +142,13 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         progress = _Progress(run.settings.seed, run.updates, run.sampler, run._state, *_kept(data))
         progress = progress._replace(modes=run._data.modes if run._data else None)
         self._keep(run.model, progress, rows.dtype)
-        self._ready, self._watched = None, _Ranges()
+        self._watched = _Ranges()
         self._watch_features(rows, run.settings.centred, enough=2)
         return self
 
     def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Make one update from all the rows of X, carrying on from the attributes as they are."""
-        ready, self._ready = self._ready, None  # a failed update spoils its loop
-        if not (ready and self._is_as_left(ready)):
-            self._check_parameters()
-            ready = None
+        self._check_parameters()
         first = not hasattr(self, "components_")
         if not first and self._needs_no_validation(X):
             rows: Any = X
@@ -205,34 +157,21 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         data = Dataset(rows, "X", None if first else np.shape(self.components_)[-1])
         past = None if first else getattr(self, "_progress", None)
         seed = past.seed if past else self._new_seed()
-        seen = _pooled(data, past)
-        if ready and past and ready.rows == data.rows:
-            loop, sampler, settings = ready.loop, past.sampler, ready.settings
-            loop.centre_on(seen.means)
-        else:
-            plan = online_plan(seen, self._request())
-            sampler, settings = plan.sampler, plan.settings
-            model = _new_model(data, settings, seed) if first else self.model_
-            # A sampler of one's own may start from the batch, as CD does.
-            count = data.rows if isinstance(sampler, CD) or is_own(sampler) else settings.batch_size
-            loop = Loop(
-                model,
-                sampler,
-                count,
-                seed,
-                seen,
-                data.rows,
-                settings.centred,
-                method=method(settings),
-            )
-            self._restore(loop, sampler, past)
+        seen = pooled(data, past)
+        plan = online_plan(seen, self._request())
+        sampler, settings = plan.sampler, plan.settings
+        model = _new_model(data, settings, seed) if first else self.model_
+        # A sampler of one's own may start from the batch, as CD does.
+        count = data.rows if isinstance(sampler, CD) or is_own(sampler) else settings.batch_size
+        loop = Loop(
+            model, sampler, count, seed, seen, data.rows, settings.centred, method=method(settings)
+        )
+        restore(loop, sampler, past, getattr(self, "h_samples_", []))
         loop.learn(data, np.array([settings.learning_rate]))
         like = rows if first else np.asarray(self.components_)
         progress = _Progress(seed, loop.updates, sampler, loop.saved(), *_kept(seen))
-        learned = self._keep(loop.model, progress, like.dtype)
-        if isinstance(sampler, CD | PCD):  # a ladder's reference follows the rows seen so far
-            self._ready = _Ready(loop, settings, _BUILT_FROM(self), data.rows, learned)
-        self._watch_features(rows, settings.centred, enough=_WATCHED_ROWS)
+        self._keep(loop.model, progress, like.dtype)
+        self._watch_features(rows, settings.centred, enough=WATCHED_ROWS)
         return self
 
     def transform(self, X: ArrayLike) -> NDArray[np.floating]:
@@ -256,7 +195,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def score_samples(self, X: ArrayLike) -> Doubles:
         """Each row's log pseudo-likelihood, estimated from one unit chosen at random."""
         rows = _clipped(self._validated(X))
-        return self._pseudo_likelihood(rows, *self._parameters())
+        return pseudo_likelihood(rows, *self._parameters(), self.random_state)
 
     def log_likelihood(self, X: ArrayLike, log_z: float | None = None) -> Doubles:
         """log p(v) of each row, in nats. Probabilities are drawn once, with a fixed seed.
@@ -298,9 +237,6 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 sampler = SAMPLERS[checks.one_of("sampler", sampler, SAMPLERS)]()
             params["sampler"] = with_options(checked(sampler), options)
         return super().set_params(**params)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_ready"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(migrations.estimator_state(state))
@@ -344,7 +280,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         def print_pass(number: int, model: RBM) -> None:
             nonlocal started
             parameters = model.weights, model.visible_bias, model.hidden_bias
-            score = self._pseudo_likelihood(rows, *parameters).mean()
+            score = pseudo_likelihood(rows, *parameters, self.random_state).mean()
             print(
                 f"[{type(self).__name__}] Iteration {number}, pseudo-likelihood = {score:.2f}, "
                 f"time = {time.perf_counter() - started:.2f}s"
@@ -368,14 +304,6 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             and 0 <= X.min() <= X.max() <= 1
         )
 
-    def _is_as_left(self, ready: _Ready) -> bool:
-        """Whether no parameter has been set since, and no attribute assigned or edited."""
-        learned = (getattr(self, name, ()) for name in _LEARNED)
-        return all(map(operator.is_, _BUILT_FROM(self), ready.parameters)) and all(
-            np.shape(now) == then.shape and not np.count_nonzero(now != then)
-            for now, then in zip(learned, ready.learned, strict=True)
-        )
-
     def _parameters(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """W, c and b, uncopied. Biases that were never assigned are 0."""
         weights = np.transpose(self.components_)
@@ -391,8 +319,8 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             return checks.whole("random_state", self.random_state, 0, 2**32 - 1)
         return int(check_random_state(self.random_state).randint(2**63, dtype=np.int64))
 
-    def _keep(self, model: RBM, progress: _Progress, like: np.dtype[Any]) -> list[NDArray[Any]]:
-        """Set the attributes, as copies of the arrays that it returns."""
+    def _keep(self, model: RBM, progress: _Progress, like: np.dtype[Any]) -> None:
+        """Set the public attributes, in float32 if the data is `like` that."""
         self._progress, state = progress, progress.state
         samples = state["hidden"][state["rows"][:, 0]]
         learned = [model.weights.T, model.visible_bias, model.hidden_bias, samples]
@@ -400,7 +328,6 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.components_, self.intercept_visible_, self.intercept_hidden_, self.h_samples_ = (
             array.astype(dtype) for array in learned
         )
-        return learned
 
     def _watch_features(self, rows: Any, centred: bool, enough: int) -> None:
         """Warn, once, if no feature has told apart `enough` rows in succession, or more."""
@@ -409,86 +336,16 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         due = (self._progress.rows - 1) % enough < rows.shape[0]
         if ranges is None or not (ranges.rows or due):
             return
-        for start in range(0, rows.shape[0], _WATCHED_ROWS):
-            block = rows[start : start + _WATCHED_ROWS]
-            ranges = ranges.widened(_fields(block, self.components_.T, self.intercept_hidden_))
-            if not ranges.are_useless():
-                self._watched = _Ranges()
-                return
-        self._watched = ranges
+        self._watched = ranges = watched(ranges, rows, self.components_.T, self.intercept_hidden_)
         if ranges.rows < enough or checks.is_binary(self._progress.means):  # or all rows are equal
             return
         self._watched = None
         penalties = [name for name in _PENALTIES if getattr(self, name)]
-        lower = f"a lower {' or '.join(['learning_rate', *penalties])}"
-        warnings.warn(
-            f"every feature is saturated or constant on the last {ranges.rows:,} rows, so "
-            "transform cannot tell them apart; "
-            + (f"keep centred=True and try {lower}" if centred else f"try centred=True or {lower}"),
-            stacklevel=3,
-        )
-
-    def _restore(self, loop: Loop, sampler: Sampler, past: _Progress | None) -> None:
-        """Carry on with whatever still fits the sampler and the sizes, which may have been set."""
-        state = loop.saved()
-        moments = state["moments"]
-        if past and past.sampler == sampler and past.state["hidden"].shape == state["hidden"].shape:
-            state = past.state | {"hidden": past.state["hidden"].copy()}
-        elif past and past.state["hidden_means"].shape == state["hidden_means"].shape:
-            state["hidden_means"] = past.state["hidden_means"]
-        if past and np.shape(past.state.get("moments", 0)) == moments.shape:
-            moments = past.state["moments"]
-        state["moments"] = moments
-        coldest, samples = state["rows"][:, 0], np.asarray(getattr(self, "h_samples_", []))
-        if samples.shape == state["hidden"][coldest].shape:
-            state["hidden"][coldest] = samples
-        loop.restore(state, past.updates if past else 0)
+        warn_of_saturation(ranges.rows, penalties, centred)
 
     def _hidden_probabilities(self, rows: Any) -> NDArray[np.floating]:
         weights = np.transpose(self.components_)
         return expit(checks.matrix("X", rows, len(weights)) @ weights + self.intercept_hidden_)
-
-    def _pseudo_likelihood(
-        self,
-        rows: Any,
-        weights: NDArray[Any],
-        visible_bias: NDArray[Any],
-        hidden_bias: NDArray[Any],
-    ) -> Doubles:
-        """n_features × log p(v_i | the other units) = -n_features × softplus(F(v) - F(v')).
-
-        A flip adds or takes one row of weights, so one product serves both v and v'.
-        """
-        count, units = checks.matrix("X", rows, len(weights)).shape
-        if (visible_bias.shape, hidden_bias.shape) != (weights.shape[:1], weights.shape[1:]):
-            raise ValueError(
-                f"components_ of shape {weights.T.shape} do not fit an intercept_visible_ of shape "
-                f"{visible_bias.shape} and an intercept_hidden_ of shape {hidden_bias.shape}"
-            )
-        chosen, rises = (
-            check_random_state(self.random_state).randint(0, units, count),
-            np.empty(count),
-        )
-        size = max(1, _CELLS_AT_ONCE // max(len(hidden_bias), 0 if issparse(rows) else units))
-        for at in (slice(start, start + size) for start in range(0, count, size)):
-            block, unit = rows[at], chosen[at]
-            change = 1 - 2 * np.asarray(block[np.arange(len(unit)), unit], np.float64).ravel()
-            fields = _fields(block, weights, hidden_bias)
-            flipped = fields + change[:, None] * weights[unit]
-            rises[at] = change * visible_bias[unit] + (softplus(flipped) - softplus(fields)).sum(1)
-        if not np.isfinite(rises).all():
-            raise ValueError("components_ or an intercept holds NaN or infinity")
-        return -units * softplus(rises)
-
-
-def _fields(rows: Any, weights: NDArray[Any], bias: NDArray[Any]) -> Doubles:
-    """b + vW in float64, in a time that follows the non-zeros of sparse rows."""
-    as_scipy_needs = weights.dtype == np.float64 and weights.flags.c_contiguous
-    if issparse(rows) and not as_scipy_needs and rows.nnz < len(weights):
-        # SciPy would convert all the weights, so give it only a row of them for each non-zero.
-        weights, shape = weights[rows.indices], (rows.shape[0], rows.nnz)
-        rows = csr_array((rows.data, np.arange(rows.nnz), rows.indptr), shape)
-    return rows.astype(np.float64, copy=False) @ weights + bias
 
 
 def _new_model(data: Dataset, settings: Settings, seed: int) -> RBM:
@@ -515,17 +372,3 @@ def _clipped(rows: Any) -> Any:
     values = rows if isinstance(rows, np.ndarray) else rows.data
     values.clip(0, 1, out=values)
     return rows
-
-
-def _pooled(data: Dataset, past: _Progress | None) -> Dataset:
-    """`data` with the size and means of all rows so far.
-
-    Centring on one batch's own means would bias the gradient, and the reference would jump about.
-    """
-    seen = copy.copy(data)
-    if past and len(past.means) == data.units:
-        seen.rows += past.rows
-        seen.means = (data.means * data.rows + past.means * past.rows) / seen.rows
-        if past.clusters:
-            seen.clusters = past.clusters
-    return seen

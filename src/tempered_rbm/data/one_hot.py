@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from . import visible
-from .data import Dataset
+from .. import visible
+from .dataset import Dataset
 
 _ROUNDING = 1e-7  # of a sum of means
 _TELLING_ROWS = 15  # off a group's commonest level, which chance would hardly leave whole

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import visible
-from .kernels import layout, portable
-from .kernels import visible as portable_visible
-from .kernels.bits import ByComponent
-from .kernels.enumeration import MAX_EXPONENT, add_log_normalisers
-from .kernels.gaps import anneal_gaps
-from .kernels.randomness import Stream, stream_key
-from .model import RBM, Doubles, log_sum_exp
+from .. import visible
+from ..kernels import layout, portable
+from ..kernels import visible as portable_visible
+from ..kernels.bits import ByComponent
+from ..kernels.enumeration import MAX_EXPONENT, add_log_normalisers
+from ..kernels.gaps import anneal_gaps
+from ..kernels.randomness import Stream, stream_key
+from ..model import RBM, Doubles, log_sum_exp
 
 
 class Effort(NamedTuple):

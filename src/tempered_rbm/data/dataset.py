@@ -10,101 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import checks, visible
-from .clusters import Clusters, fit_clusters, rows_to_fit, spread_out
-from .columns import Columns
+from .. import checks
+from ..clusters import Clusters, fit_clusters, rows_to_fit, spread_out
+from ..columns import Columns
+from ..kernels import layout, portable
+from ..kernels.gaps import Gaps, redraw_gaps
+from ..kernels.randomness import Stream, stream_key, uniform_rows
+from ..model import RBM
+from . import draw_rows, permutation, shuffled
 from .copies import groups_of_copies
-from .kernels import layout, portable
-from .kernels.gaps import Gaps, redraw_gaps
-from .kernels.randomness import Key, Stream, fill_shuffled, stream_key, uniform_rows
-from .model import RBM
+from .summary import Summary
+from .weights import weighted
 
 _MOST_SPREAD = 1536
 _FIXED_POINT = 2**24  # integer sums do not depend on the order of addition
-_MOST_COPIED, _CELLS_AT_ONCE = 2**25, 2**22  # cells
-_MOST_COUNTED = 2**20  # rows
+_CELLS_AT_ONCE = 2**22
 _COMPLETING = 4  # times the Gibbs steps of an update
-
-
-def binarize(probabilities: ArrayLike, seed: int = 0, first_row: int = 0) -> NDArray[np.uint8]:
-    """Draw 0/1 rows from (rows, units) probabilities, with the same bits on every machine.
-
-    A part of a data set, with the number of its `first_row`, is drawn as it would be in the whole.
-    """
-    array = checks.matrix("probabilities", probabilities)
-    key = stream_key(checks.whole("seed", seed, 0, checks.MAX_SEED), Stream.BINARIZE)
-    first_row = checks.whole("first_row", first_row, 0)
-    out = np.empty(array.shape, np.uint8)
-    for rows, block in checks.unit_blocks("probabilities", array):
-        out[rows] = draw_rows(block, key, first_row + rows.start)
-    return out
-
-
-def permutation(n: int, seed: int = 0) -> NDArray[np.int64]:
-    """range(n) in a random order that is the same on every machine."""
-    key = stream_key(checks.whole("seed", seed, 0, checks.MAX_SEED), Stream.ORDER)
-    return shuffled(key, checks.whole("n", n), 0, n)
-
-
-def shuffled(key: Key, rows: int, start: int, count: int) -> NDArray[np.int64]:
-    out = np.empty(count, np.int64)
-    fill_shuffled(key, rows, start, out)
-    return out
-
-
-def draw_rows(
-    probabilities: NDArray[Any], key: Key, first_row: int, widths: visible.Widths | None = None
-) -> NDArray[np.bool_]:
-    uniforms = uniform_rows(key, first_row, *probabilities.shape)
-    means = probabilities.astype(np.float32, copy=False)
-    return uniforms < means if widths is None else visible.draw(means, uniforms, widths)
-
-
-class Summary:
-    """What samplers and estimates need to know of a model's data, and what a run keeps of it."""
-
-    modes: layout.Floats | None = None  # hidden means: a model's own modes, found from the rows
-    gap_steps = 0  # of Gibbs sampling, with which an update redraws the gaps of its batch
-
-    def __init__(
-        self,
-        rows: int,
-        means: NDArray[np.float64],
-        clusters: Clusters | None,
-        modes: layout.Floats | None = None,
-        widths: tuple[int, ...] | None = None,
-    ) -> None:
-        self.rows, self.means, self.clusters, self.modes = rows, means, clusters, modes
-        if widths:
-            self.widths = widths
-
-    @cached_property
-    def widths(self) -> tuple[int, ...]:
-        """The units of each column."""
-        return (1,) * len(self.means)
-
-    @property
-    def spread_rows(self) -> NDArray[Any]:
-        """Rows that lie far apart or, where the rows are gone, what stands for them."""
-        return self.clusters.means if self.clusters else self.means[None]
-
-    @property
-    def shows_modes(self) -> bool:
-        """Whether it leads to every mode that holds data."""
-        return self.modes is not None or isinstance(self, Dataset)
-
-    def independent_scores(self, rows: NDArray[Any]) -> NDArray[np.float64]:
-        """The log-likelihood of each row's known cells under independent columns."""
-        odds = self.base_rates.astype(np.float64)
-        normalisers = visible.log_normalisers(odds, self.widths)
-        return np.nan_to_num(rows) @ odds - normalisers.sum() + np.isnan(rows) @ normalisers
-
-    @property
-    def base_rates(self) -> NDArray[np.float32]:
-        """Each unit's log-odds of being on, by Laplace's rule so that all are finite."""
-        counts = self.means * self.rows
-        off = np.where(visible.in_group(self.widths), self.rows, self.rows - counts)
-        return portable.log((counts + 1) / (off + 1))
 
 
 class Dataset(Summary):
@@ -113,6 +34,8 @@ class Dataset(Summary):
     A row with one of the `weights` is one observation, which enters batches in proportion to its
     weight. A row with one of the `counts` stands for so many observations.
     """
+
+    shows_modes = True
 
     def __init__(
         self,
@@ -130,7 +53,7 @@ class Dataset(Summary):
         for _, block in checks.unit_blocks(name, array, widths=self.widths, gaps=True):
             binary = binary and checks.is_binary(block)
             has_gaps = has_gaps or bool(np.isnan(block.min()))
-        self._array, self._weights = _weighted(array, weights, counts)
+        self._array, self._weights = weighted(array, weights, counts)
         self._is_counted = counts is not None
         self.rows = self._array.shape[0]
         shape = self.rows, layout.paired_tiles(self.units)
@@ -407,44 +330,6 @@ class TableRows(Dataset):
     ) -> None:
         super().__init__(units, name, sum(columns.sizes), columns.widths, weights, counts)
         self.coding = columns
-
-
-def _weighted(
-    array: Any, weights: ArrayLike | None, counts: ArrayLike | None
-) -> tuple[Any, NDArray[np.float64] | None]:
-    """Return the rows, repeated by their counts, and their weights from 0 to 1, or None if equal.
-
-    Where the repeats would not fit in memory there are fewer, and weights make up the difference.
-    """
-    if weights is None and counts is None:
-        return array, None
-    rows = array.shape[0]
-    values = np.ones(rows) if weights is None else checks.row_weights(weights, rows)
-    repeats = np.ones(rows)
-    if counts is not None:
-        wanted = _checked_counts(counts, rows)
-        room = max(min(_MOST_COUNTED, _MOST_COPIED / array.shape[1]), rows)
-        repeats = np.ceil(wanted * min(1, room / math.fsum(wanted)))
-        values = values * (wanted / np.maximum(repeats, 1))
-    taken = np.arange(rows).repeat(np.where(values > 0, repeats, 0).astype(np.int64))
-    if not len(taken):
-        raise ValueError("every row has a weight or a count of 0, which leaves no row")
-    if not np.array_equal(taken, np.arange(rows)):
-        array, values = array[taken], values[taken]
-    return array, None if values.min() == values.max() else values / values.max()
-
-
-def _checked_counts(counts: ArrayLike, rows: int) -> NDArray[np.float64]:
-    try:
-        values = checks.row_weights(counts, rows)
-    except ValueError as error:
-        raise ValueError(str(error).replace("weights", "counts", 1)) from None
-    if len(wrong := np.flatnonzero(values != values.round())):
-        raise ValueError(
-            f"counts[{wrong[0]}] is {values[wrong[0]]}; a count is a whole number, so give these "
-            "as weights"
-        )
-    return values
 
 
 def _known(block: NDArray[Any]) -> NDArray[np.float32]:

@@ -1,0 +1,58 @@
+"""What is known of a model's data once the rows are gone."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import visible
+from ..clusters import Clusters
+from ..kernels import layout, portable
+
+
+class Summary:
+    """What samplers and estimates need to know of a model's data, and what a run keeps of it."""
+
+    modes: layout.Floats | None = None  # hidden means: a model's own modes, found from the rows
+    gap_steps = 0  # of Gibbs sampling, with which an update redraws the gaps of its batch
+
+    def __init__(
+        self,
+        rows: int,
+        means: NDArray[np.float64],
+        clusters: Clusters | None,
+        modes: layout.Floats | None = None,
+        widths: tuple[int, ...] | None = None,
+    ) -> None:
+        self.rows, self.means, self.clusters, self.modes = rows, means, clusters, modes
+        if widths:
+            self.widths = widths
+
+    @cached_property
+    def widths(self) -> tuple[int, ...]:
+        """The units of each column."""
+        return (1,) * len(self.means)
+
+    @property
+    def spread_rows(self) -> NDArray[Any]:
+        """Rows that lie far apart or, where the rows are gone, what stands for them."""
+        return self.clusters.means if self.clusters else self.means[None]
+
+    @property
+    def shows_modes(self) -> bool:
+        """Whether it leads to every mode that holds data."""
+        return self.modes is not None
+
+    def independent_scores(self, rows: NDArray[Any]) -> NDArray[np.float64]:
+        """The log-likelihood of each row's known cells under independent columns."""
+        odds = self.base_rates.astype(np.float64)
+        normalisers = visible.log_normalisers(odds, self.widths)
+        return np.nan_to_num(rows) @ odds - normalisers.sum() + np.isnan(rows) @ normalisers
+
+    @property
+    def base_rates(self) -> NDArray[np.float32]:
+        """Each unit's log-odds of being on, by Laplace's rule so that all are finite."""
+        counts = self.means * self.rows
+        off = np.where(visible.in_group(self.widths), self.rows, self.rows - counts)
+        return portable.log((counts + 1) / (off + 1))
