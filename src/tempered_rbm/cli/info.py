@@ -8,11 +8,12 @@ from ..runs.file import load_run
 from ..runs.migrations import EARLIER_MOVES
 from ..runs.rounds import MOVES, is_judged
 from ..runs.run import Run
-from ..runs.schema import ROUND
 from ..samplers import SAMPLERS, Tempered, describe
 from .files import data_record
 from .output import Report
 from .verdict import held_out, is_independent, samples_match, verdict
+
+_JSON_KEYS = {"overfit": "gap", "autocorrelation": "memory"}  # of a round, where they differ
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
@@ -44,7 +45,10 @@ def report_verdict(report: Report, saved: Run) -> None:
 
 
 def report_rounds(report: Report, saved: Run) -> None:
-    fields = [{key: getattr(each, name) for key, name in ROUND.items()} for each in saved.rounds]
+    fields = [
+        {_JSON_KEYS.get(name, name): value for name, value in vars(each).items()}
+        for each in saved.rounds
+    ]
     report.record(rounds=fields)
     if saved.rounds:
         report.table(*rounds_table(saved))
