@@ -90,9 +90,9 @@ figures:
     reads: [runs, curves, datasets]
     experiments: [confirm, mnist]
     caption: >-
-      PT and PTEE with ten chains: (a) likelihood and (b) round trips on the toy set with p = 0.001,
-      on fresh seeds, and (c) likelihood of the MNIST training images. Up is better. Lines are means
-      and bands are ranges over seeds.
+      PT and PTEE with ten chains. On the main toy set, which flips each pixel with probability 0.001: (a) how far
+      the log-likelihood is below that of the distribution that made the data, and (b) round trips. (c) The
+      log-likelihood of the MNIST training images. Up is better. Lines are means and bands are ranges over seeds.
 
 tables:
   table1:
