@@ -58,7 +58,7 @@ def test_no_files_import_each_other_in_a_circle():
 
 
 def test_the_workflow_has_the_core_of_the_architecture_page():
-    assert {path.stem for path in digests.CORE} - {"__pycache__"} == {*PARTS[: PARTS.index("auto")]}
+    assert {path.stem for path in digests.CORE} == {*PARTS[: PARTS.index("auto")]}
 
 
 def test_a_run_with_given_settings_its_file_and_its_ais_load_only_the_core(tmp_path):

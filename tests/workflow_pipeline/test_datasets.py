@@ -131,7 +131,7 @@ def test_a_table_s_levels_gaps_and_weights_reach_training_and_scores(tmp_path):
     with h5py.File(tmp_path / "d.h5") as file:
         run, rows = train(to_learn_from(file, "train"), **how), scored_rows(file)
     direct = train(pd.read_csv(tmp_path / "t.csv"), weights="n", **how)
-    assert (run.digest, run.columns) == (direct.digest, direct.columns)
+    assert (run.digest, run.columns.unit_names) == (direct.digest, direct.columns.unit_names)
     scores = log_likelihood(run, pd.read_csv(tmp_path / "test.csv"), 1.0)
     assert rows["test"].score(run.model, 1.0) == pytest.approx(scores @ [0.75, 0.25])
 
@@ -140,4 +140,4 @@ def test_an_alignment_is_weighted_among_its_training_rows_alone(tmp_path):
     (tmp_path / "a.fasta").write_text("".join(f">s\nMKVL{letter}\n" for letter in "ACDEFG"))
     arrays = own_data.read({"path": f"{tmp_path}/a.fasta", "validation": 2})
     assert arrays["train_identity"].tolist() == [1 / 4] * 4
-    assert scored_rows(arrays)["train"].counts.tolist() == [1] * 4
+    assert scored_rows(arrays)["train"].counts is None  # so all count alike in a score

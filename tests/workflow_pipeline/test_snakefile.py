@@ -91,7 +91,7 @@ def test_editing_a_figure_redraws_it_and_no_other_edit_outside_the_core_reruns_a
         edited(checkout / "workflow/present/figures/curves.py"),
         edited(library / "checks.py", "\nimport ", "\n# A comment.\nimport "),
         edited(library / "samplers/equi_energy.py", '"""', '"""Reworded. '),
-        edited(library / "tables/__init__.py"),
+        edited(library / "tables/kinds.py"),
         edited(library / "cli/__init__.py"),
     ):
         assert planned(checkout) == {"figure": 1, "all": 1}
@@ -272,7 +272,7 @@ def test_a_comment_in_a_users_file_reruns_nothing(checkout, users_study):
 
 def test_an_edit_in_tables_reads_a_users_file_again_and_trains_nothing(users_study, copy):
     before = checkpoints_in(copy)
-    with edited(copy / "src/tempered_rbm/tables/__init__.py"):
+    with edited(copy / "src/tempered_rbm/tables/kinds.py"):
         output = snakemake(copy, "--until", "train", study=users_study)
     assert jobs_in(output) == {"dataset": 1, "train": 1} and "trains 0 of them" in output
     assert checkpoints_in(copy) == before

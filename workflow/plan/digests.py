@@ -22,7 +22,9 @@ WORKFLOW = ROOT / "workflow"
 BUILT_ON_CORE = ["auto", "tables", "plots", "cli", "estimator", "spreadsheets"]
 BUILT_ON_CORE += ["api", "fitting", "inference", "__init__", "__main__"]
 
-_PARTS = sorted(path for path in LIBRARY.iterdir() if path.is_dir() or path.suffix == ".py")
+_PARTS = sorted(
+    path for path in LIBRARY.iterdir() if (path / "__init__.py").is_file() or path.suffix == ".py"
+)
 CORE = [path for path in _PARTS if path.stem not in BUILT_ON_CORE]
 AUTO = [path for path in _PARTS if path.stem in ("auto", "fitting")]  # with the closing check
 TABLES = [path for path in _PARTS if path.stem == "tables"]
