@@ -22,17 +22,17 @@ _held: set[Path] = set()  # the files whose lock this process has
 
 
 class InUseError(PermissionError):
-    """Windows would not replace a file. What was to take its place is kept beside it."""
+    """Windows refused to replace a file that is open. The new contents are kept beside it."""
 
 
 @contextmanager
 def replacing(path: PathLike, *, locked: bool = False) -> Iterator[Path]:
-    """A file to write, which then takes the place of `path`. On a failure `path` stays as it was.
+    """Yield a temporary path to write to, which then replaces `path` unless the writing failed.
 
     The new file gets the permissions of the old one, and a read-only file is refused.
 
-    Under `sole_writer`, say `locked`: if it got its lock the file has a fixed name, so what a
-    killed process left behind is cleared away.
+    Pass `locked=True` inside `sole_writer`. If that got its lock, the temporary file has a fixed
+    name, so one that a killed process left behind is cleared away.
     """
     target = Path(path).resolve()
     own = "" if locked and target in _held else f".{secrets.token_hex(4)}"
@@ -64,7 +64,7 @@ def replacing(path: PathLike, *, locked: bool = False) -> Iterator[Path]:
 
 
 def refuse_read_only(path: PathLike) -> None:
-    """A rename would replace such a file, and root could even write to it."""
+    """Raise an error if `path` is read-only, since a rename would replace it regardless."""
     if os.path.exists(path) and not (
         os.stat(path).st_mode & stat.S_IWUSR and os.access(path, os.W_OK)
     ):
@@ -72,7 +72,7 @@ def refuse_read_only(path: PathLike) -> None:
 
 
 def _copy_permissions(old: Path, new: Path) -> None:
-    """As far as this user and this file system allow, and otherwise narrower."""
+    """Give `new` the owner and permissions of `old`, or narrower ones where that is not allowed."""
     wanted = old.stat()
     if hasattr(os, "chown"):
         for owner in (-1, wanted.st_gid), (wanted.st_uid, -1):
@@ -81,13 +81,16 @@ def _copy_permissions(old: Path, new: Path) -> None:
     with suppress(OSError):
         if new.stat().st_gid == wanted.st_gid:
             shutil.copystat(old, new)  # with the access control list, on Linux
-        else:  # what the old group might do is not meant for this one
+        else:  # the file has another group now, which must not get the old group's rights
             new.chmod(stat.S_IMODE(wanted.st_mode) & ~stat.S_IRWXG)
     os.utime(new)
 
 
 def _replaced(partial: Path, target: Path) -> bool:
-    """Windows refuses for as long as anyone, even a virus scanner, has either file open."""
+    """Try to rename `partial` to `target` for a few seconds, and return whether it worked.
+
+    Windows refuses for as long as any program, even a virus scanner, has either file open.
+    """
     for pause in _PAUSES:
         try:
             os.replace(partial, target)

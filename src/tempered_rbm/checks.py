@@ -1,4 +1,4 @@
-"""Checks of arguments, made once at the door."""
+"""Checks of users' arguments, which raise a ValueError that names the argument and the cause."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator
@@ -57,7 +57,7 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
 
 
 def widths(values: Any, units: int) -> tuple[int, ...]:
-    """The units of each column. None means that all are bits."""
+    """Return the number of units of each column as a tuple. None means that all are bits."""
     if values is None:
         return (1,) * units
     array = np.asarray(values)
@@ -88,7 +88,7 @@ def fits_in_memory(what: str, cells: int) -> None:
 
 
 def matrix(name: str, data: Any, columns: int | None = None) -> Any:
-    """`data` as a numeric (rows, columns) array, uncopied. A sparse matrix stays sparse."""
+    """Return `data` as a numeric (rows, columns) array, uncopied. A sparse matrix stays sparse."""
     if np.ma.is_masked(data):
         raise ValueError(f"{name} has masked values; fill them in or drop their rows")
     try:
@@ -111,9 +111,9 @@ def dense(rows: Any) -> NDArray[Any]:
 
 
 def row_blocks(array: Any, width: int = 0) -> Iterator[tuple[slice, NDArray[Any]]]:
-    """A `matrix` a few rows at a time.
+    """Yield the result of `matrix` as dense blocks of rows, each with the slice that it came from.
 
-    `width` is that of what the caller makes from a row, if more than the row's own.
+    If the caller makes wider rows from a block, it gives their `width`, and gets fewer at once.
     """
     size = max(1, _CELLS_AT_ONCE // max(array.shape[1], width))
     for start in range(0, array.shape[0], size):
@@ -124,7 +124,10 @@ def row_blocks(array: Any, width: int = 0) -> Iterator[tuple[slice, NDArray[Any]
 def unit_blocks(
     name: str, array: Any, width: int = 0, widths: tuple[int, ...] = (), gaps: bool = False
 ) -> Iterator[tuple[slice, NDArray[Any]]]:
-    """`row_blocks` that lie in [0, 1], are NaN only if `gaps` may be, and fit the `widths`."""
+    """Yield `row_blocks`, checking that their values lie in [0, 1] and fit the groups in `widths`.
+
+    NaN is allowed only if `gaps` is true.
+    """
     for rows, block in row_blocks(array, width):
         if not (block.min() >= 0 and block.max() <= 1):  # NaN fails both
             wrong = (block < 0) | (block > 1) | (np.isnan(block) & (not gaps))
@@ -141,7 +144,7 @@ def unit_blocks(
 
 
 def whole_groups(name: str, block: NDArray[Any], widths: tuple[int, ...], start: int = 0) -> None:
-    """Each group must have one unit on, or probabilities that sum to 1, or be a gap throughout."""
+    """Check that in each row every group of units either sums to 1 or is a gap throughout."""
     sums = np.add.reduceat(block, firsts(widths), axis=1, dtype=np.float32)
     broken = np.abs(sums - 1) > 1e-3
     if np.isnan(sums).any():
@@ -158,7 +161,7 @@ def whole_groups(name: str, block: NDArray[Any], widths: tuple[int, ...], start:
 
 
 def binary_blocks(name: str, array: Any, **rules: Any) -> Iterator[tuple[slice, NDArray[Any]]]:
-    """As `unit_blocks`, for where only 0 and 1 have a meaning."""
+    """Yield `unit_blocks`, and also refuse values that lie strictly between 0 and 1."""
     for rows, block in unit_blocks(name, array, **rules):
         if not is_binary(block):
             row, column = np.argwhere((block > 0) & (block < 1))[0]

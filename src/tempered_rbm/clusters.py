@@ -1,4 +1,4 @@
-"""The data's clusters: a mixture of independent columns, with the same bits on every machine."""
+"""Clusters the data with a mixture of independent columns, reproducibly on every machine."""
 
 from typing import NamedTuple
 
@@ -7,26 +7,27 @@ from numpy.typing import NDArray
 
 from .kernels import portable, visible
 from .kernels.layout import Floats, Integers, pack
-from .kernels.likeness import joined_fits, padded
+from .kernels.pairwise import merged_log_likelihoods, padded
 from .kernels.randomness import Stream, stream_key, uniform_rows
 from .visible import Widths, in_group
 
-FEWEST_ROWS = 10  # of a cluster: the mean of fewer would give its rows away
-_SEEDS = 512  # merging undoes a split, but nothing finds an unseeded cluster
-_CELLS_FOR_PRIOR, _PRIOR_ROUNDS, _LARGE = 10_000, 30, 300
-_ROUNDS = 4  # of expectation and maximisation, before merging and after
+FEWEST_ROWS = 10  # in a cluster; the mean of fewer would disclose the rows themselves
+_SEEDS = 512  # many, since surplus clusters are merged later but a missed one is never found
+_CELLS_FOR_PRIOR, _PRIOR_ROUNDS = 10_000, 30
+_LARGE = 300  # rows at which a cluster's own frequencies count as much as the shrunk ones
+_EM_ROUNDS = 4  # before each pass of merging
 _LOG_2 = 0.6931471805599453
 
 
 class Clusters(NamedTuple):
-    """Within a cluster the columns are independent. The largest comes first."""
+    """A mixture whose components have independent columns. The largest cluster comes first."""
 
     shares: Floats  # (cluster,)
     means: Floats  # (cluster, unit), strictly between 0 and 1
     widths: tuple[int, ...] | None = None  # None if all are bits
 
     def log_joint(self, rows: NDArray[np.generic]) -> Floats:
-        """log p(row, cluster), as (row, cluster). Gaps, which are NaN, are left out."""
+        """Return log p(row, cluster) as a (row, cluster) array. Gaps (NaN) are summed out."""
         values, widths = np.asarray(rows, np.float32), self.widths or (1,) * rows.shape[1]
         odds = visible.fields_of(self.means, widths)
         normalisers = visible.log_normalisers(odds, widths)
@@ -40,30 +41,30 @@ class Clusters(NamedTuple):
 
 
 def rows_to_fit(rows: int, units: int) -> int:
-    """Enough to see a cluster of a few per cent, and few enough to take about half a second."""
+    """Return how many rows to fit: enough to show a cluster of a few per cent, in half a second."""
     return min(rows, 5000, max(500, 2**22 // units))
 
 
 def fit_clusters(rows: NDArray[np.generic], widths: tuple[int, ...]) -> Clusters:
     """Seed many clusters, and merge those that the data cannot tell apart, or that are tiny."""
     values = rows.astype(np.float32)
-    _, nearest = spread_out(values == 1, min(_SEEDS, -(-len(rows) // 5)))
+    _, nearest = kmeans_seeds(values == 1, min(_SEEDS, -(-len(rows) // 5)))
     members = (nearest[:, None] == np.unique(nearest)).astype(np.float32)
-    # Counts take in the gaps, and so overstate the evidence for a difference.
+    # The counts include imputed gaps, which overstate the evidence, so the penalty grows with them.
     parameters = sum(max(1, width - 1) for width in widths) / max(0.1, (values >= 0).mean())
     sizes, counts = _totals(values, members)
     for _ in range(2):
-        sizes, counts = _merged(*_refined(values, sizes, counts, widths), widths, parameters)
+        sizes, counts = _merged(*_after_em(values, sizes, counts, widths), widths, parameters)
     order = np.argsort(-sizes, kind="stable")
     sizes, counts = sizes[order], counts[order]
-    return _clusters(sizes, counts, widths)._replace(means=_shrunk(sizes, counts, widths))
+    return _clusters(sizes, counts, widths)._replace(means=_shrunk_means(sizes, counts, widths))
 
 
-def spread_out(rows: NDArray[np.generic], count: int) -> tuple[Integers, Integers]:
-    """Up to `count` seeds of k-means++ (Arthur & Vassilvitskii 2007), and each row's nearest.
+def kmeans_seeds(rows: NDArray[np.generic], count: int) -> tuple[Integers, Integers]:
+    """Return the indices of up to `count` k-means++ seeds, and each row's nearest seed.
 
-    A row is picked by the fourth power of its distance, not the second, so that rare groups get a
-    seed before the noise in common ones does.
+    Unlike in Arthur & Vassilvitskii (2007), a row is picked by the fourth power of its distance,
+    not the second, so that rare groups get a seed before the noise in common ones does.
     """
     words = np.ascontiguousarray(pack(rows).view("<u4").T)
     distances = np.full(len(rows), rows.shape[1], np.int64)
@@ -82,7 +83,7 @@ def spread_out(rows: NDArray[np.generic], count: int) -> tuple[Integers, Integer
 
 
 def _totals(values: Floats, members: Floats) -> tuple[Floats, Floats]:
-    """Each cluster's rows, and how many of them have each unit on. Empty clusters are dropped.
+    """Return each non-empty cluster's number of rows, and how many of them have each unit on.
 
     A gap counts as its cluster's mean.
     """
@@ -105,8 +106,8 @@ def _clusters(sizes: Floats, counts: Floats, widths: tuple[int, ...]) -> Cluster
     )
 
 
-def _shrunk(sizes: Floats, counts: Floats, widths: tuple[int, ...]) -> Floats:
-    """The posterior means under a prior on a grid, which is fitted to all clusters and columns."""
+def _shrunk_means(sizes: Floats, counts: Floats, widths: tuple[int, ...]) -> Floats:
+    """Return posterior means, under a prior on a grid that is fitted to all clusters and units."""
     grid = portable.sigmoid(np.arange(-16, 17) / 2)
     logs = portable.log(np.array([grid, 1 - grid]))
     cells = np.stack([counts, sizes[:, None] - counts], axis=2)
@@ -123,10 +124,10 @@ def _shrunk(sizes: Floats, counts: Floats, widths: tuple[int, ...]) -> Floats:
     )
 
 
-def _refined(
+def _after_em(
     values: Floats, sizes: Floats, counts: Floats, widths: tuple[int, ...]
 ) -> tuple[Floats, Floats]:
-    for _ in range(_ROUNDS):
+    for _ in range(_EM_ROUNDS):
         sizes, counts = _totals(
             values, portable.softmax(_clusters(sizes, counts, widths).log_joint(values))
         )
@@ -136,14 +137,17 @@ def _refined(
 def _merged(
     sizes: Floats, counts: Floats, widths: Widths, parameters: float
 ) -> tuple[Floats, Floats]:
-    """Merge pairs while that costs less likelihood than a cluster has parameters (Akaike)."""
+    """Merge the closest pairs while that loses at most `parameters` nats (Akaike's criterion).
+
+    Clusters of fewer than FEWEST_ROWS rows are merged whatever the loss.
+    """
     is_bit, units = padded(~in_group(widths)[None]), counts.shape[1]
     counts = padded(counts)
 
     def joined(one: int, others: Integers) -> NDArray[np.float64]:
-        """The log-likelihood of the rows and of their labels, up to a constant."""
+        """Return the log-likelihood of each merged pair's rows and labels, up to a constant."""
         of_a_row, rows = np.empty(len(others)), sizes[one] + sizes[others]
-        joined_fits(sizes, counts, is_bit, one, others, of_a_row)
+        merged_log_likelihoods(sizes, counts, is_bit, one, others, of_a_row)
         return rows * (of_a_row + portable.log(rows))
 
     def fit(one: int) -> float:

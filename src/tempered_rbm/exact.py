@@ -1,4 +1,4 @@
-"""Exact evaluation."""
+"""The exact log Z of a small model, and log-likelihoods given a log Z."""
 
 import math
 from typing import Protocol
@@ -8,18 +8,18 @@ from numpy.typing import ArrayLike
 
 from . import checks, visible
 from .data.gaps import free_energies
-from .kernels.enumeration import MAX_EXPONENT, add_log_normalisers
+from .kernels.enumeration import add_log_normalisers, columns_to_tabulate
 from .model import RBM, Doubles, log_sum_exp
 
+# The cost of an enumeration is counted in terms: states of one layer times units of the other.
 MAX_TERMS = 2**38  # a few minutes
 _QUICK_TERMS = 2**32  # a few seconds
 _STATE_COST = 64  # a state's own overhead, in terms
-_INNER_STATES = 256
 _CELLS_AT_ONCE = 2**17
 
 
 class HasModel(Protocol):
-    """A run."""
+    """Anything that holds a model, such as a training run."""
 
     @property
     def model(self) -> RBM: ...
@@ -51,28 +51,27 @@ def exact_log_z(model: RBM | HasModel) -> float:
         parameters = model.weights.T, model.hidden_bias, model.visible_bias
         widths, other_widths = other_widths, widths
     weights, bias, other_bias = (np.array(part, np.float64, order="C") for part in parameters)
-    # A state is a few inner columns, whose effect on the other layer is tabulated, and the rest.
-    reaches = np.maximum.reduceat(np.abs(weights), visible.firsts(widths)).cumsum(axis=0)
-    fits = np.maximum(widths, 2).cumprod(dtype=float) <= _INNER_STATES
-    columns = int((fits & (reaches.max(axis=1) < MAX_EXPONENT)).sum())
+    # The effect of the first few (inner) columns on the other layer is computed once for all their
+    # states. The loop then runs over the states of the remaining (outer) columns.
+    columns = columns_to_tabulate(weights, widths)
     inner = visible.states(0, visible.state_count(widths[:columns]), widths[:columns])
     split = inner.shape[1]
     effects = weights[:split].T @ inner.T
-    reach = np.maximum.reduceat(np.abs(effects).max(axis=1), visible.firsts(other_widths))
-    growth, room = np.exp(effects), np.empty((2, len(inner)))
+    bounds = np.maximum.reduceat(np.abs(effects).max(axis=1), visible.firsts(other_widths))
+    exp_effects, scratch = np.exp(effects), np.empty((2, len(inner)))
     log_z, count = -np.inf, visible.state_count(widths[columns:])
     block = max(1, _CELLS_AT_ONCE // max(len(other_bias), len(inner)))
     for start in range(0, count, block):
         outer = visible.states(start, min(count, start + block), widths[columns:])
         terms = np.add.outer(outer @ bias[split:], inner @ bias[:split])
         fields = other_bias + outer @ weights[split:]
-        add_log_normalisers(fields, growth, reach, other_widths, room, terms)
+        add_log_normalisers(fields, exp_effects, bounds, other_widths, scratch, terms)
         log_z = np.logaddexp(log_z, log_sum_exp(terms))
     return float(log_z)
 
 
 def is_enumerable(model: RBM | HasModel, terms: int = _QUICK_TERMS) -> bool:
-    """Whether `exact_log_z` takes at most so many terms: by default, a few seconds' worth."""
+    """Return whether `exact_log_z` costs at most `terms`. The default takes a few seconds."""
     return _terms(_rbm(model)) <= terms
 
 

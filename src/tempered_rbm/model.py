@@ -1,4 +1,4 @@
-"""The restricted Boltzmann machine, in plain NumPy."""
+"""The restricted Boltzmann machine in plain NumPy. Equation numbers are from Ji & Zhang (2014)."""
 
 import hashlib
 from collections.abc import Callable
@@ -23,7 +23,8 @@ class RBM:
     """p(v, h) ∝ exp(-E(v, h)), with E(v, h) = -vWh - b·h - c·v.
 
     The parameters are read-only copies: float32 if given so, and otherwise float64. Methods take
-    one state or rows of states, and compute in float64. A run's model matches a DataFrame by name.
+    one state or rows of states, and compute in float64. The model of a training run also takes
+    a DataFrame, whose columns it matches by name.
 
     Parameters
     ----------
@@ -72,7 +73,7 @@ class RBM:
 
     @cached_property
     def widths(self) -> tuple[int, ...]:
-        """The visible units of each column."""
+        """The number of visible units of each column."""
         return (1,) * self.visible
 
     @property
@@ -101,13 +102,13 @@ class RBM:
 
     @property
     def table_columns(self) -> Columns:
-        """Its `columns`, or else a nameless column of bits for each unit."""
+        """The model's `columns` or, if it has none, an unnamed binary column for each unit."""
         return self.columns or Columns.of_bits(self.visible)
 
     def as_units(self, data: Any) -> Any:
-        """Rows of visible units. A table is coded by the model's columns."""
+        """Return `data` as rows of visible units. A table is encoded by the model's columns."""
         if is_table(data, self.columns):
-            from .tables.frames import encode_frame  # the core's only door to tables and pandas
+            from .tables.frames import encode_frame  # imported late, as only tables need it
 
             data = encode_frame(data, self.table_columns).values
         is_matrix = type(data) is np.ndarray and data.shape[1:] == (self.visible,)
@@ -133,7 +134,7 @@ class RBM:
         return self._by_rows("v", v, self.visible, of_block)
 
     def hidden_probabilities(self, v: ArrayLike) -> Doubles:
-        """p(h = 1 | v), equation 6. Gaps, which are NaN, take their means under mean field."""
+        """Return p(h = 1 | v), equation 6. Gaps (NaN) are filled with their mean-field means."""
 
         def of_block(v: Doubles) -> Doubles:
             some = np.isnan(v).any(axis=1)
@@ -158,6 +159,7 @@ class RBM:
     def _by_rows(
         self, name: str, states: Any, units: int, of_block: Callable[..., Any], gaps: bool = False
     ) -> Any:
+        """Check one state or rows of them, and return `of_block` of them, computed in blocks."""
         if np.ndim(states) == 1:
             return self._by_rows(name, np.asarray(states)[None], units, of_block, gaps)[0]
         if name == "v" and self.columns and hasattr(states, "columns"):

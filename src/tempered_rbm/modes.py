@@ -1,8 +1,8 @@
-"""The one search for a model's modes, and the mixture that has a component for each.
+"""Finds a model's modes, and builds a mixture that has a component for each.
 
 A mode is a fixed point of mean field. The search starts from the data's rows, so it finds every
-mode that holds data, however light the model has left it, and from random states, so it also finds
-modes that have grown away from the data.
+mode that holds data, however little mass the model gives it, and from random states, so it also
+finds modes that have grown away from the data.
 """
 
 from typing import NamedTuple
@@ -15,20 +15,21 @@ from .data.dataset import Dataset
 from .data.summary import Summary
 from .kernels import portable, visible
 from .kernels.layout import Floats, Layer, Network, untiled
-from .kernels.likeness import find_leaders, padded
+from .kernels.pairwise import find_representatives, padded
 from .kernels.randomness import Key, uniform_rows
 from .visible import in_group
 
 MOST_MODES, MOST_STARTS = 768, 1536
-_ROUNDS = 10  # of mean field from a new start
+_MEAN_FIELD_ROUNDS = 10
 _SAME = 8.0  # the symmetric Kullback-Leibler divergence, in nats, below which two modes are one
-_NEGLIGIBLE = 25.0  # nats below the heaviest, for a mode that holds no data
-_WIDEST_ODDS = 4.0  # of a hidden unit within a cluster
-_SEARCHES, _FOUND_ALL = 4, 0.02  # the search ends once a turn adds so small a share of the mass
+_NEGLIGIBLE = 25.0  # a mode without data is dropped if it is this many nats below the heaviest
+_WIDEST_ODDS = 4.0  # the limit on a hidden unit's log-odds within a cluster
+_SEARCHES = 4  # rounds of crossover, at most
+_FOUND_ALL = 0.02  # the search ends once a round adds less than this share of the mass
 
 
 class Components(NamedTuple):
-    """q(k, v, h) = shares[k] q(v | k) q(h | k), with independent units of these log-odds."""
+    """A mixture q(k, v, h) = shares[k] q(v | k) q(h | k), whose units have these log-odds."""
 
     shares: Floats  # (component,)
     visible: Floats  # (component, unit)
@@ -40,7 +41,7 @@ class Modes(NamedTuple):
     means: Floats  # (mode, hidden unit)
     visible: Floats  # (mode, unit): the log-odds of its component
     hidden: Floats
-    of_data: NDArray[np.bool_]  # whether a row led to it
+    of_data: NDArray[np.bool_]  # whether a search that started from a data row ended here
 
     def only(self, which: slice | NDArray[np.intp]) -> "Modes":
         return Modes._make(np.asarray(values)[which] for values in self)
@@ -48,16 +49,16 @@ class Modes(NamedTuple):
 
 class Survey(NamedTuple):
     modes: Modes
-    left_out: float  # the share of the mass found that has no room, or that the last turn added
+    left_out: float  # the share of the mass that was dropped or, if more, added by the last round
     starts: int
 
 
 def survey(
     network: Network, data: Summary | None, key: Key, most_starts: int = MOST_STARTS
 ) -> Survey:
-    """A thorough search, for a model that stands still: many starts, then crosses of the modes."""
+    """Search a fixed model thoroughly: from many starts, then from crossovers of its modes."""
     count = min(most_starts, affordable_starts(network))
-    known = starts_from(network, data, 0, count)
+    known = data_starts(network, data, 0, count)
     if isinstance(data, Dataset):
         known = np.concatenate([known, _likeliest(network, data.some_rows(), count // 8)])
     if data and data.modes is not None:
@@ -65,22 +66,22 @@ def survey(
     found = find_modes(network, known, random_starts(network, key, 0, count // 2))
     for turn in range(1, _SEARCHES + 1):
         before = portable.log_sum_exp(found.log_masses)
-        crosses = _crosses(found, key, turn * count, count // 2)
-        found = _distinct(network, found, _followed(network, crosses, False, _ROUNDS))
+        crosses = _crossovers(found, key, turn * count, count // 2)
+        found = _distinct(network, found, _mean_field(network, crosses, False, _MEAN_FIELD_ROUNDS))
         added = 1 - float(
             portable.exp(np.array([before - portable.log_sum_exp(found.log_masses)]))[0]
         )
         if added < _FOUND_ALL:
             break
     shares, starts = portable.softmax(found.log_masses), len(known) + (turn + 1) * count // 2
-    # Half of the room is for the heaviest, and the rest goes to the modes of the data first.
+    # The heaviest modes get half of the MOST_MODES places. For the rest, modes with data go first.
     late = (np.arange(len(shares)) >= MOST_MODES // 2) & ~found.of_data
     kept = np.sort(np.argsort(late, kind="stable")[:MOST_MODES])
     return Survey(found.only(kept), max(added, 1 - float(portable.sums(shares[kept]))), starts)
 
 
-def starts_from(network: Network, data: Summary | None, first: int, count: int) -> Floats:
-    """The hidden means of some of the rows that lie farthest apart, counted round and round."""
+def data_starts(network: Network, data: Summary | None, first: int, count: int) -> Floats:
+    """Return the hidden means of `count` of the data's `spread_rows`, from `first`, cyclically."""
     if not data:
         return np.zeros((0, network.hidden.units), np.float32)
     rows = data.spread_rows
@@ -89,7 +90,7 @@ def starts_from(network: Network, data: Summary | None, first: int, count: int) 
 
 
 def _likeliest(network: Network, rows: NDArray[np.uint8], count: int) -> Floats:
-    """The hidden means of the rows that the model likes best. It may have learned one by heart."""
+    """Return the hidden means of the likeliest rows, one of which the model may have memorised."""
     fields = portable.mean_fields(network.hidden, rows)
     bias = untiled(network.visible.bias, network.visible.units)
     scores = portable.sums(portable.softplus(fields)) + portable.sums(rows * bias)
@@ -98,25 +99,29 @@ def _likeliest(network: Network, rows: NDArray[np.uint8], count: int) -> Floats:
 
 
 def affordable_starts(network: Network) -> int:
+    """Return the number of starts for a search, which is lower for very large or tiny models."""
     return min(
         MOST_STARTS, max(64, 2**28 // network.hidden.weights.size), 2 ** (network.hidden.units + 2)
     )
 
 
 def random_starts(network: Network, key: Key, first: int, count: int) -> Floats:
-    """Hidden states from nearly all off to nearly all on, so they also lie far from any data."""
+    """Return hidden states from nearly all off to nearly all on, so some lie far from any data."""
     uniforms = uniform_rows(key, first, count, network.hidden.units + 1)
     return (uniforms[:, 1:] < 0.1 + 0.8 * uniforms[:, :1]).astype(np.float32)
 
 
-def find_modes(network: Network, of_data: Floats, others: Floats, rounds: int = _ROUNDS) -> Modes:
-    """The distinct ends of mean field from two sets of hidden means, heaviest first."""
+def find_modes(
+    network: Network, of_data: Floats, others: Floats, rounds: int = _MEAN_FIELD_ROUNDS
+) -> Modes:
+    """Return the distinct fixed points that these hidden means lead to, heaviest first."""
     marks = np.arange(len(of_data) + len(others)) < len(of_data)
-    return _distinct(network, _followed(network, np.concatenate([of_data, others]), marks, rounds))
+    starts = np.concatenate([of_data, others])
+    return _distinct(network, _mean_field(network, starts, marks, rounds))
 
 
 def mixture_of(modes: Modes, log_masses: NDArray[np.floating], even: float) -> Components:
-    """A part of the weight is spread evenly, since masses are known only roughly."""
+    """Return a component for each mode. Masses are rough, so the share `even` is spread evenly."""
     shares = (1 - even) * portable.softmax(log_masses) + np.float32(even / len(log_masses))
     return Components(shares, modes.visible, modes.hidden)
 
@@ -132,10 +137,14 @@ def mixture_of_clusters(network: Network, clusters: Clusters) -> Components:
     return Components(clusters.shares, odds, hidden)
 
 
-def _followed(
+def _mean_field(
     network: Network, means: Floats, of_data: bool | NDArray[np.bool_], rounds: int
 ) -> Modes:
-    """For any independent q(h) with means m, log Z ≥ H(q) + b·m + Σ log-normalisers(c + Wm)."""
+    """Iterate mean field from these hidden means, and return where each start ends.
+
+    The log mass is the variational bound H(q) + b·m + Σ log-normalisers(c + Wm), where q(h) has
+    independent units with means m.
+    """
     widths, of_visible = network.visible.widths, portable.mean_fields(network.visible, means)
     for _ in range(rounds):
         of_hidden = portable.mean_fields(network.hidden, visible.mean(of_visible, widths))
@@ -144,7 +153,7 @@ def _followed(
     bias = untiled(network.hidden.bias, network.hidden.units)
     masses = portable.sums(portable.softplus(of_hidden) + means * (bias - of_hidden))
     masses += portable.sums(visible.log_normalisers(of_visible, widths))
-    # No unit is certain: about one draw in twenty has a hidden unit out of place.
+    # Cap the log-odds, so that about one draw in twenty has a hidden unit flipped.
     limit = portable.log(np.array([20.0 * network.hidden.units]))
     return Modes(
         masses,
@@ -156,31 +165,36 @@ def _followed(
 
 
 def _widened(layer: Layer, fields: Floats, other_means: Floats) -> Floats:
-    """Mean field is too sure. Over a normal field, σ averages σ(mean / √(1 + π variance / 8))."""
+    """Return the fields shrunk for the other layer's variance, which mean field ignores.
+
+    Over a normally distributed field, σ averages about σ(mean / √(1 + π variance / 8)).
+    """
     squares = layer._replace(weights=layer.weights**2, bias=np.zeros_like(layer.bias))
     variance = portable.mean_fields(squares, other_means * (1 - other_means))
-    if layer.grouped.any():  # a level's field counts only against those of the likely levels
+    if layer.grouped.any():  # only differences of fields count, so add the likely levels' variance
         of_likely = visible.column_sums(variance * visible.mean(fields, layer.widths), layer.widths)
         variance = variance + of_likely * in_group(layer.widths)
-        fields = visible.below_top(fields, layer.widths)
+        fields = visible.minus_group_max(fields, layer.widths)
     return np.divide(fields, np.sqrt(1 + 0.3927 * variance), dtype=np.float32)
 
 
 def _distinct(network: Network, *sets: Modes) -> Modes:
-    """The heaviest of each group of like modes."""
+    """Return the heaviest of each group of similar modes, but no negligible one without data."""
     modes = Modes(*map(np.concatenate, zip(*sets, strict=True)))
     heavy = modes.log_masses > modes.log_masses.max() - _NEGLIGIBLE
     order = np.argsort(-modes.log_masses, kind="stable")
     modes = modes.only(order[(heavy | modes.of_data)[order]])
     means = portable.sigmoid(modes.hidden), visible.mean(modes.visible, network.visible.widths)
-    leaders = np.empty(len(modes.means), np.int64)
-    find_leaders(padded(modes.hidden, modes.visible), padded(*means), _SAME, leaders)
-    np.logical_or.at(modes.of_data, leaders, modes.of_data.copy())
-    return modes.only(np.unique(leaders))
+    representatives = np.empty(len(modes.means), np.int64)
+    find_representatives(
+        padded(modes.hidden, modes.visible), padded(*means), _SAME, representatives
+    )
+    np.logical_or.at(modes.of_data, representatives, modes.of_data.copy())
+    return modes.only(np.unique(representatives))
 
 
-def _crosses(modes: Modes, key: Key, first: int, count: int) -> Floats:
-    """Starts that take each hidden unit from one of two heavy modes, with a few units flipped."""
+def _crossovers(modes: Modes, key: Key, first: int, count: int) -> Floats:
+    """Return starts that take each hidden unit from one of two heavy modes, with some flipped."""
     draws = uniform_rows(key, first, count, 2 * modes.means.shape[1] + 3)
     sides, flips = np.split(draws[:, 3:], 2, axis=1)
     ranks = (draws[:, :2] ** 2 * min(len(modes.means), 64)).astype(np.int64)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 def progress_bar(
     shown: bool, label: str, total: int, done: int = 0
 ) -> Iterator[Callable[..., object]]:
-    """A function to be told how much is done, and a note. In a log it is drawn seldom."""
+    """Yield a function `report(done, note)` that updates the bar. A log gets fewer redraws."""
     if not shown or done >= total:
         yield lambda done, note="": None
         return

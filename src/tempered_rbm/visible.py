@@ -16,23 +16,23 @@ Widths = tuple[int, ...] | NDArray[np.int64]
 
 
 def mean(fields: Doubles, widths: Widths) -> Doubles:
-    """Each unit's chance of being on, equation 7."""
+    """Return each unit's probability of being on (equation 7 of Ji & Zhang 2014)."""
     if len(widths) == fields.shape[-1]:
         return sigmoid(fields)
-    return np.exp(fields - _of_columns(fields, widths).repeat(widths, axis=-1))
+    return np.exp(fields - _column_log_normalisers(fields, widths).repeat(widths, axis=-1))
 
 
 def log_normalisers(fields: Doubles, widths: Widths) -> Doubles:
-    """log Σ exp(fields · v) over the values of each column, at its first unit. The rest are 0."""
+    """Return each column's log Σ_v exp(fields · v) at its first unit, and 0 at its other units."""
     if len(widths) == fields.shape[-1]:
         return softplus(fields)
     out = np.zeros(fields.shape)
-    out[..., firsts(widths)] = _of_columns(fields, widths)
+    out[..., firsts(widths)] = _column_log_normalisers(fields, widths)
     return out
 
 
 def draw(means: NDArray[Any], uniforms: NDArray[Any], widths: Widths) -> NDArray[np.bool_]:
-    """States with these means, from a uniform number for each unit. A group uses its first."""
+    """Draw states with these means. A group uses only the uniform number of its first unit."""
     if len(widths) == means.shape[-1]:
         return uniforms < means
     edges = np.insert(means.cumsum(axis=-1, dtype=np.float64), 0, 0, axis=-1)
@@ -43,7 +43,7 @@ def draw(means: NDArray[Any], uniforms: NDArray[Any], widths: Widths) -> NDArray
 
 
 def states(start: int, stop: int, widths: Widths) -> Doubles:
-    """Numbers `start` to `stop` of all that these columns can hold. The first changes fastest."""
+    """Return states `start` to `stop` of all possible ones. The first column changes fastest."""
     out, numbers = np.zeros((stop - start, sum(widths))), np.arange(start, stop)
     for first, width in zip(firsts(widths), widths, strict=True):
         numbers, level = np.divmod(numbers, max(2, width))
@@ -57,23 +57,23 @@ def state_count(widths: Widths) -> int:
 
 
 def firsts(widths: Widths) -> NDArray[np.int64]:
-    """Each column's first unit."""
+    """Return the index of each column's first unit."""
     return np.cumsum(widths, dtype=np.int64) - np.asarray(widths, np.int64)
 
 
 def in_group(widths: Widths) -> NDArray[np.bool_]:
-    """For each unit."""
+    """Return for each unit whether it belongs to a categorical column."""
     return np.repeat(np.greater(widths, 1), widths)
 
 
 def among(widths: Widths, units: NDArray[np.bool_]) -> tuple[int, ...]:
-    """The widths that the columns have among the marked units."""
+    """Return the columns' widths if only the marked units count. Columns with none are dropped."""
     counts = np.add.reduceat(units, firsts(widths), dtype=np.int64)
     return tuple(counts[counts > 0].tolist())
 
 
 def with_implied(rows: NDArray[Any], widths: Widths) -> NDArray[Any]:
-    """One-hot bits may have gaps in a part of a group. This fills those that the rest implies."""
+    """Return the rows with those gaps filled that the known units of the same group determine."""
     if len(widths) == rows.shape[1] or not (gaps := np.isnan(rows)).any():
         return rows
     on, open_units = (
@@ -83,8 +83,8 @@ def with_implied(rows: NDArray[Any], widths: Widths) -> NDArray[Any]:
     return np.where(gaps & in_group(widths) & ((on == 1) | (open_units == 1)), on < 1, rows)
 
 
-def _of_columns(fields: Doubles, widths: Widths) -> Doubles:
-    """The log-normalisers. A bit is a column with one more level, whose field is 0."""
+def _column_log_normalisers(fields: Doubles, widths: Widths) -> Doubles:
+    """Return one log-normaliser for each column. A bit has a second level, whose field is 0."""
     off = np.where(np.equal(widths, 1), 0.0, -np.inf)
     top = np.maximum(np.maximum.reduceat(fields, firsts(widths), axis=-1), off)
     terms = np.exp(fields - top.repeat(widths, axis=-1))

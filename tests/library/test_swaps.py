@@ -25,8 +25,8 @@ BETAS = [1.0, 0.7, 0.25, 0.0]
 
 
 @numba.njit
-def chance_of(beta_gap, energy_gap):
-    return swap_chance(IndependentUnits(1), (beta_gap, 0.0), (0, 1), energy_gap)
+def chance_of(beta_difference, energy_difference):
+    return swap_chance(IndependentUnits(1), (beta_difference, 0.0), (0, 1), energy_difference)
 
 
 @numba.njit

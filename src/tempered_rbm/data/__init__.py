@@ -1,4 +1,4 @@
-"""Training rows, their gaps and their copies. This file draws bits and orders rows by a seed."""
+"""Training rows with their gaps (missing cells). This file draws and shuffles rows from a seed."""
 
 from typing import Any
 
@@ -30,6 +30,7 @@ def permutation(n: int, seed: int = 0) -> NDArray[np.int64]:
 
 
 def shuffled(key: Key, rows: int, start: int, count: int) -> NDArray[np.int64]:
+    """Return `count` entries, from `start`, of an endless stream of permutations of range(rows)."""
     out = np.empty(count, np.int64)
     fill_shuffled(key, rows, start, out)
     return out

@@ -10,8 +10,8 @@ from ..clusters import FEWEST_ROWS, fit_clusters, rows_to_fit
 
 Rows = NDArray[np.intp]
 
-_BY_CHANCE = 0.02  # expected occurrences of a row among the distinct ones
-_ROWS_A_LEVEL = 2  # distinct rows for each level of the widest column, in a lookup table
+_BY_CHANCE = 0.02  # a repeated row is a copy if it is expected less often than this
+_ROWS_A_LEVEL = 2  # fewer distinct rows for each level of the widest column make a lookup table
 
 
 def groups_of_copies(
@@ -20,8 +20,9 @@ def groups_of_copies(
     """Return for each row the first row that it is a copy of, or None if there are no copies.
 
     Equal rows are copies if a mixture fitted to the distinct rows would seldom produce that row.
-    A row that makes up a tenth of the table is no copy. Nor has a lookup table any, in which one
-    column determines the row: its repeats are what there is to learn. `take` fetches rows.
+    A row that makes up a tenth of the table is never a copy. A lookup table, in which one column
+    determines the row, has no copies either, since its frequencies are all there is to learn.
+    `take` returns the rows with the given numbers.
     """
     _, firsts, kinds, counts = np.unique(hashes, True, True, True)
     repeated = np.flatnonzero((counts > 1) & (counts * FEWEST_ROWS < len(hashes)))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
-from ..clusters import Clusters, fit_clusters, rows_to_fit, spread_out
+from ..clusters import Clusters, fit_clusters, kmeans_seeds, rows_to_fit
 from ..columns import Columns
 from ..kernels import layout, portable
 from ..kernels.gaps import Gaps, redraw_gaps
@@ -22,14 +22,17 @@ from .copies import groups_of_copies
 from .summary import Summary
 from .weights import weighted
 
-_MOST_SPREAD = 1536
+_MOST_SPREAD_ROWS = 1536
 _FIXED_POINT = 2**24  # integer sums do not depend on the order of addition
 _CELLS_AT_ONCE = 2**22
-_COMPLETING = 4  # times the Gibbs steps of an update
+_COMPLETING = 4  # `rows_completed_by` takes this many times the Gibbs steps of an update
 
 
 class Dataset(Summary):
-    """Rows of 0/1, kept as bits, or of probabilities, left where they are. NaN is a gap.
+    """Rows of 0/1, which are packed as bits, or of probabilities, which are not copied.
+
+    NaN is a gap (a missing cell). Each gap has a first filling: a fixed draw from the data's
+    clusters, from which Gibbs sampling starts.
 
     A row with one of the `weights` is one observation, which enters batches in proportion to its
     weight. A row with one of the `counts` stands for so many observations.
@@ -65,7 +68,7 @@ class Dataset(Summary):
             if self._gaps is not None:
                 self._gaps[rows] = layout.pack(np.isnan(block))
             if self._bits is None:
-                digest.update(_known(block).tobytes())
+                digest.update(_gaps_as_zero(block).tobytes())
             else:
                 self._bits[rows] = layout.pack(on := block == 1)
                 digest.update(np.packbits(on, axis=1).tobytes())
@@ -77,13 +80,13 @@ class Dataset(Summary):
         self.digest, self.means = digest.hexdigest(), self._means()
         self.is_all_gaps = False
         if self._gaps is not None:
-            # The more a row lacks, the longer its gaps remember their first filling.
+            # The more cells a row lacks, the more Gibbs steps it needs to leave its first filling.
             lacks = np.bitwise_count(self._gaps).sum(axis=1, dtype=np.int64)
             self.is_all_gaps = bool(lacks.min() == self.units)
             self.gap_steps = 2 + int(10 * lacks.sum() // (np.count_nonzero(lacks) * self.units))
 
     def split(self, count: int, copies_together: bool = True) -> tuple["Dataset", "Dataset"]:
-        """Return the rows to train on, under the whole's digest, and about `count` held-out rows.
+        """Return the rows to train on, which keep this digest, and about `count` held-out rows.
 
         The choice is the same for every seed, so that runs can be compared and continued.
         """
@@ -91,7 +94,7 @@ class Dataset(Summary):
         groups = self._groups() if copies_together else np.arange(self.rows)
         firsts = order[groups[order] == order]
         sizes = np.bincount(groups)[firsts]
-        fits = sizes <= max(count, np.median(sizes))  # or one row could be all that is held out
+        fits = sizes <= max(count, np.median(sizes))  # so one row's copies cannot fill the set
         taken = np.searchsorted(sizes[fits].cumsum(), count) + 1
         is_held = np.isin(groups, firsts[fits][:taken])
         held = np.flatnonzero(is_held)
@@ -104,7 +107,7 @@ class Dataset(Summary):
         return rest, held_out
 
     def grouped_as(self, widths: tuple[int, ...]) -> "Dataset":
-        """The same rows under the same digest, with some of their bits taken as groups."""
+        """Return the same rows and digest, with some bits joined into categorical columns."""
         if widths == self.widths:
             return self
         for _ in checks.unit_blocks(self._name, self._array, widths=widths, gaps=True):
@@ -116,12 +119,11 @@ class Dataset(Summary):
         return other
 
     def is_one_hot(self, units: range) -> bool:
-        """Whether exactly one of these is on in every row, unless all are gaps."""
-        for rows in slice(64), slice(None):  # most fail at once
+        """Return whether exactly one of these units is on in every row where any is known."""
+        for rows in slice(64), slice(None):  # most candidates fail in the first rows
             cells = checks.dense(self._array[rows, units.start : units.stop])
-            if not (((cells == 1).sum(axis=1) == 1) & (cells.sum(axis=1) == 1))[
-                ~np.isnan(cells).all(axis=1)
-            ].all():
+            has_one = ((cells == 1).sum(axis=1) == 1) & (cells.sum(axis=1) == 1)
+            if not has_one[~np.isnan(cells).all(axis=1)].all():
                 return False
         return True
 
@@ -130,7 +132,7 @@ class Dataset(Summary):
         """For each given row, the first row that it is a copy of. None if there are no copies."""
         hashes = np.empty(self._array.shape[0], np.uint64)
         for rows, block in checks.row_blocks(self._array):
-            cells = self._bits[rows] if self._bits is not None else _known(block)
+            cells = self._bits[rows] if self._bits is not None else _gaps_as_zero(block)
             if self._gaps is not None:
                 cells = np.hstack([cells, self._gaps[rows]])
             digests = (hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in cells)
@@ -144,9 +146,10 @@ class Dataset(Summary):
 
     @cached_property
     def clusters(self) -> Clusters:  # type: ignore[override]
-        """Copies count once and weights not at all, or a cluster could be one row and give it away.
+        """A mixture of independent columns that is fitted to the rows.
 
-        They count in the clusters' shares.
+        Its means count copies once and ignore weights, because a cluster could otherwise be a
+        single row and disclose it. Its shares do count copies and weights.
         """
         rows = self.some_rows(gaps=True)
         if self.copies is None and self._weights is None:
@@ -163,28 +166,28 @@ class Dataset(Summary):
     @cached_property
     def spread_rows(self) -> NDArray[np.uint8]:
         rows = self.some_rows()
-        return rows[spread_out(rows, _MOST_SPREAD)[0]]
+        return rows[kmeans_seeds(rows, _MOST_SPREAD_ROWS)[0]]
 
     def summary(self, modes: layout.Floats | None = None) -> Summary:
-        """Without the rows, and with the clusters only if anything has had them fitted."""
+        """Return a `Summary` of the rows. It has the clusters only if they are already fitted."""
         return Summary(self.rows, self.means, vars(self).get("clusters"), modes, self.widths)
 
     def scores(self, of_rows: Callable[[NDArray[Any]], NDArray[np.float64]]) -> NDArray[np.float64]:
-        """A function of every row that was given, as 0/1 with gaps, times its relative weight.
+        """Return `of_rows` of every given row times its relative weight, for a weighted mean.
 
-        So their mean is the weighted one. Probabilities get the same draw each time.
+        The function gets 0/1 rows with NaN in the gaps. Probabilities get the same draw each time.
         """
         key, parts = stream_key(0, Stream.BINARIZE), []
         for rows, block in checks.row_blocks(self._array):
-            drawn = draw_rows(_known(block), key, rows.start, self.widths).astype(np.uint8)
+            drawn = draw_rows(_gaps_as_zero(block), key, rows.start, self.widths).astype(np.uint8)
             parts.append(of_rows(self._with_gaps(drawn, rows)))
         weights = self._weights_or_ones()
         return np.concatenate(parts) * (weights * len(weights) / weights.cumsum()[-1])
 
     def some_rows(self, gaps: bool = False) -> NDArray[Any]:
-        """All the rows as 0/1 or, if there are very many or they have weights, a fixed choice.
+        """Return the rows as 0/1, or a fixed sample of them if they are many or have weights.
 
-        Gaps have their first filling or, with `gaps`, are NaN.
+        Gaps hold their first filling, or NaN if `gaps` is true.
         """
         chosen = self._chosen(0, 0, rows_to_fit(self._rows_at_hand(), self.units))
         if gaps:
@@ -192,31 +195,26 @@ class Dataset(Summary):
         return layout.unpack(self._drawn(chosen, 0, 0, filled=True).T, self.units)
 
     def rows_completed_by(self, model: RBM) -> NDArray[np.uint8]:
-        """`some_rows`, with gaps drawn from the model. If it is right, they are like samples."""
+        """Return `some_rows` with gaps drawn from the model, to be compared with its samples."""
         rows = self.some_rows()
         if not self.gap_steps:
             return rows
         network, bits = layout.new_network(model), layout.pack(rows).T.copy()
-        units, chains = (
-            self.gaps_of_batches(0, 0, 1, len(rows)),
-            layout.new_chains(network, len(rows)),
-        )
-        gaps, worker = (
-            Gaps(units, _COMPLETING * self.gap_steps, chains),
-            layout.new_worker(len(rows)),
-        )
+        units = self.gaps_of_batches(0, 0, 1, len(rows))
+        gaps = Gaps(units, _COMPLETING * self.gap_steps, layout.new_chains(network, len(rows)))
+        worker = layout.new_worker(len(rows))
         redraw_gaps(worker, network, bits, gaps, 0, stream_key(1, Stream.GAPS))
         return layout.unpack(bits, self.units)
 
     def blocks(self) -> Iterator[NDArray[np.uint8]]:
-        """Each row in use once, whatever its weight, as 0/1 and with the first filling."""
+        """Yield blocks of 0/1 rows, each row in use once and with its gaps' first filling."""
         used = self._used()
         for start in range(0, len(used), size := 1 + _CELLS_AT_ONCE // self.units):
             bits = self._drawn(used[start : start + size], 0, start, filled=True)
             yield layout.unpack(bits.T, self.units)
 
     def batches(self, seed: int, first: int, count: int, size: int) -> layout.States:
-        """Batches `first` onwards, as (batch, tile, row), with the first filling in any gaps.
+        """Return `count` batches from `first`, as (batch, tile, row), with the first filling.
 
         They are cut from an endless stream of shuffled epochs. So none is short, and every row
         has its own weight whether or not the size divides the number of rows.
@@ -229,24 +227,28 @@ class Dataset(Summary):
         return _in_batches(self._gaps[self._chosen(seed, first * size, count * size)], size)
 
     def _chosen(self, seed: int, start: int, count: int) -> NDArray[np.int64]:
-        """With weights, an epoch cuts their sum into equal parts, and draws a row from each."""
+        """Return the row numbers at `count` places, from `start`, in the stream of epochs.
+
+        With weights, an epoch cuts their sum into equal parts, and draws a row from each.
+        """
         chosen = shuffled(stream_key(seed, Stream.ORDER), self._rows_at_hand(), start, count)
         if self._weights is not None:
-            edges = self._edges
+            edges = self._weight_sums
             within = uniform_rows(stream_key(seed, Stream.ROW_WEIGHTS), start, count, 1)[:, 0]
             chosen = np.searchsorted(edges[:-1], (chosen + within) * (edges[-1] / len(edges)))
         return chosen if self._kept is None else self._kept[chosen]
 
     @cached_property
-    def _edges(self) -> NDArray[np.float64]:
+    def _weight_sums(self) -> NDArray[np.float64]:
+        """The cumulative weights of the rows in use."""
         return self._weights_or_ones()[slice(None) if self._kept is None else self._kept].cumsum()
 
     def _drawn(
         self, chosen: NDArray[np.int64], seed: int, start: int, filled: bool
     ) -> layout.States:
         if self._bits is None:
-            rows, key = _known(checks.dense(self._array[chosen])), stream_key(seed, Stream.DATA)
-            bits = layout.pack(draw_rows(rows, key, start, self.widths))
+            rows = _gaps_as_zero(checks.dense(self._array[chosen]))
+            bits = layout.pack(draw_rows(rows, stream_key(seed, Stream.DATA), start, self.widths))
         else:
             bits = self._bits.take(chosen, axis=0)
         return bits | self._first_filling[chosen] if filled and self._gaps is not None else bits
@@ -267,14 +269,15 @@ class Dataset(Summary):
         return np.arange(self._rows_at_hand()) if self._kept is None else self._kept
 
     def _groups(self) -> NDArray[np.intp]:
-        """Each row's observation, named by its first row. Counted rows are each their own."""
+        """Return for each row the first row that it is a copy of. Counted rows are no copies."""
         if self._is_counted or self.copies is None:
             return np.arange(self._array.shape[0])
         return self.copies
 
     def _observations_in(self, rows: NDArray[np.int64]) -> float:
+        """Return Kish's effective sample size of these rows, times the share that is distinct."""
         weights = self._weights_or_ones()[rows]
-        evenness = math.fsum(weights) ** 2 / math.fsum(weights * weights) / len(rows)  # Kish's
+        evenness = math.fsum(weights) ** 2 / math.fsum(weights * weights) / len(rows)
         return len(np.unique(self._groups()[rows])) * evenness
 
     def _rows_with_gaps(self, chosen: NDArray[np.int64]) -> NDArray[Any]:
@@ -287,7 +290,7 @@ class Dataset(Summary):
         return np.where(layout.unpack(self._gaps[which].T, self.units), np.float32("nan"), rows)
 
     def _means(self) -> NDArray[np.float64]:
-        """Over the known cells. A column with none has even chances."""
+        """Return each unit's mean over its known cells. A column with none is uniform."""
         if self._bits is not None and self._gaps is self._weights is self._kept is None:
             blocks = checks.row_blocks(self._array)  # online learning comes here for every batch
             return np.divide(sum((block == 1).sum(axis=0) for _, block in blocks), self.rows)
@@ -298,7 +301,7 @@ class Dataset(Summary):
         on, known = np.zeros(self.units, np.int64), np.full(self.units, weights.sum())
         for rows, block in checks.row_blocks(self._array):
             if self._bits is None:
-                on += (_known(block) * weights[rows, None]).astype(np.int64).sum(axis=0)
+                on += (_gaps_as_zero(block) * weights[rows, None]).astype(np.int64).sum(axis=0)
             else:
                 on += np.einsum("r,ru->u", weights[rows], block == 1)
             if self._gaps is not None:
@@ -313,17 +316,17 @@ class Dataset(Summary):
 
     def _copy(self) -> "Dataset":
         other = copy.copy(self)
-        for found in "clusters", "observations", "spread_rows", "_first_filling", "_edges":
+        for found in "clusters", "observations", "spread_rows", "_first_filling", "_weight_sums":
             vars(other).pop(found, None)
         return other
 
     def _rows_at_hand(self) -> int:
-        """Online learning counts earlier batches in `rows` too."""
+        """Return the number of rows in use, without earlier batches of online learning."""
         return self._array.shape[0] if self._kept is None else len(self._kept)
 
 
 class TableRows(Dataset):
-    """Rows of units that know the columns they were coded from. `train` takes them as they are."""
+    """Rows of units, with the table columns that they encode. `train` takes them as they are."""
 
     def __init__(
         self, units: Any, name: str, columns: Columns, weights: Any = None, counts: Any = None
@@ -332,8 +335,8 @@ class TableRows(Dataset):
         self.coding = columns
 
 
-def _known(block: NDArray[Any]) -> NDArray[np.float32]:
-    """With 0 for a gap, and for -0.0."""
+def _gaps_as_zero(block: NDArray[Any]) -> NDArray[np.float32]:
+    """Return the block as float32, with 0 in place of NaN and of -0.0."""
     return np.where(block > 0, block, 0).astype("<f4", copy=False)
 
 

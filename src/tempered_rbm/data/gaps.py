@@ -1,4 +1,8 @@
-"""Sums over the gaps of rows: the free energy of the known cells, and the means of the gaps."""
+"""Sums over the gaps (missing cells) of rows, for their free energy and for the gaps' means.
+
+A filling is one way to give values to all the gaps of a row. Sums are exact where that is cheap,
+and otherwise estimated by annealed importance sampling (AIS).
+"""
 
 import warnings
 from collections import defaultdict
@@ -12,31 +16,30 @@ from .. import visible
 from ..kernels import layout, portable
 from ..kernels import visible as portable_visible
 from ..kernels.bits import ByComponent
-from ..kernels.enumeration import MAX_EXPONENT, add_log_normalisers
+from ..kernels.enumeration import add_log_normalisers, columns_to_tabulate
 from ..kernels.gaps import anneal_gaps
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM, Doubles, log_sum_exp
 
 
 class Effort(NamedTuple):
-    terms: int  # up to which a row's sum is exact: states of one layer, times units of the other
-    runs: int
-    steps: tuple[int, ...]  # a row takes the next number of steps while it is not precise
-    precise: float  # a standard error, in nats
+    terms: int  # the limit for an exact sum: states of one layer times units of the other
+    runs: int  # AIS runs for each row that exceeds the limit
+    steps: tuple[int, ...]  # lengths of AIS, tried in turn until a row reaches `target_error`
+    target_error: float  # a standard error, in nats
 
 
 THOROUGH = Effort(2**24, 64, (30, 200, 1500), 0.02)
 QUICK = Effort(2**14, 8, (12, 200), 0.25)  # for a mean over many rows
-_DOUBTFUL = 0.3  # a standard error, in nats
+_DOUBTFUL = 0.3  # a larger standard error, in nats, gets a warning
 _CELLS_AT_ONCE, _RUNS_AT_ONCE = 2**20, 512
-_INNER_FILLINGS = 256  # whose effects on the hidden units are tabulated
 _MEAN_FIELD_ROUNDS = 4
 
 
 def free_energies(
     model: RBM, rows: NDArray[Any], log_z: float, effort: Effort = THOROUGH
 ) -> Doubles:
-    """-log Σ exp(-E) over h and the gaps, which are NaN. With no cell known, that is -`log_z`."""
+    """Return each row's -log Σ exp(-E) over h and its gaps (NaN). An empty row gets -`log_z`."""
     gaps = np.isnan(rows)
     if not gaps.any():
         return model.free_energy(rows)
@@ -51,7 +54,7 @@ def free_energies(
             weights = np.exp(logs - logs.max(axis=1, keepdims=True))
             out[some] = -logs.max(axis=1) - np.log(weights.mean(axis=1))
             errors[some] = weights.std(axis=1) / weights.mean(axis=1) / np.sqrt(effort.runs)
-        left = left[errors[left] > effort.precise]
+        left = left[errors[left] > effort.target_error]
     if effort is THOROUGH and (doubtful := int((errors > _DOUBTFUL).sum())):
         warnings.warn(
             f"the likelihoods of {doubtful:,} rows with many gaps may be too low: a few annealing "
@@ -63,20 +66,24 @@ def free_energies(
 
 def missing_bits(model: RBM, rows: NDArray[Any]) -> Doubles:
     """log₂ of the number of ways to fill each row."""
-    units = np.add.reduceat(np.isnan(rows), visible.firsts(model.widths), axis=1, dtype=np.int32)
+    units = _missing_units(model, rows)
     return np.log2(np.maximum(units, 1 + (units > 0))).sum(axis=1)
 
 
 def has_partial_gaps(model: RBM, rows: NDArray[Any]) -> NDArray[np.bool_]:
-    """For each row, whether one-hot bits rule out some levels of a gap."""
-    units = np.add.reduceat(np.isnan(rows), visible.firsts(model.widths), axis=1, dtype=np.int32)
-    return (units % model.widths).sum(axis=1) > 0
+    """Return for each row whether a categorical column has only some of its units missing."""
+    return (_missing_units(model, rows) % model.widths).sum(axis=1) > 0
+
+
+def _missing_units(model: RBM, rows: NDArray[Any]) -> NDArray[np.int32]:
+    """Return for each row and column how many of the column's units are missing."""
+    return np.add.reduceat(np.isnan(rows), visible.firsts(model.widths), axis=1, dtype=np.int32)
 
 
 def exact_sums(
     model: RBM, rows: NDArray[Any], terms: int, with_means: bool = False
 ) -> tuple[Doubles, Doubles]:
-    """log Σ exp(-E) of rows that have gaps and, if asked, the rows with the means in their gaps.
+    """Return log Σ exp(-E) of each row, and the rows with their gaps' means if `with_means`.
 
     A row is summed over its fillings or over the hidden states, whichever are fewer. One that would
     take more than so many `terms` gives NaN.
@@ -100,7 +107,7 @@ def exact_sums(
 def annealed_means(
     model: RBM, rows: Doubles, runs: int, steps: int, seed: int
 ) -> tuple[Doubles, Doubles]:
-    """Each row's visible means given its known cells, and their largest standard error."""
+    """Return by AIS each row's visible means given its known cells, and their largest error."""
     means, errors = np.empty(rows.shape), np.empty(len(rows))
     for some, logs, hidden in _annealed_in_batches(
         model, rows, np.arange(len(rows)), runs, steps, seed
@@ -112,7 +119,10 @@ def annealed_means(
 
 
 def weighted_means(log_weights: Doubles, chances: Doubles) -> tuple[Doubles, float]:
-    """The means over runs, and their largest standard error, which is at least 1 / ESS."""
+    """Return the weighted means over runs, and their largest standard error.
+
+    The error is never reported as less than 1 / (effective sample size).
+    """
     weights = np.exp(log_weights - log_sum_exp(log_weights))
     means = weights @ chances
     variances = weights**2 @ (chances - means) ** 2
@@ -120,7 +130,10 @@ def weighted_means(log_weights: Doubles, chances: Doubles) -> tuple[Doubles, flo
 
 
 def _over_hidden_states(model: RBM, rows: Doubles, with_means: bool) -> tuple[Doubles, Doubles]:
-    """p(h | known) ∝ exp(b·h + Σ_known v f + Σ_gaps log-normaliser(f)), for f = c + Wh."""
+    """Compute `exact_sums` by enumerating the hidden states.
+
+    p(h | known) ∝ exp(b·h + Σ_known v f + Σ_gaps log-normaliser(f)), where f = c + Wh.
+    """
     known, gaps = np.nan_to_num(rows), 1.0 * np.isnan(rows)
     total, means = np.full((len(rows), 1), -np.inf), np.zeros(rows.shape)
     size = max(256, _CELLS_AT_ONCE // max(rows.shape))
@@ -139,28 +152,27 @@ def _over_hidden_states(model: RBM, rows: Doubles, with_means: bool) -> tuple[Do
 
 
 def _over_fillings(model: RBM, rows: Doubles, with_means: bool) -> tuple[Doubles, Doubles]:
-    """For rows with the same gaps. A filling has a tabulated inner part, and an outer one."""
+    """Compute `exact_sums` by enumerating the fillings, for rows that have the same gaps.
+
+    The effects of the first few (inner) gaps on the hidden units are tabulated once.
+    """
     gaps, known = np.isnan(rows[0]), np.nan_to_num(rows)
     widths = np.array(visible.among(model.widths, gaps))
     weights, bias = model.weights[gaps].astype(np.float64), model.visible_bias[gaps]
-    reaches = np.maximum.reduceat(np.abs(weights), visible.firsts(widths)).cumsum(axis=0)
-    fits = np.maximum(widths, 2).cumprod(dtype=float) <= _INNER_FILLINGS
-    parts = np.split(widths, [(fits & (reaches.max(axis=1) < MAX_EXPONENT)).sum()])
+    parts = np.split(widths, [columns_to_tabulate(weights, widths)])
     inner, outer = (visible.states(0, visible.state_count(part), part) for part in parts)
     split = inner.shape[1]
     effects, of_outer = weights[:split].T @ inner.T, outer @ weights[split:]
     tables = np.exp(effects), np.abs(effects).max(axis=1), np.ones(model.hidden, np.int64)
-    linear, room = (
-        np.add.outer(outer @ bias[split:], inner @ bias[:split]),
-        np.empty((2, len(inner))),
-    )
+    linear = np.add.outer(outer @ bias[split:], inner @ bias[:split])
+    scratch = np.empty((2, len(inner)))
     logs, fields = known @ model.visible_bias, known @ model.weights + model.hidden_bias
     size = max(1, _CELLS_AT_ONCE // 8 // max(linear.size, of_outer.size))
     for some in (slice(start, start + size) for start in range(0, len(rows), size)):
         own = fields[some, None] + of_outer
         terms = np.tile(linear, (len(own), 1, 1))
         add_log_normalisers(
-            own.reshape(-1, model.hidden), *tables, room, terms.reshape(-1, len(inner))
+            own.reshape(-1, model.hidden), *tables, scratch, terms.reshape(-1, len(inner))
         )
         top = terms.max(axis=(1, 2), keepdims=True)
         mass = (terms := np.exp(terms - top)).sum(axis=(1, 2))
@@ -174,7 +186,7 @@ def _over_fillings(model: RBM, rows: Doubles, with_means: bool) -> tuple[Doubles
 def _annealed_in_batches(
     model: RBM, rows: NDArray[Any], chosen: NDArray[np.intp], runs: int, steps: int, seed: int = 0
 ) -> Iterator[tuple[NDArray[np.intp], Doubles, layout.States]]:
-    """A few of the chosen rows at a time, with their runs' estimates and last hidden states."""
+    """Yield the numbers of a few `chosen` rows at a time, with the results of `_annealed`."""
     network, size = layout.new_network(model), max(1, _RUNS_AT_ONCE // runs)
     for some in (chosen[start : start + size] for start in range(0, len(chosen), size)):
         yield some, *_annealed(network, rows[some], runs, steps, (seed + int(some[0])) % 2**64)
@@ -183,7 +195,7 @@ def _annealed_in_batches(
 def _annealed(
     network: layout.Network, rows: NDArray[Any], runs: int, steps: int, seed: int
 ) -> tuple[Doubles, layout.States]:
-    """Each run's estimate, as (row, run), and its last hidden state.
+    """Return the AIS estimates of log Σ exp(-E), as (row, run), and the last hidden states.
 
     The runs start from mean field around the known cells. The more of a row is missing, the more
     modes it may fit, and the more its start is flattened.

@@ -31,17 +31,17 @@ class Summary:
 
     @cached_property
     def widths(self) -> tuple[int, ...]:
-        """The units of each column."""
+        """The number of units of each column."""
         return (1,) * len(self.means)
 
     @property
     def spread_rows(self) -> NDArray[Any]:
-        """Rows that lie far apart or, where the rows are gone, what stands for them."""
+        """Starting points for finding modes: the clusters' means, or far-apart rows if kept."""
         return self.clusters.means if self.clusters else self.means[None]
 
     @property
     def shows_modes(self) -> bool:
-        """Whether it leads to every mode that holds data."""
+        """Whether it has rows or saved modes, from which every mode with data can be found."""
         return self.modes is not None
 
     def independent_scores(self, rows: NDArray[Any]) -> NDArray[np.float64]:

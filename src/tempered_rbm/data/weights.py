@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
 
-_MOST_COPIED, _MOST_COUNTED = 2**25, 2**20  # the cells and the rows that counts may repeat to
+_MOST_COPIED, _MOST_COUNTED = 2**25, 2**20  # limits on cells and on rows after repeating by counts
 
 
 def weighted(

@@ -1,1 +1,1 @@
-"""The compiled loop. update.py is one update, on one screen."""
+"""The compiled training loop. Start with update.py, which shows the steps of one update."""

@@ -18,7 +18,7 @@ from ..kernels.product import product
 from ..kernels.team import Worker, share, synchronise
 from ..kernels.vectors import LANES, Vector, load, splat, store, total, where
 
-_SLIDE = 0.01  # how far the running hidden means move towards each batch's
+_SLIDE = 0.01  # the fraction by which the running hidden means move towards each batch's
 
 
 class Gradient(NamedTuple):
@@ -35,7 +35,7 @@ class Gradient(NamedTuple):
 def new_gradient(
     network: Network, batch_size: int, negatives: int, visible_means: Doubles | None
 ) -> Gradient:
-    """Room for a gradient, which is centred if there are means to centre it on."""
+    """Return the arrays for a gradient, which is centred if `visible_means` is given."""
     visible, hidden = network
     samples = batch_size + negatives
     checks.fits_in_memory("a batch", samples * (visible.units + hidden.units))
@@ -63,7 +63,7 @@ def gather(
     negatives: Negatives,
     gradient: Gradient,
 ) -> None:
-    """List the batch and the negative samples, after which any tile's slopes can be asked for."""
+    """Copy the batch and the negative samples into `gradient`, for the functions below to use."""
     _list_hidden_terms(worker, network, batch.shape[1], chains, negatives, gradient)
     _list_visible_states(worker, network, batch, chains, negatives, gradient)
     synchronise(worker)
@@ -84,7 +84,7 @@ def weigh_samples(worker: Worker, gradient: Gradient) -> np.float32:
 
 @inlined
 def of_visible_bias(worker: Worker, gradient: Gradient, tile: int, overlaps: np.float32) -> Vector:
-    """Δc = Σ w v - ΔW λ = Σ (w - s) v + μ Σ s, after `weigh_samples`."""
+    """Return one tile of Δc = Σ w v - ΔW λ = Σ (w - s) v + μ Σ s. Call `weigh_samples` first."""
     slope = load(gradient.visible_means, tile) * overlaps
     for sample in range(len(gradient.weights)):
         slope = where(gradient.samples[tile, sample], slope + load(worker.sums, sample), slope)
@@ -93,7 +93,7 @@ def of_visible_bias(worker: Worker, gradient: Gradient, tile: int, overlaps: np.
 
 @inlined
 def of_centred_visible_bias(gradient: Gradient, tile: int) -> Vector:
-    """Σ w v."""
+    """Return one tile of Σ w v, the gradient of the visible bias of the centred model."""
     slope = splat(0.0)
     for sample in range(len(gradient.weights)):
         slope = where(gradient.samples[tile, sample], slope + gradient.weights[sample], slope)
@@ -104,7 +104,7 @@ def of_centred_visible_bias(gradient: Gradient, tile: int) -> Vector:
 def of_hidden_tile(
     worker: Worker, gradient: Gradient, tile: int, inputs: int
 ) -> tuple[Vector, Vector]:
-    """Put ΔW in the worker's sums, a row an input. Returns Σ w p, and Δb = Σ w p - ΔWᵀμ."""
+    """Write ΔW to `worker.sums`, a row for each input. Return Σ w p, and Δb = Σ w p - ΔWᵀμ."""
     terms, count = gradient.terms[tile], len(gradient.weights)
     product(gradient.by_unit, count, terms, splat(0.0), worker.sums, worker.table)
     all_terms = splat(0.0)
@@ -121,7 +121,7 @@ def of_hidden_tile(
 
 @inlined
 def track_hidden_means(worker: Worker, gradient: Gradient) -> None:
-    """Only after the step: an offset that knew of the current batch would bias the gradient."""
+    """Move λ towards this batch's means. Doing so before the step would bias the gradient."""
     for tile in share(worker, len(gradient.hidden_means)):
         means, latest = load(gradient.hidden_means, tile), load(gradient.batch_means, tile)
         store(gradient.hidden_means, tile, means + (latest - means) * _SLIDE)

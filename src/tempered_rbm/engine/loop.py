@@ -1,4 +1,4 @@
-"""Drives the compiled loop a stretch at a time, and gives the sampler its turns in between."""
+"""Runs the compiled loop some updates at a time, and lets the sampler adapt in between."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ from .update import run_updates
 DIVERGED = 1e4  # no useful parameter is this large, and float32 soon ignores its updates
 _ADDITIONS_AT_ONCE = 5e8  # about a tenth of a second, after which Python sees signals again
 _CELLS_AT_ONCE = 2**22
-_COUNTS = {*Tally._fields, "last_end", "adapted_rejection", "moments"}
+_NOT_TAKEN_OVER = {*Tally._fields, "last_end", "adapted_rejection", "moments"}
 _NO_BATCHES = np.zeros((0, 0, 0), np.uint16)
 _NO_LEARNING = _NO_BATCHES, np.zeros(0, np.float32)  # batches and rates
 
@@ -79,7 +79,7 @@ class Loop:
         products = self.sampler.products + 2 * samples
         additions = products * (self.network.hidden.weights.size // layout.LANES + 500)
         by_memory = _CELLS_AT_ONCE // max(1, batch_size * model.visible)
-        self._stretch = max(1, min(int(_ADDITIONS_AT_ONCE / additions), by_memory))
+        self._updates_at_once = max(1, min(int(_ADDITIONS_AT_ONCE / additions), by_memory))
 
     @property
     def model(self) -> RBM:
@@ -92,8 +92,8 @@ class Loop:
         self._is_rounded = False
 
     def next_stop(self, goal: int) -> int:
-        """How far towards update `goal` one call of `learn` or `move` may go."""
-        stop = min(goal, self.updates + self._stretch)
+        """Return the update, at most `goal`, at which the compiled loop must next pause."""
+        stop = min(goal, self.updates + self._updates_at_once)
         if interval := self.sampler.interval:
             return min(stop, (self.updates // interval + 1) * interval)
         return stop
@@ -109,7 +109,7 @@ class Loop:
         self.sampler.before(self.updates, batches[0])
         self._run(self.updates + len(rates), batches, rates.astype(np.float32), gaps)
         visible, hidden = self.network
-        widest = max(DIVERGED, 20 * visible.units)  # a hidden bias offsets all its unit's weights
+        widest = max(DIVERGED, 20 * visible.units)  # a hidden bias may cancel all its weights
         for values, limit in (
             (hidden.weights, DIVERGED),
             (hidden.bias, widest),
@@ -134,7 +134,7 @@ class Loop:
         self._run(self.updates, *_NO_LEARNING)
 
     def saved(self) -> State:
-        """All that a resume needs beside the model and the number of updates."""
+        """Return all that resuming needs, apart from the model and the number of updates."""
         own = {"hidden_means": self._hidden_means, "moments": self._optimiser.moments}
         return self.sampler.saved() | {name: array.copy() for name, array in own.items()}
 
@@ -146,9 +146,9 @@ class Loop:
         self.sampler.restore(saved)
 
     def take_over(self, saved: State) -> None:
-        """Start from another run's chains and ladder, but with counts and moments of its own."""
+        """Start from another run's chains and ladder, but not its swap counts or its momentum."""
         own = self.saved()
-        self.restore(saved | {name: own[name] for name in own.keys() & _COUNTS}, 0)
+        self.restore(saved | {name: own[name] for name in own.keys() & _NOT_TAKEN_OVER}, 0)
 
     def _new_optimiser(self, sampler: Sampler, method: Method) -> Any:
         is_few = len(self._gradient.weights) <= MOST_SAMPLES
@@ -157,7 +157,7 @@ class Loop:
             coarsest = coarsest_step(*(layer.units for layer in self.network))
             return new_rounding(self.network, self._gradient, method, coarsest)
         if not self._batch_size and MixturePath in self.sampler.kinds():
-            # It is never called, and with this kind the loop that auto compiled serves again.
+            # Sampling needs no optimiser. This type reuses the loop that "auto" has compiled.
             return new_rounding(self.network, self._gradient, method, coarsest=0.0)
         return new_optimiser(self.network, method)
 

@@ -23,19 +23,22 @@ class Method(NamedTuple):
     optimizer: str = "sgd"
     weight_decay: float = 0.0
     l1: float = 0.0
-    student: float = 0.0
+    student: float = 0.0  # the strength of a Student-t prior on the weights
     student_scale: float = 0.3
-    rounded: bool = False
+    rounded: bool = False  # whether products may use weights rounded to 16 bits, for speed
 
 
 class Plain(NamedTuple):
     """SGD with no penalty, as in the paper."""
 
-    moments: Floats  # none
+    moments: Floats  # empty
 
 
 class Stateful(NamedTuple):
-    """Any other. A slot is a vector: of the visible bias, the hidden bias, then the weights."""
+    """Momentum, Adam, or SGD with a penalty.
+
+    A slot holds 16 parameters. The visible biases come first, then hidden biases, then weights.
+    """
 
     moments: Floats  # (moment, slot, lane): the running mean gradient, and for Adam its square
     weight_decay: float
@@ -63,7 +66,7 @@ def optimise(
 
 
 def finish(optimiser: Any, worker: Worker, network: Network) -> None:
-    """After a stretch of updates, bring every copy of the weights up to date."""
+    """Bring every copy of the weights up to date, before the loop returns to Python."""
     raise NotImplementedError
 
 
@@ -77,7 +80,7 @@ def _nothing_left(optimiser: Any, worker: Worker, network: Network) -> None:
 def _plain(
     optimiser: Plain, worker: Worker, network: Network, gradient: Gradient, rate: float, update: int
 ) -> None:
-    """The step is a multiple of the gradient, so the biases' slopes can allow for centring."""
+    """Take an SGD step. As it is linear in the gradient, the biases' slopes do the centring."""
     visible, hidden = network
     overlaps = slopes.weigh_samples(worker, gradient)
     for tile in share(worker, len(visible.bias)):
@@ -101,7 +104,7 @@ def _stateful(
     rate: float,
     update: int,
 ) -> None:
-    """Step the centred parameters, then take ΔWλ and ΔWᵀμ of the real step out of the biases."""
+    """Step the centred parameters, then subtract the actual step's ΔWλ and ΔWᵀμ from the biases."""
     (visible, hidden), moments = network, optimiser.moments
     unbias = 1 / (1 - _power(_MEAN_DECAY, update + 1)), 1 / (1 - _power(_SQUARE_DECAY, update + 1))
     squared_scale = optimiser.student_scale * optimiser.student_scale
@@ -113,10 +116,8 @@ def _stateful(
     for tile in share(worker, len(hidden.bias)):
         slope, _ = slopes.of_hidden_tile(worker, gradient, tile, visible.units)
         bias_step = _direction(moments, len(visible.bias) + tile, slope, unbias) * rate
-        weights, first = (
-            hidden.weights[tile],
-            len(visible.bias) + len(hidden.bias) + tile * visible.units,
-        )
+        weights = hidden.weights[tile]
+        first = len(visible.bias) + len(hidden.bias) + tile * visible.units
         for unit in range(visible.units):
             weight = load(weights, unit)
             sign = where(weight < 0.0, splat(-1.0), where(splat(0.0) < weight, splat(1.0), 0.0))
@@ -132,28 +133,28 @@ def _stateful(
         mirror_weights(network, tile)
     synchronise(worker)
     for tile in share(worker, len(visible.bias)):
-        _add(
-            visible.bias,
-            tile,
-            load(optimiser.shift, tile) - _offset_fields(network, gradient, tile),
-        )
+        change = load(optimiser.shift, tile) - _offset_fields(network, gradient, tile)
+        _add(visible.bias, tile, change)
     synchronise(worker)
 
 
 @inlined
 def _direction(moments: Floats, slot: int, slope: Vector, unbias: tuple[float, float]) -> Vector:
-    """Momentum is a running mean, so a learning rate means the same with it as without."""
+    """Return the direction of the step: the slope itself, its running mean, or Adam's ratio.
+
+    Momentum is a mean and not a sum, so a learning rate means the same with it as without.
+    """
     if len(moments) == 0:
         return slope
-    mean = _tracked(moments[0], slot, slope, _MEAN_DECAY)
+    mean = _running_mean(moments[0], slot, slope, _MEAN_DECAY)
     if len(moments) == 1:
         return mean
-    square = _tracked(moments[1], slot, slope * slope, _SQUARE_DECAY)
+    square = _running_mean(moments[1], slot, slope * slope, _SQUARE_DECAY)
     return mean * unbias[0] / (sqrt(square * unbias[1]) + _EPSILON)
 
 
 @inlined
-def _tracked(means: Floats, slot: int, value: Vector, decay: float) -> Vector:
+def _running_mean(means: Floats, slot: int, value: Vector, decay: float) -> Vector:
     mean = load(means, slot) * decay + value * (1 - decay)
     mean = where(minus_abs(mean) < -_TINY, mean, 0.0)
     store(means, slot, mean)
@@ -171,7 +172,7 @@ def _offset_fields(network: Network, gradient: Gradient, tile: int) -> Vector:
 
 @inlined
 def _power(base: float, exponent: int) -> float:
-    """By squaring, since the C library's differs between machines."""
+    """Return base ** exponent by repeated squaring, as the C library's `pow` varies by machine."""
     result = 1.0
     while exponent:
         result *= base if exponent & 1 else 1.0

@@ -7,7 +7,7 @@ import numpy as np
 from ..kernels import layout, rounding
 from ..kernels.compiler import implements, inlined, kernel
 from ..kernels.layout import Floats, Network, Words
-from ..kernels.product import whole_product
+from ..kernels.product import integer_product
 from ..kernels.team import Worker, share, synchronise
 from ..kernels.vectors import LANES, Vector, load, splat, store, totals, where
 from . import gradient as slopes
@@ -21,15 +21,15 @@ _TINY = 1e-12  # weights stop here, short of the slow subnormal numbers
 
 
 class Rounding(NamedTuple):
-    moments: Floats  # none
+    moments: Floats  # empty
     weight_decay: float
     l1: float
     student: float
     student_scale: float
-    coarsest: float  # step; if the weights need a coarser one, their floats are used
+    coarsest: float  # the largest rounding step; weights that need a larger one stay floats
     terms: Words  # (pair of hidden tiles, sample, lane)
     shifts: Floats  # (pair, visible tile, lane): its part of ΔWλ
-    reaches: Floats
+    reaches: Floats  # sums of absolute weights, from which the rounding step is chosen
 
 
 def new_rounding(network: Network, gradient: Gradient, method: Method, coarsest: float) -> Rounding:
@@ -57,7 +57,7 @@ def _optimise(
     rate: float,
     update: int,
 ) -> None:
-    """As `Stateful` without moments, in one pass over the weights."""
+    """Take an SGD step with penalties, and round the new weights in the same pass over them."""
     visible, step = network.visible, np.float64(network.hidden.step[0])
     for pair in share(worker, len(optimiser.shifts)):
         _step_pair(optimiser, worker, network, gradient, pair, rate)
@@ -68,7 +68,7 @@ def _optimise(
         for pair in range(len(optimiser.shifts)):
             change -= load(optimiser.shifts[pair], tile)
         store(visible.bias, tile, load(visible.bias, tile) + change)
-    rounding.keep_step(worker, network, step, optimiser.coarsest, optimiser.reaches, False)
+    rounding.update_step(worker, network, step, optimiser.coarsest, optimiser.reaches, False)
 
 
 @implements(finish, Rounding)
@@ -77,7 +77,7 @@ def _finish(optimiser: Rounding, worker: Worker, network: Network) -> None:
     for pair in share(worker, len(optimiser.shifts)):
         rounding.round_pair(network, pair, step, optimiser.reaches, worker.table)
     synchronise(worker)
-    rounding.keep_step(worker, network, step, optimiser.coarsest, optimiser.reaches, True)
+    rounding.update_step(worker, network, step, optimiser.coarsest, optimiser.reaches, True)
 
 
 @kernel
@@ -92,7 +92,7 @@ def _step_pair(
     hidden, count, terms = network.hidden, len(gradient.weights), optimiser.terms[pair]
     last = min(2 * pair + 1, len(hidden.bias) - 1)
     rounding.pack_terms(gradient.terms[2 * pair], gradient.terms[last], count, _SCALE, terms)
-    whole_product(gradient.by_unit, terms, worker.word_sums, worker.word_table)
+    integer_product(gradient.by_unit, terms, worker.word_sums, worker.word_table)
     all_terms, shifts = splat(0), optimiser.shifts[pair]
     for sample in range(count):
         all_terms += load(terms, sample)
@@ -110,7 +110,7 @@ def _step_pair(
                 unit = other * LANES + lane
                 mean, old = gradient.visible_means[other, lane], load(weights, unit)
                 step = rounding.unpacked(load(worker.word_sums, unit), tile, rate / _SCALE)
-                new = _shrunk(old + (step - of_all * mean - old * decay), threshold)
+                new = _soft_threshold(old + (step - of_all * mean - old * decay), threshold)
                 square = old * old + squared_scale
                 new *= square / (square + pull)  # the Student penalty's implicit step
                 store(weights, unit, new)
@@ -121,7 +121,7 @@ def _step_pair(
 
 
 @inlined
-def _shrunk(weights: Vector, threshold: Vector) -> Vector:
-    """The L1 penalty stops a weight at 0, and does not push it across."""
+def _soft_threshold(weights: Vector, threshold: Vector) -> Vector:
+    """Return the weights moved towards 0 by `threshold`, but not across it: the L1 penalty."""
     part = where(weights < threshold, weights, threshold)
     return weights - where(0.0 - threshold < part, part, 0.0 - threshold)

@@ -13,7 +13,7 @@ from . import gradient as slopes
 from .gradient import Gradient
 from .optimisers import finish, optimise
 
-_GAPS_KEY = 2**40  # beyond those of a sampler's steps
+_GAPS_KEY = 2**40  # above any step's number, so that gaps and chains get different keys
 
 
 def run_updates(

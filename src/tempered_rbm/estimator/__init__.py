@@ -41,16 +41,14 @@ from ..training.schedule import method
 from ..training.settings import with_options
 from ..training.start import first_model
 from .online import _Progress, pooled, restore
-from .saturation import WATCHED_ROWS, _Ranges, warn_of_saturation, watched
+from .saturation import WATCHED_ROWS, _Ranges, updated_ranges, warn_of_saturation
 from .scores import pseudo_likelihood
 
 # Pickled estimators name `_Progress` and `_Ranges` as classes of this module.
 __all__ = ["TemperedRBM"]
 
 _ROUNDING = 1e-6  # a scaler can overshoot [0, 1] by this much, which deserves no warning
-_DEFAULTS = {"learning_rate": 0.1, "batch_size": 10, "n_iter": 10, "l1": 0.0}  # which auto replaces
-
-
+_DEFAULTS = {"learning_rate": 0.1, "batch_size": 10, "n_iter": 10, "l1": 0.0}  # "auto" tunes these
 _PENALTIES = "weight_decay", "l1", "student"
 _OPTIONS = "learning_rate", "batch_size", "centred", "optimizer", *_PENALTIES, "student_scale"
 
@@ -63,18 +61,18 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     Parameters
     ----------
-    n_components : the number of hidden units. With "auto", None leaves it to that.
+    n_components : the number of hidden units. With sampler="auto", None lets it choose.
     learning_rate : the constant step along the batch's mean gradient.
     batch_size : the rows of an update in `fit`, and the number of persistent chains or ladders.
     n_iter : the passes over the data in `fit`.
     verbose : print the pseudo-likelihood after each pass.
     random_state : an int, a RandomState or None.
-    sampler : such as `PT(10)`, a name such as "pt", or "auto". None is `PCD(1)`. "auto" chooses
-        those of `learning_rate`, `batch_size`, `n_iter` and the penalty that are at their
-        defaults, in rounds as `train` does. Its last round is on all rows, and it checks the model.
+    sampler : such as `PT(10)`, a name such as "pt", or "auto". None is `PCD(1)`. "auto" tunes
+        whichever of `learning_rate`, `batch_size`, `n_iter` and the penalty are at their defaults,
+        as `train` does. It ends by training on all rows and checking the model.
     centred : use the centred gradient. By default only "auto" does.
     optimizer, weight_decay, l1, student, student_scale : as in `train`. Adam needs a learning rate
-        near 0.003. By default only `fit` with "auto" has a penalty, which is the Student one.
+        near 0.003. By default only `fit` with "auto" has a penalty, which is `student`.
 
     Attributes
     ----------
@@ -90,7 +88,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     (2, 2)
     """
 
-    _watched: _Ranges | None = _Ranges()  # None once it has warned of them
+    _watched: _Ranges | None = _Ranges()  # None once it has warned of saturated features
 
     def __init__(
         self,
@@ -139,7 +137,9 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 conduct, parts=int(self.n_iter), watch=self._printer(rows)
             )
         run = carry_out(data, request, conduct)
-        progress = _Progress(run.settings.seed, run.updates, run.sampler, run._state, *_kept(data))
+        progress = _Progress(
+            run.settings.seed, run.updates, run.sampler, run._state, *_data_statistics(data)
+        )
         progress = progress._replace(modes=run._data.modes if run._data else None)
         self._keep(run.model, progress, rows.dtype)
         self._watched = _Ranges()
@@ -169,7 +169,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         restore(loop, sampler, past, getattr(self, "h_samples_", []))
         loop.learn(data, np.array([settings.learning_rate]))
         like = rows if first else np.asarray(self.components_)
-        progress = _Progress(seed, loop.updates, sampler, loop.saved(), *_kept(seen))
+        progress = _Progress(seed, loop.updates, sampler, loop.saved(), *_data_statistics(seen))
         self._keep(loop.model, progress, like.dtype)
         self._watch_features(rows, settings.centred, enough=WATCHED_ROWS)
         return self
@@ -183,7 +183,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         check_is_fitted(self, "components_")
         if np.ndim(v) == 1:
             return self.gibbs(np.asarray(v)[None])[0]
-        # A step's own output has no column names, so only input that has them is held to them.
+        # This method's output has no column names and is fed back, so input may lack them.
         rows = self._validated(v) if hasattr(v, "columns") else check_array(v, accept_sparse="csr")
         if not hasattr(self, "random_state_"):
             self.random_state_ = check_random_state(self.random_state)
@@ -294,7 +294,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return validate_data(self, X, accept_sparse="csr", dtype=dtype, reset=False)
 
     def _needs_no_validation(self, X: Any) -> bool:
-        """scikit-learn's validation of a small batch takes several times as long as its update."""
+        """Return whether X is plainly valid. Validating a small batch costs several updates."""
         return (
             type(X) is np.ndarray
             and X.dtype.kind in "biuf"
@@ -305,7 +305,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         )
 
     def _parameters(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        """W, c and b, uncopied. Biases that were never assigned are 0."""
+        """Return W, c and b, uncopied. Biases that were never assigned are 0."""
         weights = np.transpose(self.components_)
         visible, hidden = (np.broadcast_to(0.0, units) for units in weights.shape)
         return (
@@ -320,7 +320,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return int(check_random_state(self.random_state).randint(2**63, dtype=np.int64))
 
     def _keep(self, model: RBM, progress: _Progress, like: np.dtype[Any]) -> None:
-        """Set the public attributes, in float32 if the data is `like` that."""
+        """Store the progress and set the public attributes, in float32 if `like` is float32."""
         self._progress, state = progress, progress.state
         samples = state["hidden"][state["rows"][:, 0]]
         learned = [model.weights.T, model.visible_bias, model.hidden_bias, samples]
@@ -330,13 +330,14 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         )
 
     def _watch_features(self, rows: Any, centred: bool, enough: int) -> None:
-        """Warn, once, if no feature has told apart `enough` rows in succession, or more."""
+        """Warn, once, if all features stay saturated or constant for `enough` rows in a row."""
         ranges = self._watched
-        # Healthy features are looked at again only once in so many rows.
+        # While the features vary, they are checked only once in every `enough` rows.
         due = (self._progress.rows - 1) % enough < rows.shape[0]
         if ranges is None or not (ranges.rows or due):
             return
-        self._watched = ranges = watched(ranges, rows, self.components_.T, self.intercept_hidden_)
+        ranges = updated_ranges(ranges, rows, self.components_.T, self.intercept_hidden_)
+        self._watched = ranges
         if ranges.rows < enough or checks.is_binary(self._progress.means):  # or all rows are equal
             return
         self._watched = None
@@ -353,12 +354,12 @@ def _new_model(data: Dataset, settings: Settings, seed: int) -> RBM:
     return first_model(data, settings.hidden, settings.weight_scale, seed, settings.start)
 
 
-def _kept(data: Dataset) -> tuple[int, Doubles, Clusters | None]:
+def _data_statistics(data: Dataset) -> tuple[int, Doubles, Clusters | None]:
     return data.rows, data.means, data.summary().clusters
 
 
 def _clipped(rows: Any) -> Any:
-    """Validated dense or sparse rows, copied only if they leave [0, 1]."""
+    """Return dense or sparse rows clipped to [0, 1]. They are copied only if that changes them."""
     low, high = float(rows.min()), float(rows.max())
     if low >= 0 and high <= 1:
         return rows

@@ -23,12 +23,12 @@ class _Progress(NamedTuple):
     state: State
     rows: int  # seen so far
     means: Doubles  # of those rows
-    clusters: Clusters | None = None  # of the first of them, if any were needed
+    clusters: Clusters | None = None  # fitted to the earliest rows, if anything needed them
     modes: NDArray[np.float32] | None = None  # of the model that `fit` ended with
 
 
 def pooled(data: Dataset, past: _Progress | None) -> Dataset:
-    """`data` with the size and means of all rows so far.
+    """Return `data` with the number and the means of all rows seen so far.
 
     Centring on one batch's own means would bias the gradient, and the reference would jump about.
     """
@@ -42,7 +42,7 @@ def pooled(data: Dataset, past: _Progress | None) -> Dataset:
 
 
 def restore(loop: Loop, sampler: Sampler, past: _Progress | None, h_samples: Any) -> None:
-    """Carry on with whatever still fits the sampler and the sizes, which may have been set."""
+    """Load into `loop` whatever past state still fits, as the user may have changed parameters."""
     state = loop.saved()
     moments = state["moments"]
     if past and past.sampler == sampler and past.state["hidden"].shape == state["hidden"].shape:

@@ -32,8 +32,10 @@ class _Ranges(NamedTuple):
         return bool(((high < _SATURATED) | (low > 1 - _SATURATED) | (high - low < _CONSTANT)).all())
 
 
-def watched(ranges: _Ranges, rows: Any, weights: NDArray[Any], bias: NDArray[Any]) -> _Ranges:
-    """The ranges with these rows added, or empty ones as soon as a feature tells rows apart."""
+def updated_ranges(
+    ranges: _Ranges, rows: Any, weights: NDArray[Any], bias: NDArray[Any]
+) -> _Ranges:
+    """Return the ranges with these rows added, or empty ones if a feature tells rows apart."""
     for start in range(0, rows.shape[0], WATCHED_ROWS):
         ranges = ranges.widened(hidden_fields(rows[start : start + WATCHED_ROWS], weights, bias))
         if not ranges.are_useless():

@@ -20,9 +20,10 @@ def pseudo_likelihood(
     hidden_bias: NDArray[Any],
     random_state: Any,
 ) -> Doubles:
-    """n_features × log p(v_i | the other units) = -n_features × softplus(F(v) - F(v')).
+    """Return n_features × log p(v_i | the other units) for each row, with i chosen at random.
 
-    A flip adds or takes one row of weights, so one product serves both v and v'.
+    That is -n_features × softplus(F(v) - F(v')), where v' is v with unit i flipped. A flip adds or
+    subtracts one row of weights, so one product serves both v and v'.
     """
     count, units = checks.matrix("X", rows, len(weights)).shape
     if (visible_bias.shape, hidden_bias.shape) != (weights.shape[:1], weights.shape[1:]):
@@ -30,10 +31,8 @@ def pseudo_likelihood(
             f"components_ of shape {weights.T.shape} do not fit an intercept_visible_ of shape "
             f"{visible_bias.shape} and an intercept_hidden_ of shape {hidden_bias.shape}"
         )
-    chosen, rises = (
-        check_random_state(random_state).randint(0, units, count),
-        np.empty(count),
-    )
+    chosen = check_random_state(random_state).randint(0, units, count)
+    rises = np.empty(count)
     size = max(1, _CELLS_AT_ONCE // max(len(hidden_bias), 0 if issparse(rows) else units))
     for at in (slice(start, start + size) for start in range(0, count, size)):
         block, unit = rows[at], chosen[at]
@@ -47,7 +46,7 @@ def pseudo_likelihood(
 
 
 def hidden_fields(rows: Any, weights: NDArray[Any], bias: NDArray[Any]) -> Doubles:
-    """b + vW in float64, in a time that follows the non-zeros of sparse rows."""
+    """Return b + vW in float64. For sparse rows the time is proportional to their non-zeros."""
     as_scipy_needs = weights.dtype == np.float64 and weights.flags.c_contiguous
     if issparse(rows) and not as_scipy_needs and rows.nnz < len(weights):
         # SciPy would convert all the weights, so give it only a row of them for each non-zero.

@@ -17,8 +17,8 @@ from .linking import InnerCompiler
 intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
 
 _TEXTS = map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py")))
-# Of every file that holds compiled code: those that import this one, or the pairing rules' types.
-_SOURCES = hashlib.sha256(
+# A hash of every file that holds compiled code, and so imports this file or the pairing rules.
+_SOURCE_HASH = hashlib.sha256(
     b"".join(text for text in _TEXTS if b"compiler import" in text or b".rules import" in text)
 ).hexdigest()[:12]
 
@@ -31,19 +31,19 @@ _INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class
 def cached(compiler: Callable[..., Any], function: Callable[..., Any]) -> Any:
     """Apply a Numba decorator with a disk cache that any edit to any kernel invalidates."""
     # Numba names the cache file after the function, and checks only that function's own source.
-    function.__qualname__ += f"_{_SOURCES}"
+    function.__qualname__ += f"_{_SOURCE_HASH}"
     try:
         compiled = compiler(cache=True)(function)
     except (RuntimeError, OSError):  # nowhere to write: compile in each process
         return compiler(cache=False)(function)
-    # Numba has no public way to survive a bad disk. Without this private one, only that is lost.
+    # This uses private parts of Numba. If they change, the cache still works, without the guards.
     with suppress(AttributeError):
         _survive_faults(compiled._cache._cache_file)
     return compiled
 
 
 def _survive_faults(files: Any) -> None:
-    """Make a kernel's cache skip what it has no room for, and forget what is damaged."""
+    """Make a kernel's cache ignore a failure to write, and treat a damaged file as missing."""
     save, load_index, load_data, dump = files.save, files._load_index, files._load_data, files._dump
     path_of = files._data_path
 
@@ -62,7 +62,7 @@ def _survive_faults(files: Any) -> None:
         return content + hashlib.sha256(content).digest()  # unpickling ignores what follows
 
     def data_if_whole(name: str) -> Any:
-        """Damaged machine code would unpickle well, and then crash or compute nonsense."""
+        """Verify the checksum, since damaged machine code would unpickle and then misbehave."""
         content = Path(path_of(name)).read_bytes()
         return load_data(name) if hashlib.sha256(content[:-32]).digest() == content[-32:] else None
 
@@ -83,7 +83,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """As `kernel`, for code so short that a call would cost more than its body."""
+    """Compile a `kernel` into its callers, for code so short that a call would cost more."""
     return kernel(function, forceinline=True)
 
 
@@ -107,7 +107,7 @@ def implements(generic: Callable[..., Any], kind: type) -> Callable[..., Any]:
 
 @memoised
 def entry_for(function: Callable[..., Any], kinds: tuple[type, ...]) -> Any:
-    """As `entry`, with a cache file of its own for these kinds of argument.
+    """Compile an `entry` kernel with a cache file of its own for these types of argument.
 
     Two processes that add different signatures to one file at once can mix up their code.
     """

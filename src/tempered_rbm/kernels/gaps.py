@@ -1,4 +1,4 @@
-"""Gibbs steps that change only the gaps of some rows: for training, and for their likelihood."""
+"""Gibbs steps that change only the gaps (missing cells) of rows, for training and for AIS."""
 
 from typing import Any, NamedTuple
 
@@ -12,9 +12,9 @@ from .visible import draw_visible
 
 
 class Gaps(NamedTuple):
-    """Those of a stretch of batches."""
+    """The missing cells of some consecutive batches, and chains with which to redraw them."""
 
-    units: States  # (batch, tile, row)
+    units: States  # (batch, tile, row): a bit is set where the unit is missing
     steps: int  # of Gibbs sampling for each batch; 0 if the data has no gaps
     chains: Chains
 
@@ -23,8 +23,8 @@ class Gaps(NamedTuple):
 def redraw_gaps(
     worker: Worker, network: Network, rows: States, gaps: Gaps, batch: int, key: Key
 ) -> None:
-    """Move the rows' first filling towards a draw from p(gaps | known cells)."""
-    filled = _holding(gaps.chains, rows)
+    """Move the values in the rows' gaps, in place, towards a draw from p(gaps | known cells)."""
+    filled = _with_visible(gaps.chains, rows)
     for step in range(gaps.steps):
         draw_hidden(worker, network, filled, network.hidden, branch(key, 2 * step))
         own_key = branch(key, 2 * step + 1)
@@ -43,8 +43,8 @@ def anneal_gaps(
     key: Key,
     log_weights: Doubles,
 ) -> None:
-    """AIS on one thread, from each row's own independent units to p(gaps, h | known cells)."""
-    filled = _holding(chains, rows)
+    """Run AIS on one thread, from each row's own independent units to p(gaps, h | known cells)."""
+    filled = _with_visible(chains, rows)
     chains.betas[:] = 0.0
     for step in range(len(betas) - 1):
         _draw_gaps(worker, network, chains, rows, gaps, references[0], branch(key, 2 * step))
@@ -56,7 +56,7 @@ def anneal_gaps(
 
 
 @inlined
-def _holding(chains: Chains, rows: States) -> Chains:
+def _with_visible(chains: Chains, rows: States) -> Chains:
     return Chains(rows, chains.hidden, chains.fields, chains.betas, chains.by_unit)
 
 

@@ -18,14 +18,14 @@ from .visible import draw_visible
 
 @inlined
 def gibbs_step(worker: Worker, network: Network, chains: Chains, key: Key) -> None:
-    """v | h, then h | v. In this order the fields that the gradient needs are left behind."""
+    """Draw v given h, then h given v. This order leaves the fields that the gradient needs."""
     draw_visible(worker, network, chains, network.visible, branch(key, 0))
     draw_hidden(worker, network, chains, network.hidden, branch(key, 1))
 
 
 @inlined
 def gibbs_steps(worker: Worker, network: Network, chains: Chains, steps: int, key: Key) -> None:
-    """Branch 0 of an update's key is left for whatever starts the chains."""
+    """Take `steps` Gibbs steps. Branch 0 of the key is left for whatever starts the chains."""
     for step in range(steps):
         gibbs_step(worker, network, chains, branch(key, 1 + step))
 
@@ -42,7 +42,7 @@ def draw_hidden(worker: Worker, network: Network, chains: Chains, reference: Any
 
 @inlined
 def energy(network: Network, chains: Chains, row: int) -> float:
-    """What β multiplies: E(v, h) + r·v + s·h, from the fields of the last Gibbs step."""
+    """Return E(v, h) + r·v + s·h, the term that β multiplies, from the last step's fields."""
     visible, hidden = network
     terms = splat(0.0)
     for tile in range(len(visible.bias)):
@@ -58,17 +58,19 @@ def energy(network: Network, chains: Chains, row: int) -> float:
 def log_ratio(
     network: Network, chains: Chains, references: Any, row: int, old: float, new: float
 ) -> float:
-    """log p*_new(v) - log p*_old(v), with h summed out, on the path from the layers' `references`.
+    """Return log p*(v) at β = `new` less that at β = `old`, where p* is unnormalised.
+
+    The hidden units are summed out, and `references` has each layer's distribution at β = 0.
 
     softplus(x) = max(x, 0) + log(1 + exp(-|x|)), and up to 64 factors share one log.
     """
     visible, hidden = network
     linear, ratios, logs = splat(0.0), splat(1.0), splat(0.0)
     for tile in range(len(visible.bias)):
-        term = load(visible.bias, tile) - bits.odds_at_zero(references[0], tile, row)
+        term = load(visible.bias, tile) - bits.reference_odds(references[0], tile, row)
         linear = where(chains.visible[tile, row], linear + term, linear)
     for tile in range(len(hidden.bias)):
-        reference = bits.odds_at_zero(references[1], tile, row)
+        reference = bits.reference_odds(references[1], tile, row)
         slope = load(chains.fields[tile], row) - reference
         after, before = reference + slope * new, reference + slope * old
         logs += positive_part(after) - positive_part(before)

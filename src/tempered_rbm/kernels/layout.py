@@ -1,8 +1,9 @@
 """How parameters and states lie in memory.
 
-Units come in tiles of 16, one vector. States are bits, `states[tile, row]`, and real values are
-`values[tile, row, lane]`, so that work on one tile reads memory in order. Padding units are
-always off and their weights stay 0.
+A tile is 16 consecutive units, which fill one SIMD vector, and a lane is a place within it. States
+are bits, `states[tile, row]`, and real values are `values[tile, row, lane]`, so that work on one
+tile reads memory in order. The units that pad the last tile are always off, and their weights
+stay 0. A group is the units of one categorical column, and a word is a 32-bit integer.
 """
 
 import math
@@ -36,7 +37,7 @@ class Layer(NamedTuple):
     widths: Integers  # (column,)
     grouped: States  # (tile,): the units that are in a group
     packed: Words  # (pair of tiles, unit of the other layer, lane): the weights, rounded
-    step: Floats  # (1,): to which they are rounded; with 0 the floats are used
+    step: Floats  # (1,): `packed` holds multiples of this; if it is 0, `weights` is used instead
 
 
 class Network(NamedTuple):
@@ -53,11 +54,11 @@ class Chains(NamedTuple):
     hidden: States
     fields: Floats  # (tile, row, lane): b + vW
     betas: Floats  # (row,)
-    by_unit: Floats  # (tile of rows, visible unit, lane): room to draw groups, if there are any
+    by_unit: Floats  # (tile of rows, visible unit, lane): scratch space for drawing groups, if any
 
 
 class Negatives(NamedTuple):
-    """The rows of `Chains` that stand for the model in the gradient, with weights that sum to 1."""
+    """The rows of `Chains` that are the gradient's negative samples. Their weights sum to 1."""
 
     rows: Integers  # (chain or ladder, rows of it)
     weights: Floats  # the same shape
@@ -65,7 +66,7 @@ class Negatives(NamedTuple):
 
 @inlined
 def real_units(units: int, tile: int) -> int:
-    """The bits of a tile that are not padding."""
+    """Return a bit mask of the units in this tile that are not padding."""
     return (1 << min(LANES, units - LANES * tile)) - 1
 
 
@@ -82,12 +83,12 @@ def tiles(units: int) -> int:
 
 
 def paired_tiles(units: int) -> int:
-    """Tiles of a product's input, which is read two tiles at a time."""
+    """Return the number of tiles rounded up to an even one, as products read two at a time."""
     return tiles(units) + tiles(units) % 2
 
 
 def floats(*shape: int) -> Floats:
-    """Zeros that start on a cache line."""
+    """Return float32 zeros that start on a cache line."""
     size = math.prod(shape)
     spare = np.zeros(size + LANES, np.float32)
     start = -spare.ctypes.data % 64 // 4
@@ -109,14 +110,14 @@ def tiled(vector: NDArray[np.floating]) -> Floats:
 
 
 def untiled(values: Floats, units: int) -> Floats:
-    """The reverse of `tiled`, as a view."""
+    """Return a flat view of the values, without the padding."""
     return values.reshape(-1)[:units]
 
 
 def new_layer(
     weights: NDArray[np.floating], bias: NDArray[np.floating], widths: Widths | None = None
 ) -> Layer:
-    """A layer from its incoming weights, (other layer, this layer), with a uniform reference."""
+    """Return a layer with these (input, unit) weights and a uniform distribution at β = 0."""
     inputs, units = weights.shape
     layout = floats(tiles(units), paired_tiles(inputs) * LANES, LANES)
     fill_tiles(layout, weights)
@@ -159,7 +160,7 @@ def new_chains(network: Network, rows: int) -> Chains:
 
 
 def new_worker(rows: int) -> Worker:
-    """A team of one, with room for products of up to `rows` rows."""
+    """Return a lone worker, with scratch space for products of up to `rows` rows."""
     table, sums = floats(TABLE_SIZE, LANES), floats(tiles(rows) * LANES, LANES)
     return Worker(
         0, 1, np.zeros(1, np.int64), table, sums, table.view(np.uint32), words(*sums.shape)
@@ -167,7 +168,7 @@ def new_worker(rows: int) -> Worker:
 
 
 def pack(rows: NDArray[np.generic]) -> States:
-    """0/1 rows as (row, tile): the transpose of `States`."""
+    """Return 0/1 rows as bits of shape (row, tile), which is the transpose of `States`."""
     out = np.zeros((len(rows), 2 * paired_tiles(rows.shape[1])), np.uint8)
     bits = np.packbits(rows != 0, axis=1, bitorder="little")
     out[:, : bits.shape[1]] = bits
@@ -175,6 +176,6 @@ def pack(rows: NDArray[np.generic]) -> States:
 
 
 def unpack(bits: States, units: int) -> NDArray[np.uint8]:
-    """`States` as 0/1 rows."""
+    """Return (tile, row) bits as 0/1 rows."""
     by_row = np.ascontiguousarray(bits.T).view(np.uint8)
     return np.unpackbits(by_row, axis=1, count=units, bitorder="little")

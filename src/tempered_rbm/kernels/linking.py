@@ -1,6 +1,7 @@
-"""Leaves the optimising and the machine code of an inner kernel to the kernel that Python calls.
+"""Stops Numba from generating machine code for kernels that only other kernels call.
 
-Numba would do both again at each level of calls, which doubles the time of compiling.
+They are optimised once, inside the kernel that Python calls. Numba would otherwise repeat that work
+at each level of calls, which doubles the time of compiling.
 """
 
 import logging
@@ -13,7 +14,7 @@ from numba.core.compiler import Compiler
 
 
 class _ForLinking(JITCodeLibrary):
-    """Should Numba rename the private method, compiling is only as slow as before."""
+    """Skips optimisation. If Numba renames the private method, compiling merely gets slower."""
 
     def _optimize_final_module(self) -> None:
         self._shared_module = self._final_module.clone()

@@ -1,6 +1,6 @@
 """Arithmetic on whole arrays in float32, with the same bits on every machine.
 
-NumPy's +, -, × and ÷ are that already. Its products, sums, `exp` and `log` are not.
+NumPy's +, -, × and ÷ already agree between machines. Its products, sums, `exp` and `log` do not.
 """
 
 from collections.abc import Iterator
@@ -20,14 +20,14 @@ from .vectors import LANES, load, splat, store, total
 
 Reals = NDArray[Any]
 
-_ROWS = 4  # of a product at once, which share each load of weights
-_TERMS_A_THREAD = 10**7  # of a product, which repay starting one
+_ROWS = 4  # a product takes this many rows at once, which share each load of weights
+_TERMS_A_THREAD = 10**7  # a product needs this many terms to repay starting a thread
 _THREADS = ContextVar("threads", default=1)
 
 
 @contextmanager
 def on_threads(most: int) -> Iterator[None]:
-    """Within it, large products share out their rows, which changes no bit."""
+    """Let large products use up to `most` threads in this context. The results do not change."""
     token = _THREADS.set(most)
     try:
         yield
@@ -36,7 +36,7 @@ def on_threads(most: int) -> Iterator[None]:
 
 
 def exp(x: Reals) -> Floats:
-    """It saturates at 2^±60."""
+    """Return e^x, limited to between 2^-60 and 2^60."""
     return _mapped(x, logarithm=False)
 
 
@@ -57,7 +57,7 @@ def log_odds(probabilities: Reals) -> Floats:
 
 
 def softmax(x: Reals) -> Floats:
-    """Along the last axis."""
+    """Return the softmax along the last axis."""
     weights = exp(x - x.max(axis=-1, keepdims=True))
     return np.divide(weights, sums(weights)[..., None], dtype=np.float32)
 
@@ -67,7 +67,7 @@ def log_sum_exp(x: Reals) -> float:
 
 
 def sums(x: Reals) -> NDArray[np.float64]:
-    """Along the last axis."""
+    """Return the sums along the last axis."""
     padded = np.zeros((x.size // x.shape[-1], x.shape[-1] + -x.shape[-1] % LANES), np.float32)
     padded[:, : x.shape[-1]] = x.reshape(len(padded), x.shape[-1])
     out = np.zeros(len(padded))
@@ -76,7 +76,7 @@ def sums(x: Reals) -> NDArray[np.float64]:
 
 
 def mean_fields(layer: Layer, means: Reals) -> Floats:
-    """A layer's bias + means @ weights, for rows of real values of the other layer."""
+    """Return the layer's bias + means @ weights, for rows of real values of the other layer."""
     rows = len(means)
     padded = np.zeros((rows + -rows % _ROWS, means.shape[1]), np.float32)
     padded[:rows] = means

@@ -1,4 +1,4 @@
-"""The one matrix product: 0/1 states times one tile of weights, which is a sum of rows."""
+"""Multiplies 0/1 states by one tile of weights, which takes only additions of rows of weights."""
 
 import numpy as np
 
@@ -6,8 +6,8 @@ from .compiler import inlined, kernel
 from .layout import Floats, States, Words
 from .vectors import LANES, Vector, load, splat, store, where, zero_like
 
-# From this many rows, tables repay their building. The two ways add in different orders, so
-# this number is part of every digest.
+# From this many rows on, it pays to build tables of subset sums. The two ways add in different
+# orders, so changing this number changes the last bits of trained models.
 TABLE_ROWS = 24
 
 
@@ -31,8 +31,8 @@ def product(
 
 
 @inlined
-def whole_product(bits: States, weights: Words, out: Words, table: Words) -> None:
-    """The same for words, from a start of 0."""
+def integer_product(bits: States, weights: Words, out: Words, table: Words) -> None:
+    """Compute `product` for weights that are rounded to integers, with a start of 0."""
     for row in range(bits.shape[1]):
         store(out, row, splat(0))
     _add_from_tables(bits, weights, out, table)
@@ -40,7 +40,7 @@ def whole_product(bits: States, weights: Words, out: Words, table: Words) -> Non
 
 @kernel
 def _add_from_tables(bits: States, weights: Floats, out: Floats, table: Floats) -> None:
-    """The "four Russians" method: one look-up adds any subset of 5 or 6 rows of weights.
+    """Add the product by the "four Russians" method: a look-up adds a subset of 5 or 6 inputs.
 
     The tables for 32 inputs take 16 kB, which stays in the first-level cache.
     """

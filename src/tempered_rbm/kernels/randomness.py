@@ -16,7 +16,7 @@ Key = np.uint64
 
 
 class Stream(IntEnum):
-    """The independent uses of one seed. The values are part of every digest."""
+    """The independent uses of one seed. Changing a value changes every result that uses it."""
 
     WEIGHTS = 0
     START = 1

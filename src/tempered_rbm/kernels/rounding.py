@@ -1,8 +1,10 @@
 """Weights as whole multiples of one step, for a product that is twice as fast.
 
-A word holds two of them, as low + 65536 high, so one addition serves a pair of tiles. The step is
-the finest power of 2 at which no unit's sum can leave 16 bits. Whole sums are exact in any order,
-so the fields are just those of the rounded model, on every machine.
+A 32-bit word holds two of them, as low + 65536 high, so one addition serves a pair of tiles. The
+step is the finest power of 2 at which no unit's sum can overflow 16 bits. Integer sums are exact in
+any order, so the fields are just those of the rounded model, on every machine.
+
+A unit's reach is the sum of the absolute values of its weights, which bounds any such sum.
 """
 
 import math
@@ -26,20 +28,23 @@ from .vectors import (
     transpose,
 )
 
-_LIMIT = 32_000  # of a sum, with room for the error of its bound
+_LIMIT = 32_000  # on a sum, in steps; below 2^15, because the reach has rounding errors too
 _FINEST, _COARSEST = 2.0**-14, 2.0**-7
 _FEWEST_WEIGHTS = 2048  # with fewer, the products are a small part of the work
 _ROUNDER = 12582912.0  # adding it leaves a float's nearest integer in the low bits
 
 
 def coarsest_step(visible: int, hidden: int) -> float:
-    """At which rounding moves a state's energy by half a nat at most, as a standard deviation."""
+    """Return the largest step allowed, or 0 if the model is too small to gain from rounding.
+
+    At that step, rounding changes a state's energy with a standard deviation of at most half a nat.
+    """
     weights = visible * hidden
     return min(_COARSEST, 8 / math.sqrt(weights)) if weights >= _FEWEST_WEIGHTS else 0.0
 
 
 def step_for(reach: float, inputs: int, coarsest: float) -> float:
-    """For units whose weights' sizes sum to `reach` at most. It is 0 if none is fine enough."""
+    """Return the finest step at which no sum overflows, or 0 if that is above `coarsest`."""
     step = _FINEST
     while step <= coarsest and not reach <= step * (_LIMIT - inputs / 2):
         step *= 2
@@ -50,7 +55,7 @@ _step_for = inlined(step_for)
 
 
 def reach_of(weights: NDArray[np.floating]) -> float:
-    """Of the units that are the columns. A sum of whole numbers is the same on every machine."""
+    """Return the largest reach of any column, rounded up to be the same on every machine."""
     return float(np.ceil(np.abs(weights) * 1024).sum(axis=0, dtype=np.float64).max()) / 1024
 
 
@@ -59,7 +64,7 @@ def rounded(weights: NDArray[np.floating], step: float) -> Floats:
 
 
 def pack_into(layer: Layer, weights: NDArray[np.floating], step: float) -> None:
-    """Have the layer's products use these (input, unit) weights, rounded; none if the step is 0."""
+    """Give the layer these (input, unit) weights, rounded. A step of 0 turns rounding off."""
     layer.step[0] = step
     if step:
         inputs, units = weights.shape
@@ -77,16 +82,17 @@ def nearest(values: Vector) -> Vector:
 
 @inlined
 def unpacked(words: Vector, tile: int, step: float) -> Vector:
-    """The numbers of the even or the odd tile of a pair, times the step."""
+    """Return the half of the words that belongs to this tile, as floats times the step."""
     half = (words + 0x8000) & 0xFFFF0000 if tile & 1 else words << 16
     return to_floats(half) * (step / 65536)
 
 
 @kernel
 def round_pair(network: Network, pair: int, step: float, reaches: Floats, scratch: Floats) -> None:
-    """Pack the weights of a pair of hidden tiles into both layers, and add up their sizes.
+    """Pack the weights of a pair of hidden tiles into both layers, and measure their reaches.
 
-    `reaches[pair]` gets a vector for each visible tile, and last the larger of the two hidden ones.
+    `reaches[pair]` gets this pair's part of each visible tile's reaches, and then one more vector,
+    which holds the largest reach of the pair's hidden units.
     """
     visible, hidden = network
     low = hidden.weights[2 * pair]
@@ -98,10 +104,10 @@ def round_pair(network: Network, pair: int, step: float, reaches: Floats, scratc
             unit = 2 * LANES * other + lane
             a, b = load(low, unit), load(high, unit)
             c, d = load(low, unit + LANES), load(high, unit + LANES)
-            of_low += _size(a) + _size(c)
-            of_high += _size(b) + _size(d)
-            store(scratch, lane, _size(a) + _size(b))
-            store(scratch, LANES + lane, _size(c) + _size(d))
+            of_low += _abs(a) + _abs(c)
+            of_high += _abs(b) + _abs(d)
+            store(scratch, lane, _abs(a) + _abs(b))
+            store(scratch, LANES + lane, _abs(c) + _abs(d))
             w, x = nearest(a * scale), nearest(b * scale)
             y, z = nearest(c * scale), nearest(d * scale)
             store(packed, unit, w + (x << 16))
@@ -115,12 +121,12 @@ def round_pair(network: Network, pair: int, step: float, reaches: Floats, scratc
 
 
 @kernel
-def keep_step(
+def update_step(
     worker: Worker, network: Network, used: float, coarsest: float, reaches: Floats, mirror: bool
 ) -> None:
-    """After every `round_pair`, round again if the weights now need another step than that `used`.
+    """Choose the step from the reaches of all pairs, and round again if it is not the one `used`.
 
-    The visible layer's own floats follow only if they are to be used, or if `mirror` asks for it.
+    The visible layer's float weights are refreshed only if rounding is off, or if `mirror` is true.
     """
     visible, hidden = network
     reach, last = 0.0, 2 * len(visible.packed)
@@ -144,13 +150,13 @@ def keep_step(
 
 
 @inlined
-def _size(values: Vector) -> Vector:
+def _abs(values: Vector) -> Vector:
     return reinterpret(reinterpret(values) & 0x7FFFFFFF)
 
 
 @inlined
 def pack_terms(low: Floats, high: Floats, count: int, scale: float, out: Words) -> None:
-    """Each term's rounding error goes into the next, so that small terms are not lost."""
+    """Round two tiles into words, carrying each row's error into the next so that none is lost."""
     of_low = of_high = splat(0.0)
     for row in range(count):
         of_low += load(low, row) * scale

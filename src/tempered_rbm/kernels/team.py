@@ -27,10 +27,10 @@ class Worker(NamedTuple):
 
     rank: int
     team_size: int
-    arrivals: NDArray[np.int64]  # shared
+    arrivals: NDArray[np.int64]  # how often the team's threads have reached `synchronise`; shared
     table: NDArray[np.float32]  # subset sums
     sums: NDArray[np.float32]  # one tile of a product
-    word_table: NDArray[np.uint32]  # the same two for rounded weights
+    word_table: NDArray[np.uint32]  # `table` and `sums` for rounded weights
     word_sums: NDArray[np.uint32]
 
 

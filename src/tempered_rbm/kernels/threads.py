@@ -1,4 +1,4 @@
-"""Runs a kernel on as many threads as pay. Their number never changes a result."""
+"""Runs a kernel on as many threads as make it faster. Their number never changes a result."""
 
 import threading
 import time
@@ -13,19 +13,19 @@ from .layout import Network, new_worker
 from .team import Worker
 
 _CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS  # type: ignore[attr-defined]
-_WORK_A_THREAD = 5e6  # rows times weights: about 30 µs between two meetings of the team
-_FAIR_SHARE = 0.7  # of a core
-_HICCUP = 0.15  # seconds that a thread may lose even on an idle machine
-_PATIENCE = 30  # a smaller team is kept for so many times the time that the larger one lost
+_WORK_A_THREAD = 5e6  # rows times weights: about 30 µs between two synchronisations
+_FAIR_SHARE = 0.7  # a thread that gets less of a core than this is competing for it
+_TOLERATED_LOSS = 0.15  # seconds that a thread may lose even on an idle machine
+_BACKOFF = 30  # a smaller team is kept for so many times the time that the larger one lost
 
 
 @dataclass
 class Crowding:
-    """What the machine has room for. A team goes at the pace of its most interrupted thread."""
+    """Halves the team for a while when the machine is busy, as all wait for the slowest thread."""
 
     limit: int = 1
     until: float = 0.0
-    lost: float = 0.0  # seconds, in the latest calls in a row
+    lost: float = 0.0  # seconds without a core, over the latest consecutive slow calls
 
     def allowed(self, size: int, now: float) -> int:
         return min(size, self.limit) if now < self.until else size
@@ -33,8 +33,8 @@ class Crowding:
     def observe(self, shares: list[float], seconds: float, now: float) -> None:
         """Take note of the part of a call for which each thread had a core."""
         self.lost = self.lost + seconds * (1 - min(shares)) if min(shares) < _FAIR_SHARE else 0.0
-        if self.lost > _HICCUP:
-            self.limit, self.until = len(shares) // 2, max(self.until, now + _PATIENCE * self.lost)
+        if self.lost > _TOLERATED_LOSS:
+            self.limit, self.until = len(shares) // 2, max(self.until, now + _BACKOFF * self.lost)
             self.lost = 0.0
 
 
@@ -42,7 +42,7 @@ _CROWDING = Crowding()
 
 
 class Threads:
-    """At most `most` threads for so many chains, with `room` for the rows of any product."""
+    """A team of at most `most` threads, with scratch space for products of up to `room` rows."""
 
     def __init__(self, most: int, network: Network, chains: int, room: int) -> None:
         self._workers = [new_worker(room) for _ in range(worthwhile(most, network, chains))]
@@ -65,6 +65,7 @@ class Threads:
 
 
 def worthwhile(most: int, network: Network, chains: int) -> int:
+    """Return the number of threads that this much work can keep busy, up to `most`."""
     by_work = int(chains * network.hidden.weights.size / _WORK_A_THREAD)
     tiles = max(len(layer.bias) for layer in network)
     return max(1, min(most, by_work, tiles, _CORES))
@@ -73,8 +74,8 @@ def worthwhile(most: int, network: Network, chains: int) -> int:
 def _run_together(
     team: list[Worker], function: Callable[..., None], arguments: tuple[Any, ...]
 ) -> list[float]:
-    """Returns each thread's share of a core."""
-    # Nobody enters the kernel, where a missing thread would be waited for for ever, until all can.
+    """Run the kernel on a thread for each worker, and return the share of a core that each got."""
+    # Wait here until all have started, since the kernel would wait for ever for a missing thread.
     ready = threading.Barrier(len(team))
     failures: list[BaseException] = []
     shares: list[float] = []

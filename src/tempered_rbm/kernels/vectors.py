@@ -122,7 +122,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def zero_like(typing: Any, array: Any) -> Any:
-    """Of the kind that `load` gives."""
+    """A vector of zeros, of the type that `load` gives for this array."""
     vector = _OF_LANE[array.dtype]
     return vector(array), lambda *_: ir.Constant(vector.llvm, None)
 
@@ -185,7 +185,7 @@ def to_floats(typing: Any, words: Any) -> Any:
 
 @intrinsic
 def sqrt(typing: Any, vector: Any) -> Any:
-    """Exactly rounded, like the four operations."""
+    """The square root, which IEEE arithmetic rounds exactly and so is the same on every machine."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(_FLOATS.llvm, [_FLOATS.llvm])
@@ -202,7 +202,7 @@ def first(typing: Any, vector: Any) -> Any:
 
 
 def _halving(combine: Callable[..., Any]) -> Callable[..., Any]:
-    """Code that folds the lanes into one, in an order that does not depend on the CPU."""
+    """Return a generator of code that folds the lanes into one, in the same order on every CPU."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         value = values[0]

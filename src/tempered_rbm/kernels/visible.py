@@ -1,6 +1,6 @@
 """The visible layer given its fields, with the same bits on every machine.
 
-It is the twin of the package's visible.py: the mean, the log-normaliser and the draw.
+It has the mean, log-normaliser and draw of the package's visible.py, which explains the terms.
 """
 
 from typing import Any
@@ -17,28 +17,28 @@ from .randomness import Key, branch, uniforms
 from .team import Worker, share, synchronise
 from .vectors import LANES, Vector, load, splat, store, transpose, where
 
-_FIRST_GROUP_KEY = 2**40  # beyond those of the rows
+_FIRST_GROUP_KEY = 2**40  # above any row's number, so that groups and bits get different keys
 
 
 def mean(fields: Reals, widths: Widths) -> Floats:
     if len(widths) == fields.shape[-1]:
         return portable.sigmoid(fields)
-    relative, grouped = below_top(fields, widths), in_group(widths)
+    relative, grouped = minus_group_max(fields, widths), in_group(widths)
     terms = portable.exp(np.where(grouped, relative, -relative))
     totals = column_sums(terms, widths) + ~grouped  # a bit has one more level, whose term is 1
     return np.divide(np.where(grouped, terms, 1), totals, dtype=np.float32)
 
 
 def fields_of(means: Reals, widths: Widths) -> Floats:
-    """The reverse of `mean`."""
+    """Return fields that have these means. It is the inverse of `mean`."""
     return portable.log(means / np.where(in_group(widths), 1, 1 - means))
 
 
 def log_normalisers(fields: Reals, widths: Widths) -> Floats:
-    """A column's is at its first unit, and the rest are 0."""
+    """Return each column's log-normaliser at its first unit, and 0 at its other units."""
     if len(widths) == fields.shape[-1]:
         return portable.softplus(fields)
-    relative, first = below_top(fields, widths), firsts(widths)
+    relative, first = minus_group_max(fields, widths), firsts(widths)
     sums = column_sums(portable.exp(relative), widths)[..., first]
     of_groups = (fields - relative)[..., first] + portable.log(sums)
     out = np.zeros(fields.shape, np.float32)
@@ -49,21 +49,21 @@ def log_normalisers(fields: Reals, widths: Widths) -> Floats:
 
 
 def normalised(means: Floats, widths: Widths) -> Floats:
-    """Each unit's own estimate of its mean, scaled so that a group's sum to 1."""
+    """Return the means, scaled so that those of each group sum to 1."""
     if len(widths) == means.shape[-1]:
         return means
     totals = np.where(in_group(widths), column_sums(means, widths), 1)
     return np.divide(means, totals, dtype=np.float32)
 
 
-def below_top(fields: Reals, widths: Widths) -> Floats:
-    """The same distribution, with 0 as the largest field of each group."""
+def minus_group_max(fields: Reals, widths: Widths) -> Floats:
+    """Return the fields less the largest of their group, which leaves the distribution the same."""
     tops = np.where(in_group(widths), _over_columns(fields, widths, largest=True), 0)
     return np.subtract(fields, tops, dtype=np.float32)
 
 
 def column_sums(values: Reals, widths: Widths) -> Floats:
-    """For each unit, the sum over its column."""
+    """Return for each unit the sum of the values of all units in its column."""
     return _over_columns(values, widths, largest=False)
 
 
@@ -88,7 +88,7 @@ def _fold_columns(values: Floats, widths: Integers, largest: bool) -> None:
 
 @inlined
 def log_normaliser_parts(field: Vector) -> tuple[Vector, Vector]:
-    """A bit's, as a + log(b) with b between 1 and 2, so that many units can share one log."""
+    """Return a and b with softplus(field) = a + log b. As 1 ≤ b ≤ 2, many can share one log."""
     return positive_part(field), 1.0 + exp(minus_abs(field))
 
 
@@ -96,7 +96,7 @@ def log_normaliser_parts(field: Vector) -> tuple[Vector, Vector]:
 def draw_visible(
     worker: Worker, network: Network, chains: Chains, reference: Any, key: Key
 ) -> None:
-    """Bits are drawn a tile at a time. A group may span tiles, so it waits for all the fields."""
+    """Draw v given h: bits a tile at a time, and then groups, which may span several tiles."""
     layer, sums = network.visible, worker.sums
     tiles = share(worker, len(layer.bias))
     for tile in tiles:
@@ -105,7 +105,7 @@ def draw_visible(
             bits.draw(layer, tile, sums, reference, chains.betas, key, chains.visible)
         if layer.grouped[tile]:
             for row in range(len(chains.betas)):
-                odds = bits.odds_at_zero(reference, tile, row)
+                odds = bits.reference_odds(reference, tile, row)
                 store(sums, row, odds + (load(sums, row) - odds) * chains.betas[row])
             _lay_out_by_unit(sums, tile, chains.by_unit)
     synchronise(worker)
@@ -123,7 +123,7 @@ def _lay_out_by_unit(fields: Floats, tile: int, by_unit: Floats) -> None:
 
 @kernel
 def _draw_groups(layer: Layer, fields: Floats, block: int, key: Key, out: States) -> None:
-    """For 16 rows, which are the lanes, so that no lane idles whatever the groups' widths."""
+    """Draw every group for 16 rows. The rows are the lanes, so all lanes work at any width."""
     key, stop = branch(key, _FIRST_GROUP_KEY + block), 0
     for column, width in enumerate(layer.widths):
         first, stop = stop, stop + width
@@ -135,10 +135,8 @@ def _draw_groups(layer: Layer, fields: Floats, block: int, key: Key, out: States
         for unit in range(first, stop):
             mass += exp(load(fields, unit) - top)
             store(fields, unit, mass)
-        point, chosen = (
-            uniforms(key, column) * mass,
-            splat(-1.0),
-        )  # a sign marks the unit that is on
+        point = uniforms(key, column) * mass
+        chosen = splat(-1.0)  # a negative value marks the unit that is on
         for unit in range(first, stop):
             reached = point < load(fields, unit)
             store(fields, unit, where(reached, chosen, 0.0))

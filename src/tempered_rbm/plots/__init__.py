@@ -1,4 +1,4 @@
-"""Pictures of a run, as matplotlib figures that pyplot knows nothing of.
+"""Pictures of a run, as matplotlib figures that are not registered with pyplot.
 
 Every function takes any run. A panel that the run cannot fill is left out, and the figure's
 caption says why.

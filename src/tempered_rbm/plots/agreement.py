@@ -52,7 +52,7 @@ def comparison(run: Run, data: Data = None, *, samples: ArrayLike | None = None)
         if len(rows) < known.rows:
             notes.append(f"Only the frequencies use more than a random {len(rows):,} of these.")
         if dataset and dataset.gap_steps:
-            notes.append("But for the frequencies, the data's gaps are drawn from the model.")
+            notes.append("Except in the frequencies, the data's gaps are drawn from the model.")
         panels += _correlations(rows, drawn, run.model.widths, notes) + _components(
             rows, drawn, notes
         )
@@ -91,7 +91,7 @@ def _correlations(
         notes.append(f"The correlations are among the {_MOST_CORRELATED} most variable columns.")
 
     def of_pairs(bits: Rows) -> Doubles:
-        """Pearson's; 0 with a unit that never changes. Levels of one column make no pair."""
+        """Return Pearson's r for pairs of units in different columns, or 0 if one is constant."""
         centred = bits[:, varying] - bits[:, varying].mean(axis=0)
         scaled = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
         return (scaled.T @ scaled)[column[varying, None] < column[varying]]
@@ -103,7 +103,7 @@ def _components(rows: Rows, drawn: Rows, notes: list[str]) -> list[Panel]:
     rows, drawn = rows[:_MOST_PROJECTED], drawn[:_MOST_PROJECTED]
     means = rows.mean(axis=0)
     centred = rows - means
-    # From the rows' own products, which stay small however many columns there are.
+    # Use the rows' Gram matrix, which stays small however many columns there are.
     values, vectors = np.linalg.eigh(centred @ centred.T)
     if len(values) < 2 or values[-2] < 1e-6:
         notes.append("Principal components are left out, since the data has fewer than two.")

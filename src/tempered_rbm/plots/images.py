@@ -118,7 +118,7 @@ def _show(
     axes.locator_params(axis="y", integer=True, min_n_ticks=1)
     whole_numbers(axes, 8)
     if (names := run._unit_names) and len(names) <= _MOST_NAMES:
-        # A name is the user's text: its dollar signs are no mathematics.
+        # A name is the user's text, so matplotlib must not read its dollar signs as mathematics.
         as_text: dict[str, Any] = {
             "parse_math": False,
             "usetex": False,

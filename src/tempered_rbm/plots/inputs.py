@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +15,7 @@ from ..runs.run import Run, model_and_summary
 
 SAMPLES = 1000
 _SAMPLING_SECONDS = 9.0
-_CHAINS = 2000  # that sampling moves, at most
+_CHAINS = 2000  # the most chains that sampling runs, for the estimate of its time
 
 Data = ArrayLike | Dataset | None
 
@@ -30,7 +29,7 @@ def checked_data(run: Run, data: Data) -> Dataset | None:
 
 
 def with_clusters(run: Run, data: Dataset | None) -> Summary | None:
-    """What the run kept of its training data, unless only `data` can lead to its modes."""
+    """Return the run's summary of its data if that has clusters and modes, else one of `data`."""
     kept = run._data
     if data is None or (kept and kept.clusters and kept.shows_modes):
         return kept
@@ -40,7 +39,7 @@ def with_clusters(run: Run, data: Dataset | None) -> Summary | None:
 def model_rows(
     run: Run, data: Dataset | None, given: ArrayLike | None = None, seed: int = 0, threads: int = 1
 ) -> NDArray[np.uint8]:
-    """The caller's samples, or else new ones. A large model gets a shorter burn-in."""
+    """Return the `given` samples, checked, or else new ones. A large model gets less burn-in."""
     if given is not None:
         units = checks.matrix("samples", run.model.as_units(given), run.model.visible)
         blocks = checks.binary_blocks("samples", units)
@@ -53,7 +52,7 @@ def model_rows(
 
 
 def image_shape(run: Run, given: Sequence[int] | None) -> tuple[int, ...] | None:
-    """(height, width), perhaps with three channels first or last; None if rows are no images."""
+    """Return (height, width), perhaps with three channels first or last, or None if no image."""
     units = run.model.visible
     if given is not None:
         sizes = [checks.whole("a size in shape", size) for size in given]
@@ -62,7 +61,9 @@ def image_shape(run: Run, given: Sequence[int] | None) -> tuple[int, ...] | None
         return _as_image(sizes)
     if run.model.has_groups:
         return None
-    recorded, side = _recorded(run, "row_shape"), math.isqrt(units)
+    record = run.metadata.get("command_line")  # only the command `train` records a shape
+    recorded = (record.get("row_shape") if isinstance(record, dict) else None) or []
+    side = math.isqrt(units)
     shape = _as_image(recorded) if math.prod(recorded) == units else None
     return shape or (_as_image([side, side]) if side**2 == units else None)
 
@@ -70,9 +71,3 @@ def image_shape(run: Run, given: Sequence[int] | None) -> tuple[int, ...] | None
 def _as_image(sizes: Sequence[int]) -> tuple[int, ...] | None:
     shape = tuple(size for size in sizes if size > 1)
     return shape if len(shape) == 2 or (len(shape) == 3 and 3 in shape[::2]) else None
-
-
-def _recorded(run: Run, name: str) -> list[Any]:
-    """By the command `train`; a run from Python has nothing there."""
-    record = run.metadata.get("command_line")
-    return (record.get(name) if isinstance(record, dict) else None) or []

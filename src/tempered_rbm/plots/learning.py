@@ -16,8 +16,8 @@ from .inputs import Data, checked_data, with_clusters
 from .scores import Likelihood, Rival, exact_score, rivals, short_score
 from .style import BLUE, GREY, ORANGE, Panel, figure_of, label, whole_numbers
 
-_MOST_EXACT, _MOST_ANNEALED, _MOST_LARGE = 50, 11, 6  # models
-_LARGE = 200_000  # weights
+_MOST_EXACT, _MOST_ANNEALED, _MOST_LARGE = 50, 11, 6  # models scored: exactly, by AIS, if large
+_LARGE = 200_000  # a model with more weights than this is large
 _QUICK_TERMS = 2**32  # of all the enumerations together: a few seconds
 _FLATTENED = 0.25  # the share of the curve's height below which its later part gets a panel
 
@@ -116,7 +116,7 @@ def _of_snapshots(
 
 
 def _panels(curves: list[_Curve], lines: Sequence[Rival], best: int | None) -> list[Panel]:
-    """The first model is often so poor that it flattens the rest, which is then drawn again."""
+    """Return a panel of the curves, and another without the first model if that flattens them."""
     start = min(min(each.scores) for each in curves)
     later = [c._replace(scores={u: s for u, s in c.scores.items() if u > start}) for c in curves]
     panels: list[Panel] = [partial(_likelihoods, "The whole run", curves, lines, best)]
@@ -138,10 +138,8 @@ def _likelihoods(
     title: str, curves: list[_Curve], lines: Sequence[Rival], best: int | None, axes: Axes
 ) -> None:
     for name, colour, scores in curves:
-        updates, (value, low, high, trusted) = (
-            np.array(list(scores)),
-            np.array([*scores.values()]).T,
-        )
+        updates = np.array(list(scores))
+        value, low, high, trusted = np.array([*scores.values()]).T
         axes.plot(updates, value, "o-", color=colour, markersize=4, label=name)
         axes.fill_between(updates, low, high, color=colour, alpha=0.2, linewidth=0)
         if (doubtful := trusted == 0).any():

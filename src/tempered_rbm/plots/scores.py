@@ -1,4 +1,4 @@
-"""Log-likelihoods for the figures and the report: of simple rivals, and of many models quickly."""
+"""Log-likelihoods for the figures and the report: of simple baselines, and of RBMs quickly."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from ..model import RBM
 from ..runs.run import Run
 
 _SHORT_SECONDS = 0.7
-_TRUSTED_SHARE = 0.1  # of the runs, as effective samples
+_TRUSTED_SHARE = 0.1  # the least effective sample size, as a share of the AIS runs
 
 
 class Likelihood(NamedTuple):
@@ -29,7 +29,10 @@ class Rival(NamedTuple):
 
 
 def rivals(run: Run, data: Dataset, rows: Dataset) -> tuple[Rival, Rival]:
-    """Independent columns, and a mixture of those, on `rows`, which are all or some of `data`."""
+    """Return two baselines' scores on `rows`: independent columns, and a mixture of those.
+
+    They are fitted to the training rows if the run kept their summary, and otherwise to `data`.
+    """
     kept = run._data
     source, clusters = kept or data, (kept and kept.clusters) or data.clusters
     independent, mixed = map(rows.scores, (source.independent_scores, clusters.log_likelihoods))

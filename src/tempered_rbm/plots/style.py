@@ -19,7 +19,7 @@ Panel = Callable[[Axes], None]
 
 class _Figure(Figure):
     def _repr_png_(self) -> bytes:
-        """Without this, a notebook shows a figure only once pyplot has been used."""
+        """Let a notebook show the figure even if pyplot has never been used."""
         return png(self, dpi=100)
 
 

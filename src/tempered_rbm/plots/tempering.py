@@ -17,7 +17,7 @@ def ladder(run: Run) -> Figure:
     checked_data(run, None)
     if len(run.betas) < 2:
         return figure_of([], ["The run's sampler recorded no ladder of temperatures."])
-    # Those of other rounds are of other ladders, or of none.
+    # A run of "auto" has snapshots from several rounds, which do not share one ladder.
     snapshots = () if run.rounds else run.snapshots
     panels: list[Panel] = [partial(_temperatures, run, snapshots)]
     if not run.updates:

@@ -1,4 +1,4 @@
-"""What a sampler is."""
+"""The base class of all samplers, including those that users write."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,7 +40,9 @@ class Sampler:
     9
     """
 
-    size_option: ClassVar[str | None] = None  # the option that is the 10 of "PT10"
+    size_option: ClassVar[str | None] = (
+        None  # the option that the number in a name like "PT10" sets
+    )
 
     def start(self, model: RBM, count: int, rng: np.random.Generator) -> State:
         """The first state, for `count` negative samples an update."""

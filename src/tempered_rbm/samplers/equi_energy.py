@@ -48,7 +48,10 @@ class PTEE(Tempered):
             self._set(levels=levels)
 
     def ring_rule(self) -> tuple[AssignRings, Doubles]:
-        """Equation 10. With the top ring "alone" the last level is the highest energy itself."""
+        """Return the function that assigns rings, and its levels (equation 10).
+
+        With the top ring "alone", the last level is the highest energy itself.
+        """
         if self.levels is not None:
             return rings_at_fixed_levels, np.array(self.levels, np.float64)
         bands = self.rings - 1 if self.top_ring == "alone" else self.rings

@@ -39,7 +39,7 @@ class Enumerated(NamedTuple):
 
 @dataclass(frozen=True)
 class Exact(Compiled):
-    """Independent samples by enumeration, for up to 16 hidden units: what no chain can beat."""
+    """Independent samples by enumeration, for up to 16 hidden units: the ideal of any sampler."""
 
     name = "exact"
     steps: ClassVar[int] = 1
@@ -79,7 +79,7 @@ def _subset_sums_in_lanes(values: Floats, lane: int) -> Vector:
 
 @kernel
 def _log_marginal(network: Network, marginal: Marginal, table: Floats) -> None:
-    """b·h + Σ log-normalisers(c + Wh), with one log for the bits of each tile."""
+    """Write every h's b·h + Σ log-normalisers(c + Wh) to `marginal.probabilities`."""
     visible, hidden = network
     blocks, fields, logs, factors, group, _ = marginal
     column = level = 0

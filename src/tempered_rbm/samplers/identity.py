@@ -1,4 +1,4 @@
-"""A sampler as plain values: how a run file names it, and how a resume knows it again."""
+"""Describes a sampler in plain values, for a run file to store and for resuming to compare."""
 
 import dis
 import hashlib
@@ -28,7 +28,7 @@ class Recorded(Sampler):
 
 
 def is_own(sampler: Sampler) -> bool:
-    """Whether it steps in Python. A built-in sampler whose `step` is overridden does."""
+    """Return whether the sampler steps in Python, as a user's own or any overridden `step` does."""
     return type(sampler).step is not Sampler.step or not hasattr(sampler, "new_state")
 
 
@@ -81,7 +81,7 @@ def _class_name(kind: type) -> str:
     """A name for a user's class that changes with its code and with its constants and helpers.
 
     It goes by the code that is loaded, since the file may be edited meanwhile. A global that can
-    change, such as a list of notes, is left out: it would prevent every resume.
+    change, such as a list, is left out, because the name would then never match on resuming.
     """
     own = [base for base in kind.__mro__ if base not in Sampler.__mro__]
     options = {field.name for field in fields(kind)}
@@ -98,9 +98,8 @@ def _class_name(kind: type) -> str:
             parts.add(f"{name}={value!r}")
         elif inspect.isfunction(value) and value.__module__ in modules:
             steps = list(_instructions(value.__code__))
-            if (
-                code := f"{name}{[*filter(_is_constant, value.__defaults__ or ())]}{steps}"
-            ) not in parts:
+            code = f"{name}{[*filter(_is_constant, value.__defaults__ or ())]}{steps}"
+            if code not in parts:
                 parts.add(code)
                 scope = {**value.__globals__, **inspect.getclosurevars(value).nonlocals}
                 read = {

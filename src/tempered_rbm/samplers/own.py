@@ -32,7 +32,7 @@ def new_state(sampler: Any, setup: Setup) -> SamplerState:
 
 def statistics_in(state: State) -> dict[str, float]:
     """The mean of each statistic that a sampler reported, from a run's saved state."""
-    totals = sorted(_below(_STATISTICS, state).items())
+    totals = sorted(_under_prefix(_STATISTICS, state).items())
     return {name: float(total / count) for name, (total, count) in totals}
 
 
@@ -62,7 +62,7 @@ class OwnState(SamplerState):
         self._totals: State = {}
         self._shape = setup.count, self.network.visible.units
         rng = np.random.default_rng([setup.seed, Stream.START])
-        with self._blamed("start", 0):
+        with self._naming_errors("start", 0):
             self._state = _checked(sampler.start(layout.model_of(self.network), setup.count, rng))
         self._widths = tuple(self.network.visible.widths.tolist())
         first = visible.draw(np.full(self._shape, 0.5), rng.random(self._shape), self._widths)
@@ -74,7 +74,7 @@ class OwnState(SamplerState):
         rng = np.random.default_rng([self._seed, Stream.TRAIN, update])
         if update == 0:  # a run that takes over another's chains keeps statistics of its own
             self._totals.clear()
-        with self._blamed("step", update):
+        with self._naming_errors("step", update):
             result = self._sampler.step(model, self._state, rows.astype(np.float64), rng)
             if not isinstance(result, tuple | list) or len(result) not in (2, 3):
                 raise ValueError(
@@ -92,8 +92,8 @@ class OwnState(SamplerState):
 
     def restore(self, saved: State) -> None:
         super().restore(saved)
-        self._state = _checked(_below(_STATE, saved))
-        self._totals = _checked(_below(_STATISTICS, saved))
+        self._state = _checked(_under_prefix(_STATE, saved))
+        self._totals = _checked(_under_prefix(_STATISTICS, saved))
 
     def _record(self, statistics: Any) -> None:
         for name, value in _checked(statistics, "statistics").items():
@@ -115,7 +115,7 @@ class OwnState(SamplerState):
         return rows
 
     @contextmanager
-    def _blamed(self, method: str, update: int) -> Iterator[None]:
+    def _naming_errors(self, method: str, update: int) -> Iterator[None]:
         """Say in any error which sampler and method it came from."""
         try:
             yield
@@ -126,13 +126,13 @@ class OwnState(SamplerState):
             ) from error
 
 
-def _below(prefix: str, state: State) -> State:
+def _under_prefix(prefix: str, state: State) -> State:
     """The arrays whose names have this prefix, by the rest of their names."""
     return {name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)}
 
 
 def _checked(given: Any, what: str = "state") -> State:
-    """Copies of the arrays, sorted by name and in C order, just as a checkpoint would give them."""
+    """Return checked copies of the arrays, sorted by name and in C order, as a checkpoint would."""
     if not isinstance(given, Mapping):
         values = "arrays" if what == "state" else "numbers"
         raise ValueError(f"its {what} must be a dictionary of {values}, not {type(given).__name__}")

@@ -24,15 +24,15 @@ class Setup:
     """What a sampler is started on."""
 
     network: Network
-    count: int  # of negative samples an update
+    count: int  # the number of negative samples in each update
     seed: int
     data: Summary | None
-    learning: bool  # whether the model will move
+    learning: bool  # whether the model's parameters will change
     mixture: Components | None  # for the reference "mixture", if it has been fitted already
     rounded: bool = False  # whether its components may be rounded, for speed
 
 
-def turn_interval(setup: Setup) -> int:
+def adaptation_interval(setup: Setup) -> int:
     """The number of updates between two adaptations of a ladder or of its reference."""
     return max(20, 1000 // setup.count)
 
@@ -49,7 +49,7 @@ def sampler_step(
 
 
 class SamplerState:
-    """`count` groups of `size` chains with random hidden states; `used` of each are samples."""
+    """`count` sets of `size` chains, started at random. The first `used` of each give samples."""
 
     arrays: Any  # for `sampler_step`
     interval: int | None = None  # `before` and `after` must be called every so many updates
@@ -65,7 +65,7 @@ class SamplerState:
         self.rows = np.arange(count * size, dtype=np.int64).reshape(count, size)
         weights = np.full((count, used), 1 / count, np.float32)
         self.negatives = layout.Negatives(self.rows[:, :used].copy(), weights)
-        self.products = count * size * steps  # of a row and the weights, an update
+        self.products = count * size * steps  # row-by-weights products in each update
 
     def kinds(self) -> tuple[type, ...]:
         """The named tuples that decide which code is compiled."""
@@ -75,13 +75,13 @@ class SamplerState:
         """Called in Python before the compiled loop makes some updates, starting with this one."""
 
     def after(self, updates: int, hidden_means: Floats | None) -> None:
-        """Called in Python once so many updates are made. Outside training there are no means."""
+        """Called in Python after `updates` updates. Outside training `hidden_means` is None."""
 
     def freeze(self) -> None:
-        """Adapt no more, so that the samples from here on are exact."""
+        """Stop adapting, so that the chains from here on keep the model's distribution exactly."""
 
     def records(self) -> State:
-        """The ladder's temperatures and swap counts, not copied. These are for a single chain."""
+        """Return the ladder's temperatures and swap counts, uncopied. Here it has one chain."""
         counts, sums = np.zeros((1, 1), np.int64), np.zeros((1, 1))
         return {
             "betas": np.ones(1),

@@ -16,7 +16,7 @@ from ...kernels.team import Worker, synchronise
 from ..contract import State
 from ..identity import CUSTOM, rule_name
 from ..registry import RULES
-from ..state import MAX_STEPS, Compiled, SamplerState, Setup, sampler_step, turn_interval
+from ..state import MAX_STEPS, Compiled, SamplerState, Setup, adaptation_interval, sampler_step
 from . import ladders, rules
 from .mixture import Mixture
 from .references import BaseRate, Matched, Uniform, local_move
@@ -105,7 +105,7 @@ class PT(Tempered):
 
 
 def one_ring(energies: Doubles, levels: Doubles, rings: Integers) -> None:
-    """Without levels, every chain stays in ring 0."""
+    """Do nothing, so that every chain stays in ring 0."""
 
 
 class Tempering(NamedTuple):
@@ -132,7 +132,7 @@ def _step(
 
 
 class LadderState(SamplerState):
-    """`count` independent ladders, which adapt between stretches of updates."""
+    """`count` independent ladders of chains, which adapt whenever the compiled loop pauses."""
 
     def __init__(self, sampler: Tempered, setup: Setup) -> None:
         size = sampler.chains
@@ -147,7 +147,7 @@ class LadderState(SamplerState):
         self._set_betas(ladders.betas(sampler.ladder, size))
         self._adaptive, self._adapted_rejection = sampler.adaptive, np.zeros(size - 1)
         if sampler.adaptive or self.reference.learns:
-            self.interval = turn_interval(setup)
+            self.interval = adaptation_interval(setup)
 
     def kinds(self) -> tuple[type, ...]:
         return Tempering, type(self.ladders.path)

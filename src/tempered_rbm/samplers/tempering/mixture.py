@@ -1,4 +1,4 @@
-"""The mixture reference, which joins separate modes at β = 0 and follows them in training."""
+"""A mixture of the model's modes as the distribution at β = 0, so chains can jump between them."""
 
 import numpy as np
 
@@ -9,18 +9,18 @@ from ...kernels.layout import Chains, Floats
 from ...kernels.randomness import Stream, stream_key, uniform_rows
 from ...modes import Components
 from ..contract import State
-from ..state import Setup, turn_interval
+from ..state import Setup, adaptation_interval
 from .mixture_path import new_path, set_components
 
-_ROWS, _RANDOM_STARTS = 96, 16  # from which each turn looks for new modes
-_ROUNDS = 3
-_STRAYS = 8  # modes that hold no data, and are followed all the same
-_MODES_A_TURN = 200  # with more, the search is made only every few turns
-_EVEN = 0.5
+_ROWS, _RANDOM_STARTS = 96, 16  # the new starts of each search for modes
+_MEAN_FIELD_ROUNDS = 3
+_MOST_WITHOUT_DATA = 8  # modes that are tracked although they hold no data
+_MODES_A_SEARCH = 200  # with more modes, searches are made proportionally less often
+_EVEN = 0.5  # the share of the mixture's weight that is spread evenly over the modes
 
 
 class Mixture:
-    """In training its modes are followed from turn to turn; outside it they are found once."""
+    """In training the modes are searched for again at intervals. Otherwise they are found once."""
 
     learns = True
 
@@ -29,13 +29,13 @@ class Mixture:
         self._key = stream_key(setup.seed, Stream.MODES)
         self._means = np.zeros((0, setup.network.hidden.units), np.float32)
         self._rounded = setup.rounded
-        self._interval = turn_interval(setup)
-        self._held = 0  # how many of those modes, from the first on, hold data
+        self._interval = adaptation_interval(setup)
+        self._held = 0  # the first so many modes in `_means` hold data
         components = setup.mixture
         if components is None:
             found = modes.survey(setup.network, setup.data, self._key).modes
             components = (
-                self._followed(found)
+                self._track(found)
                 if setup.learning
                 else modes.mixture_of(found, found.log_masses, _EVEN)
             )
@@ -46,16 +46,14 @@ class Mixture:
 
     def follow(self, updates: int, hidden_means: Floats) -> None:
         """Search from the last modes, from some of the rows, and from a few random states."""
-        if updates // self._interval % (1 + len(self._means) // _MODES_A_TURN):
+        if updates // self._interval % (1 + len(self._means) // _MODES_A_SEARCH):
             return
         network = self._network
-        fresh = modes.starts_from(network, self._data, updates // self._interval * _ROWS, _ROWS)
+        fresh = modes.data_starts(network, self._data, updates // self._interval * _ROWS, _ROWS)
         others = modes.random_starts(network, self._key, updates * _RANDOM_STARTS, _RANDOM_STARTS)
-        held, strays = self._means[: self._held], self._means[self._held :]
-        found = modes.find_modes(
-            network, np.concatenate([held, fresh]), np.concatenate([strays, others]), _ROUNDS
-        )
-        self._use(self._followed(found))
+        with_data, without_data = self._means[: self._held], self._means[self._held :]
+        starts = np.concatenate([with_data, fresh]), np.concatenate([without_data, others])
+        self._use(self._track(modes.find_modes(network, *starts, _MEAN_FIELD_ROUNDS)))
 
     def saved(self) -> State:
         return {
@@ -75,14 +73,13 @@ class Mixture:
             Components(saved["mixture/shares"], saved["mixture/visible"], saved["mixture/hidden"])
         )
 
-    def _followed(self, found: modes.Modes) -> Components:
-        held, strays = (
-            np.flatnonzero(found.of_data)[: modes.MOST_MODES - _STRAYS],
-            np.flatnonzero(~found.of_data),
-        )
-        kept = found.only(np.concatenate([held, strays[:_STRAYS]]))
+    def _track(self, found: modes.Modes) -> Components:
+        """Keep the modes from which the next search starts, and return their mixture."""
+        with_data = np.flatnonzero(found.of_data)[: modes.MOST_MODES - _MOST_WITHOUT_DATA]
+        without_data = np.flatnonzero(~found.of_data)
+        kept = found.only(np.concatenate([with_data, without_data[:_MOST_WITHOUT_DATA]]))
         self._means = kept.means
-        self._held = len(held)
+        self._held = len(with_data)
         return modes.mixture_of(kept, kept.log_masses, _EVEN)
 
     def _use(self, components: Components) -> None:
@@ -94,7 +91,7 @@ class Mixture:
         key, rows = stream_key(seed, Stream.START), len(self._chains.betas)
         draws = uniform_rows(key, rows, rows, 1)[:, 0]
         chosen = np.searchsorted(np.cumsum(components.shares)[:-1], draws)
-        for turn, bits in enumerate([self._chains.visible, self._chains.hidden]):
-            odds, widths = components[1 + turn], self._network[turn].widths
+        for layer, bits in enumerate([self._chains.visible, self._chains.hidden]):
+            odds, widths = components[1 + layer], self._network[layer].widths
             means = visible.mean(odds, widths)[chosen]
-            bits[:] = layout.pack(draw_rows(means, key, (2 + turn) * rows, widths)).T
+            bits[:] = layout.pack(draw_rows(means, key, (2 + layer) * rows, widths)).T

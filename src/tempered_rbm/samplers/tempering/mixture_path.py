@@ -22,7 +22,7 @@ from ...modes import Components
 from .references import energy, local_move, swap_chance
 
 _SLOTS = LANES // 2
-_COARSEST = 0.25  # of a component's log-odds, which costs 1/1500 nat for a fair coin
+_COARSEST = 0.25  # the largest rounding step of log-odds; it costs a fair coin 1/1500 nat
 
 
 class MixturePath(NamedTuple):
@@ -34,9 +34,9 @@ class MixturePath(NamedTuple):
     of_visible: Layer  # log q, a component a unit, as the sum of these two layers' fields
     of_hidden: Layer
     log_q: Floats  # (tile of components, row, lane), less the row's top
-    top: Floats  # (row,)
+    top: Floats  # (row,): t
     chosen: Integers  # (row,): k
-    spreads: Floats  # (row, slot, 2): a β and its spread, as swaps ask for each several times
+    spreads: Floats  # (row, slot, 2): a cache of (β, spread), as swaps need each several times
 
 
 def new_path(network: Network, rows: int, room: int) -> MixturePath:
@@ -50,9 +50,7 @@ def new_path(network: Network, rows: int, room: int) -> MixturePath:
         widths=visible.widths,
         of_visible=layout.new_layer(np.zeros((visible.units, room)), np.zeros(room)),
         of_hidden=layout.new_layer(np.zeros((hidden.units, room)), np.zeros(room)),
-        log_q=layout.floats(
-            tiles, rows | 1, LANES
-        ),  # odd, or a row would fill one set of the cache
+        log_q=layout.floats(tiles, rows | 1, LANES),  # an odd stride avoids CPU cache conflicts
         top=layout.floats(rows),
         chosen=np.zeros(rows, np.int64),
         spreads=layout.floats(rows, _SLOTS, 2),
@@ -62,7 +60,7 @@ def new_path(network: Network, rows: int, room: int) -> MixturePath:
 def set_components(
     path: MixturePath, components: Components, chains: Chains, rounded: bool
 ) -> None:
-    """Change the mixture, and measure the chains as they stand against it.
+    """Change the mixture, and compute its log q for the chains' present states.
 
     Any mixture is a valid reference, so a `rounded` one needs no correction.
     """
@@ -95,7 +93,7 @@ def _for_products(layer: Layer, odds: Floats, coarsest: float) -> Floats:
 
 
 def nearest_components(path: MixturePath) -> Integers:
-    """Of each row, as it was last measured."""
+    """Return each row's likeliest component, as of the last call of `measure`."""
     return np.hstack(list(path.log_q[: layout.tiles(path.size[0]), : len(path.top)])).argmax(axis=1)
 
 
@@ -114,7 +112,7 @@ def _local_move(
 def move_in_components(
     path: MixturePath, worker: Worker, network: Network, chains: Chains, key: Key
 ) -> None:
-    """v and then h, given the chosen k."""
+    """Draw v and then h, given each row's chosen component k."""
     draw_visible(worker, network, chains, ByComponent(path.visible, path.chosen), branch(key, 0))
     gibbs.draw_hidden(
         worker, network, chains, ByComponent(path.hidden, path.chosen), branch(key, 1)
@@ -129,11 +127,11 @@ def _energy(path: MixturePath, network: Network, chains: Chains, row: int) -> fl
 
 @implements(swap_chance, MixturePath)
 def _swap_chance(
-    path: MixturePath, betas: tuple[float, float], rows: tuple[int, int], energy_gap: float
+    path: MixturePath, betas: tuple[float, float], rows: tuple[int, int], energy_difference: float
 ) -> float:
     after = spread(path, rows[1], betas[0]) * spread(path, rows[0], betas[1])
     before = spread(path, rows[0], betas[0]) * spread(path, rows[1], betas[1])
-    return min(1.0, first(exp(splat((betas[0] - betas[1]) * energy_gap))) * after / before)
+    return min(1.0, first(exp(splat((betas[0] - betas[1]) * energy_difference))) * after / before)
 
 
 @inlined
@@ -162,7 +160,7 @@ def _tiles(path: MixturePath) -> int:
 
 @inlined
 def choose(path: MixturePath, row: int, beta: float, draw: float, scratch: Floats) -> int:
-    """k given v and h or, at β = 0, afresh: there the whole step is then an independent draw."""
+    """Draw k given v and h. At β = 0 draw it from the shares, for an independent sample."""
     terms = splat(0.0)
     for tile in range(_tiles(path)):
         weights = load(path.shares, tile)
@@ -183,7 +181,7 @@ def choose(path: MixturePath, row: int, beta: float, draw: float, scratch: Float
 
 @kernel
 def measure(worker: Worker, path: MixturePath, chains: Chains, visible: int, hidden: int) -> None:
-    """log q and its top, for every row."""
+    """Compute `path.log_q` and `path.top` for every row."""
     tiles = share(worker, _tiles(path))
     for tile in tiles:
         fields(worker, path.of_visible, tile, tiles, chains.visible, visible, path.log_q[tile])
@@ -194,11 +192,11 @@ def measure(worker: Worker, path: MixturePath, chains: Chains, visible: int, hid
             both = load(log_q, row) + load(worker.sums, row)
             store(log_q, row, where(real_units(path.size[0], tile), both, -1e30))
     synchronise(worker)
-    take_out_top(worker, path)
+    _subtract_top(worker, path)
 
 
 @inlined
-def take_out_top(worker: Worker, path: MixturePath) -> None:
+def _subtract_top(worker: Worker, path: MixturePath) -> None:
     for row in share(worker, len(path.top)):
         top = largest(load(path.log_q[0], row))
         for tile in range(1, _tiles(path)):

@@ -22,14 +22,14 @@ def local_move(path: Any, worker: Worker, network: Network, chains: Chains, key:
 
 
 def energy(path: Any, network: Network, chains: Chains, row: int) -> float:
-    """E(v, h), less the reference's energy, after a local move."""
+    """Return E(v, h) less the reference's energy. It is valid only after `local_move`."""
     raise NotImplementedError
 
 
 def swap_chance(
-    path: Any, betas: tuple[float, float], rows: tuple[int, int], energy_gap: float
+    path: Any, betas: tuple[float, float], rows: tuple[int, int], energy_difference: float
 ) -> float:
-    """The chance of accepting a swap. Pairs and the gap are colder chain first."""
+    """Return the chance of accepting a swap. In pairs and differences the colder chain is first."""
     raise NotImplementedError
 
 
@@ -56,10 +56,10 @@ def _energy(path: Any, network: Network, chains: Chains, row: int) -> float:
 
 @implements(swap_chance, IndependentUnits)
 def _swap_chance(
-    path: Any, betas: tuple[float, float], rows: tuple[int, int], energy_gap: float
+    path: Any, betas: tuple[float, float], rows: tuple[int, int], energy_difference: float
 ) -> float:
     """Equations 9 and 13: min(1, exp((β_r - β_s)(E_r - E_s)))."""
-    return acceptance((betas[0] - betas[1]) * energy_gap)
+    return acceptance((betas[0] - betas[1]) * energy_difference)
 
 
 class Uniform:
@@ -73,7 +73,7 @@ class Uniform:
         self._hidden_odds = layout.untiled(hidden.reference, hidden.units)
 
     def follow(self, updates: int, hidden_means: Floats) -> None:
-        """Catch up with the model."""
+        """Adapt the reference to the model as it is now. This one never changes."""
 
     def saved(self) -> State:
         return {"hidden_reference": self._hidden_odds.copy()}
@@ -83,7 +83,7 @@ class Uniform:
 
 
 class BaseRate(Uniform):
-    """Visible units with the data's means."""
+    """A reference whose visible units have the data's means."""
 
     def __init__(self, setup: Setup, chains: Chains) -> None:
         super().__init__(setup, chains)
@@ -93,7 +93,7 @@ class BaseRate(Uniform):
 
 
 class Matched(BaseRate):
-    """Those, and hidden units with their running means."""
+    """A reference with the data's visible means and the model's running hidden means."""
 
     learns = True
 

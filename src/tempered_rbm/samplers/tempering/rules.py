@@ -36,7 +36,7 @@ AssignRings = Callable[[Doubles, Doubles, Integers], None]  # energies and level
 
 @cache
 def compile_rule(rule: Rule, assign_rings: AssignRings, fingerprint: str | None = None) -> Any:
-    """A C function that writes the rings and pairs, and returns their number or a negative fault.
+    """Return a C function that writes rings and pairs, and gives their number or an error code.
 
     A user's rule comes with a `fingerprint`, and is compiled anew when that changes.
     """

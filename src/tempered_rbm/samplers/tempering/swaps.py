@@ -33,11 +33,11 @@ class Pairing(NamedTuple):
     rings: Integers
     uniforms: Doubles
     offers: Integers  # (offer, 2)
-    failed: Integers  # (1,)
+    failed: Integers  # (1,): the rule's error code, or 0
 
 
 class Tally(NamedTuple):
-    """What the sweeps have done. It is only ever written, so it cannot change a trajectory."""
+    """Statistics of the swaps. None affects sampling, except `rejection` in an adaptive ladder."""
 
     attempted: Integers  # (colder chain, hotter chain), as the next three
     accepted: Integers

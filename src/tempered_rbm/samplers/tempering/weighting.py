@@ -20,7 +20,7 @@ def choose_negatives(ladders: Ladders, negatives: Negatives) -> None:
 
 @inlined
 def _chances_of_ending_coldest(ladders: Ladders, ladder: int, chance: Floats) -> None:
-    """Each state's chance of reaching β = 1 in one more, virtual, sweep from hot to cold.
+    """Write each state's chance of reaching β = 1 in one more, virtual, sweep from hot to cold.
 
     Brakel, Dieleman & Schrauwen 2012 weight the hotter chains by their importance ratios through
     virtual swaps. Averaging over a whole exact sweep does so without bias, even for one ladder.

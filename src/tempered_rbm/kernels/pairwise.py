@@ -1,4 +1,4 @@
-"""Loops over all pairs of modes or of clusters. Rows are padded to whole tiles."""
+"""Loops over all pairs of modes or of clusters. Rows are padded to whole tiles of 16 values."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from .vectors import LANES, load, splat, total, where
 
 
 def padded(*parts: NDArray[np.generic]) -> Floats:
-    """Side by side, with zeros up to a whole tile."""
+    """Return the arrays side by side, with columns of zeros up to a multiple of 16."""
     units = sum(part.shape[1] for part in parts)
     out = floats(len(parts[0]), units + -units % LANES)
     np.concatenate(parts, axis=1, out=out[:, :units], casting="unsafe")
@@ -18,16 +18,17 @@ def padded(*parts: NDArray[np.generic]) -> Floats:
 
 
 @entry
-def find_leaders(odds: Floats, means: Floats, limit: float, leaders: Integers) -> None:
-    """For each row of independent units, the first leader near it; if none is, it leads itself.
+def find_representatives(odds: Floats, means: Floats, limit: float, out: Integers) -> None:
+    """Write for each row the first earlier representative near it, or else the row's own index.
 
-    Near is a symmetric Kullback-Leibler divergence below `limit`. No column's term is negative, so
+    A row is a distribution of independent units, and represents others if none is near it. Near
+    means a symmetric Kullback-Leibler divergence below `limit`. No column's term is negative, so
     most pairs are told apart by their first few units.
     """
     for row in range(len(odds)):
-        leaders[row] = row
+        out[row] = row
         for other in range(row):
-            if leaders[other] != other:
+            if out[other] != other:
                 continue
             terms = splat(0.0)
             for tile in range(odds.shape[1] // LANES):
@@ -36,15 +37,15 @@ def find_leaders(odds: Floats, means: Floats, limit: float, leaders: Integers) -
                 if tile & 3 == 3 and total(terms) >= 2 * limit:  # a tile may end inside a column
                     break
             if total(terms) < limit:
-                leaders[row] = other
+                out[row] = other
                 break
 
 
 @entry
-def joined_fits(
+def merged_log_likelihoods(
     sizes: Floats, counts: Floats, is_bit: Floats, one: int, others: Integers, out: Doubles
 ) -> None:
-    """The mean log-likelihood of the rows of cluster `one` and of each other, as one cluster."""
+    """Write the mean log-likelihood of a row if cluster `one` were merged with each of `others`."""
     for at in range(len(others)):
         other, terms = others[at], splat(0.0)
         share = 1 / (sizes[one] + sizes[other])
