@@ -16,7 +16,6 @@ from tempered_rbm import (
     RBM,
     ais,
     exact_log_z,
-    gaps,
     impute,
     load_run,
     log_likelihood,
@@ -28,6 +27,7 @@ from tempered_rbm import (
 )
 from tempered_rbm.auto.check import check_fit
 from tempered_rbm.cli.verdict import verdict
+from tempered_rbm.data import gaps
 from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.fitting import carry_out
