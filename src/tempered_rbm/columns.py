@@ -32,7 +32,7 @@ class Bins(NamedTuple):
     means: tuple[float, ...]
     spans: tuple[tuple[Span, ...], ...]  # of each bin
     decimals: int | None  # None if the numbers have all the digits of a float
-    step: float  # of which all the numbers are multiples, or 0
+    step: float  # all the numbers are multiples of this, or it is 0
 
 
 class Notation(NamedTuple):
@@ -41,6 +41,11 @@ class Notation(NamedTuple):
     prefix: str = ""
     suffix: str = ""
     decimal: str = ""  # "." or ",", or nothing if no cell shows it
+
+    @property
+    def unit(self) -> str:
+        """The currency or unit of measure, such as "$" or "kg", or nothing."""
+        return (self.prefix + self.suffix).strip()
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,7 @@ class Columns:
     rows: int = 0  # of the training table
     notes: tuple[str, ...] = field(default=(), compare=False)
     advice: tuple[str, ...] = field(default=(), compare=False)  # on what the coding has lost
-    lenient: bool = False  # as before version 4, when "042" and "42" were one level
+    lenient: bool = False  # whether "042" and "42" are one level, as in run files before version 4
 
     @classmethod
     def of_bits(cls, count: int) -> "Columns":
@@ -122,28 +127,37 @@ class Columns:
         """The first unit of each column."""
         return np.cumsum([0, *self.sizes])[:-1]
 
+    def units_of(self, place: int) -> slice:
+        """The visible units of the model's column number `place`."""
+        return slice(self.starts[place], self.starts[place] + self.sizes[place])
+
     @property
     def widths(self) -> tuple[int, ...] | None:
-        """The sizes as a model takes them: None if all are bits."""
+        """The sizes of the columns that have units, or None if each has only one."""
         return tuple(filter(None, self.sizes)) if max(self.sizes) > 1 else None
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The names, or else the numbers from 1."""
+        """The columns' names, or their numbers from 1 if they have none."""
         return self.names or tuple(str(at + 1) for at in range(len(self.modelled)))
 
     @property
     def unit_names(self) -> list[str]:
-        return [
-            f"{name}={level}" if levels else name
-            for name, levels, size in zip(self.labels, self.levels, self.sizes, strict=True)
-            for level in (levels[len(levels) - size :] if levels else [None])
-        ]
+        """Each visible unit's name: "column=level", or just the column's if it has no levels."""
+        names = []
+        for label, column in zip(self.labels, self.modelled, strict=True):
+            if column.levels:
+                with_units = column.levels[len(column.levels) - column.size :]
+                names += [f"{label}={level}" for level in with_units]
+            else:
+                names.append(label)
+        return names
 
     @property
     def all_names(self) -> list[str]:
-        """Those of the training table, modelled or not."""
-        return [*filter(None, [*(self.names or ()), *(each.name for each in self.unmodelled)])]
+        """The names of all the training table's columns, whether they are modelled or not."""
+        names = [*(self.names or ()), *(each.name for each in self.unmodelled)]
+        return [name for name in names if name]
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -151,13 +165,16 @@ class Columns:
         return tuple(each.name for each in self.unmodelled if each.role == "id" and each.name)
 
     def differences(self, other: "Columns") -> list[str]:
-        """What keeps a run from resuming on the `other` columns. Old runs may have names alone."""
+        """The differences that keep a run from resuming on the `other` columns.
+
+        An old run may have stored names and no levels, so only what it has is compared.
+        """
         if self.names and other.names and self.names != other.names:
             return ["other column names"]
         return ["other levels"] if any(self.levels) and self.levels != other.levels else []
 
     def as_json(self) -> str:
-        """The levels stand beside the names. Of a column's other fields, only those it has set."""
+        """The text that a run file stores. It leaves out a column's fields that are at default."""
         usual = vars(Column())
         details = [
             {k: v for k, v in vars(column).items() if k != "levels" and v != usual[k]}

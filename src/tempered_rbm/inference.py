@@ -140,7 +140,7 @@ def sample(
 
 
 def _coded(model: RBM, data: Any, may_lack: bool = False) -> "Coded | None":
-    """A table as the model's units. None for an array, which holds units already."""
+    """The table coded as the model's units, or None for an array that holds units already."""
     if not is_table(data, model.columns):
         return None
     from .tables.frames import encode_frame

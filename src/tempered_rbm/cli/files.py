@@ -23,7 +23,7 @@ Flags = dict[str, Any]
 
 
 def reading_flags(options: argparse.Namespace) -> Flags:
-    """Those that were given."""
+    """The flags on reading a file that the user gave."""
     flags = {flag: getattr(options, flag, None) for flag in LAYOUT_OPTIONS + CODING_OPTIONS}
     return {flag: value for flag, value in flags.items() if value is not None}
 
@@ -38,6 +38,7 @@ def read_as_in_training(options: argparse.Namespace, saved: Run, may_lack: bool 
 
 
 def scorable(data: Coded, saved: Run) -> np.ndarray:
+    """The units as bits, which alone have a likelihood. Probabilities are drawn from once."""
     if checks.is_binary(data.values):
         return data.values
     seed = saved.settings.seed
@@ -53,19 +54,23 @@ def read_like(
     columns: Columns | None,
     may_lack: bool = False,
 ) -> tuple[Coded, dict[str, Any]]:
-    """A file, read as the record of an earlier one says unless `flags` differ, and its own record.
+    """A file as units, and the record of how it was read.
 
-    A run's `columns` settle all that the earlier flags said about columns.
+    It is read as the record of an `earlier` file says, unless `flags` differ. A run's `columns`
+    settle all that the earlier flags said about columns.
     """
     layout = earlier.get("layout", {})
     again = {flag: earlier[flag] for flag in _VALUE_FLAGS if earlier.get(flag)}
     again |= {flag: layout[flag] for flag in CODING_OPTIONS if flag in layout and not columns}
-    again |= {"weights": False} if layout.get("weights") is False else {}
+    if layout.get("weights") is False:
+        again["weights"] = False
     remembered = layout | {"format": earlier.get("kind")}
     data = read_dataset(path, columns, remembered, may_lack, seed=seed, **again | flags)
     repeated = [flag for flag in again if flag not in flags and flag != "full_scale"]
     data.notes.extend(f"{as_flag(flag, again[flag])}, as in training" for flag in repeated)
     used, shape = again | flags, data.table.row_shape
+    if np.prod(shape) != data.values.shape[1]:  # the units are no longer an image's pixels
+        shape = data.values.shape[1:]
     layout = (layout if earlier.get("kind") == data.table.format else {}) | used
     return data, {
         "file": {"name": Path(path).resolve().name},
@@ -73,13 +78,12 @@ def read_like(
         "layout": {flag: layout[flag] for flag in layout if flag not in _VALUE_FLAGS},
         "binarize": used.get("binarize"),
         "full_scale": data.full_scale if data.full_scale > 1 else used.get("full_scale"),
-        "row_shape": list(
-            shape if np.prod(shape) == data.values.shape[1] else data.values.shape[1:]
-        ),
+        "row_shape": list(shape),
     }
 
 
 def load_model_run(path: str, report: Report) -> Run:
+    """The run in this file, with a warning if its training has not finished."""
     saved = load_run(path)
     if not saved.finished:  # a report shows this too, and names no folder
         done = f"update {saved.updates:,} of {saved.settings.updates:,}"
@@ -94,14 +98,17 @@ def data_record(saved: Run) -> dict[str, Any]:
 
 def report_data(report: Report, path: str, data: Coded) -> None:
     rows, columns, units = len(data.values), len(data.positions), data.values.shape[1]
-    size = f"{rows:,} rows, {columns:,} columns" + f" as {units:,} units" * (units != columns)
-    gaps = int(data.gaps_by_row.sum())
-    report.row("Data", f"{path}: {size}" + f", {counted(gaps, 'gap')}" * bool(gaps))
+    size = f"{rows:,} rows, {columns:,} columns"
+    if units != columns:
+        size += f" as {units:,} units"
+    if gaps := int(data.gaps_by_row.sum()):
+        size += f", {counted(gaps, 'gap')}"
+    report.row("Data", f"{path}: {size}")
     for note in data.notes:
         report.row("", note)
     report.record(rows=rows, gaps=gaps, notes=data.notes)
 
 
 def file_names(path: str | Path) -> tuple[str, str]:
-    """The file's own, and that of a link to it."""
+    """The name of the file itself, and the name it was given by, which differs for a link."""
     return Path(path).resolve().name, Path(path).name

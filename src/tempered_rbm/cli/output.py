@@ -12,7 +12,7 @@ PROGRAM = "tempered-rbm"
 
 
 def printable(text: str) -> str:
-    """File names and contents can hold line breaks and terminal escapes."""
+    """The text with line breaks and terminal escapes, as a file's name may hold, spelt out."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
@@ -50,7 +50,7 @@ class Report:
         self.say(f"{label:<16}{value}")
 
     def table(self, title: str, rows: list[list[str]]) -> None:
-        """The first row holds the headings."""
+        """Print rows in aligned columns. The first row holds the headings."""
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         self.say()
         self.say(title)
@@ -61,21 +61,20 @@ class Report:
         self.fields.update(fields)
 
     def warn(self, message: str) -> None:
-        """Held back until the end, so that a failure is still a single line."""
+        """Keep a warning until the end, so that a failure is still a single line."""
         if message not in self.warnings:
             self.warnings.append(message)
 
     def finish(self) -> None:
         if self.as_json:
-            print(
-                json.dumps(_plain(self.fields | {"warnings": self.warnings}), indent=2), flush=True
-            )
+            fields = _plain(self.fields | {"warnings": self.warnings})
+            print(json.dumps(fields, indent=2), flush=True)
         for message in self.warnings:
             complain(f"warning: {message}")
 
 
 def _plain(value: Any) -> Any:
-    """Strict JSON has no arrays from NumPy, and no NaN."""
+    """The value as strict JSON can hold it: with lists for arrays, and None for NaN."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):

@@ -20,7 +20,7 @@ ul { background: #fff4e5; border-left: 4px solid #d55e00; padding: 0.75rem 1rem 
 
 
 def page(title: str, sections: dict[str, str]) -> str:
-    """`sections` holds, under each heading, HTML from the functions below."""
+    """The whole page. `sections` holds, under each heading, HTML from the functions below."""
     body = "\n".join(f"<h2>{_text(name)}</h2>\n{html}" for name, html in sections.items())
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -39,7 +39,7 @@ def alerts(texts: Iterable[str]) -> str:
 
 
 def table(rows: Iterable[Sequence[str]], headings: Sequence[str] = ()) -> str:
-    """The first cell of a row is its heading."""
+    """An HTML table, in which the first cell of each row is that row's heading."""
     lines = (
         f'<tr><th scope="row">{_text(first)}</th>'
         + "".join(f"<td>{_text(cell)}</td>" for cell in rest)
@@ -47,7 +47,8 @@ def table(rows: Iterable[Sequence[str]], headings: Sequence[str] = ()) -> str:
         for first, *rest in rows
     )
     head = "".join(f'<th scope="col">{_text(heading)}</th>' for heading in headings)
-    return "<table>\n" + f"<tr>{head}</tr>\n" * bool(head) + "\n".join(lines) + "\n</table>"
+    top = f"<tr>{head}</tr>\n" if head else ""
+    return f"<table>\n{top}" + "\n".join(lines) + "\n</table>"
 
 
 def picture(png: bytes, description: str) -> str:

@@ -26,7 +26,7 @@ def draw(rows: np.ndarray, row_shape: tuple[int, ...]) -> Image.Image:
 
 
 def _as_images(rows: np.ndarray, row_shape: tuple[int, ...]) -> np.ndarray:
-    """(image, height, width, channel)."""
+    """The rows as an array of shape (image, height, width, channel)."""
     count, units = rows.shape
     shape = tuple(size for size in row_shape if size > 1)
     if len(shape) == 2:

@@ -83,17 +83,15 @@ def run(options: argparse.Namespace, report: Report) -> None:
 def _scores(
     options: argparse.Namespace, saved: Run, data: Dataset, penalty: float, report: Report
 ) -> str:
-    """The `penalty` for unseen levels is taken from the simpler models' scores too."""
+    """The HTML table of this model's score and those of two simpler models.
+
+    The `penalty` for unseen levels is added to all three.
+    """
     if exact := is_enumerable(saved.model):
         score, how = exact_score(saved.model, data), "exact"
     else:
-        steps = int(
-            np.clip(
-                _AIS_SECONDS / _AIS_RUNS / seconds_a_step(*saved.model.weights.shape),
-                100,
-                _MOST_STEPS,
-            )
-        )
+        affordable = _AIS_SECONDS / _AIS_RUNS / seconds_a_step(*saved.model.weights.shape)
+        steps = int(np.clip(affordable, 100, _MOST_STEPS))
         summary = with_clusters(saved, data)
         found = ais(saved.model, summary, _AIS_RUNS, steps, options.seed, threads=options.threads)
         unnormalised = mean_score(saved.model, data, found.log_z) + found.log_z

@@ -21,7 +21,7 @@ FASTA_SUFFIXES = (".fasta", ".fa", ".a2m", ".a3m")
 
 
 def check_output(output: str, *sources: str | None, flag: str = "-o") -> None:
-    """Fail before the work rather than after it."""
+    """Refuse, before any work is done, an output that cannot be written or is an input."""
     path = Path(output)
     if path.is_dir():
         raise OSError(errno.EISDIR, f"is a folder; {flag} needs a file name", output)
@@ -34,7 +34,7 @@ def check_output(output: str, *sources: str | None, flag: str = "-o") -> None:
 def check_result_file(
     options: argparse.Namespace, suffixes: Sequence[str], flag: str = "-o"
 ) -> Path:
-    """The output of a command that uses a run. It may replace a result, but nobody's work."""
+    """The path of a command's output, which may replace an earlier result but nobody's work."""
     check_output(options.output, options.run, getattr(options, "data", None), flag=flag)
     path = Path(options.output)
     if path.suffix.lower() not in suffixes:
@@ -67,7 +67,10 @@ def writing(path: Path, saved: Run) -> Iterator[IO[bytes]]:
 
 
 def _sign_of_data(path: Path, saved: Run) -> str | None:
-    """The name tells a file that has changed or moved, and the rows tell one that was renamed."""
+    """Whether the file has the "name" or the "rows" of the run's data. None if it has neither.
+
+    The name tells a file that has changed or moved, and the rows tell one that was renamed.
+    """
     sources, record, seed = saved._sources, data_record(saved), saved.settings.seed
     if {*map(str.casefold, file_names(path))} & {*map(str.casefold, sources.files)}:
         return "name"
@@ -82,7 +85,7 @@ def _sign_of_data(path: Path, saved: Run) -> str | None:
 
 
 def write_array(stream: IO[bytes], blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> None:
-    """As .npy of float32, block by block."""
+    """Write the blocks of rows as one .npy of float32."""
     header = {"descr": "<f4", "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(stream, header)
     for block in blocks:

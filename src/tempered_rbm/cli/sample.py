@@ -64,14 +64,13 @@ def _are_letters(levels: tuple[object, ...]) -> bool:
 
 
 def _conditions(pairs: list[str], columns: Columns) -> dict[str, str]:
+    """The value of each column that `--given NAME=VALUE` names. Only a box's may be empty."""
     given: dict[str, str] = {}
     for pair in pairs:  # a name or a level may hold an equals sign too
         fitting = [name for name in columns.labels if pair.startswith(f"{name}=")]
         name = max(fitting, key=len, default=pair.partition("=")[0])
-        value, is_box = (
-            pair[len(name) + 1 :],
-            bool(fitting) and "" in columns.levels[columns.labels.index(name)],
-        )
+        value = pair[len(name) + 1 :]
+        is_box = bool(fitting) and "" in columns.levels[columns.labels.index(name)]
         if not (value or is_box):
             raise ValueError(f"--given needs NAME=VALUE, not {quote(pair)}")
         if given.setdefault(name, value) != value:

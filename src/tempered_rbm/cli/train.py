@@ -33,23 +33,19 @@ def run(options: argparse.Namespace, report: Report) -> None:
     init = load_model_run(options.init, report) if options.init else None
     flags, remembered = reading_flags(options), data_record(saved) if saved else {}
     if init:  # its visible units stand for the columns of its own data, which had its own draws
-        earlier = remembered or data_record(init)
-        data, record = read_like(
-            options.data, flags, earlier, init.settings.seed, init.model.table_columns
-        )
+        earlier, columns = remembered or data_record(init), init.model.table_columns
+        data, record = read_like(options.data, flags, earlier, init.settings.seed, columns)
     else:
-        data, record = read_like(
-            options.data, flags, remembered, seed, saved.old_columns if saved else None
-        )
+        old_columns = saved.old_columns if saved else None
+        data, record = read_like(options.data, flags, remembered, seed, old_columns)
     dataset = data.dataset()
     report_data(report, options.data, data)
     files: tuple[str, ...] = file_names(options.data)
     validation: Any = False if options.no_validation else None
     if options.validation:
         # The columns now say what to drop or to weigh by, in a file that has such a column.
-        flags = {
-            flag: flags[flag] for flag in flags if flag not in ("drop_columns", "weights", "counts")
-        }
+        for flag in "drop_columns", "weights", "counts":
+            flags.pop(flag, None)
         found, _ = read_like(options.validation, flags, record, seed + 1, data.columns)  # new draws
         files += file_names(options.validation)
         validation = found.dataset("validation")
@@ -84,6 +80,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
 
 
 def _defaults(options: argparse.Namespace, rows: int, columns: int) -> dict[str, Any]:
+    """The command's settings for a sampler that the user names. `auto` and presets have theirs."""
     if options.sampler in (None, "auto") or options.preset:
         return {}
     defaults = DEFAULTS | {

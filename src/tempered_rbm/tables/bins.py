@@ -18,7 +18,8 @@ _MOST_DECIMALS = 10
 
 def binned(numbers: Numbers) -> Column | str:
     """The column of these measurements, or a word for why they are only carried along."""
-    if len(known := numbers.values[~np.isnan(numbers.values)]) < FEWEST_ROWS:
+    known = numbers.known
+    if len(known) < FEWEST_ROWS:
         return "few numbers" if len(known) else "empty"
     bins = _fit(known)
     edges = [f"{edge:.10g}" for edge in bins.edges]
@@ -27,6 +28,7 @@ def binned(numbers: Numbers) -> Column | str:
 
 
 def _fit(numbers: np.ndarray) -> Bins:
+    """The bins of these numbers. Below, `start` and `stop` index their sorted distinct values."""
     distinct, counts = np.unique(numbers, return_counts=True)
     decimals, step = _precision(distinct)
     values = distinct.astype(float) if decimals is None else distinct.astype(float).round(decimals)
@@ -66,12 +68,12 @@ def drawn_within(bins: Bins, chosen: np.ndarray, uniforms: np.ndarray) -> np.nda
 
 
 def rounded(bins: Bins, numbers: np.ndarray) -> np.ndarray:
-    """To the column's decimals. Adding 0 turns -0 into 0."""
+    """The numbers rounded to the column's decimals. Adding 0 turns -0 into 0."""
     return numbers if bins.decimals is None else numbers.round(bins.decimals) + 0.0
 
 
 def _cuts(counts: np.ndarray, parts: int) -> np.ndarray:
-    """Where each part starts among the distinct values, and then their number."""
+    """The bounds of about so many `parts` of equal count, as indices of the distinct values."""
     before, size = np.append(0, counts.cumsum()), max(FEWEST_ROWS, counts.sum() / parts)
     shared = np.flatnonzero(counts >= max(2 * FEWEST_ROWS, size / 2))  # each gets a part of its own
     cuts = {0, len(counts), *shared.tolist(), *(shared + 1).tolist()}
@@ -83,7 +85,7 @@ def _cuts(counts: np.ndarray, parts: int) -> np.ndarray:
     while len(sizes := np.diff(before[found])) > 1 and sizes.min() < FEWEST_ROWS:
         at = int(sizes.argmin())  # it joins its smaller neighbour
         joins_next = at == 0 or (at + 1 < len(sizes) and sizes[at + 1] < sizes[at - 1])
-        found = np.delete(found, at + joins_next)
+        found = np.delete(found, at + 1 if joins_next else at)
     return found
 
 

@@ -9,12 +9,13 @@ from ..columns import Role
 from .table import Names, Table
 
 _OF_COLUMNS = "drop_columns", "weights", "counts", "ids", "categorical", "numeric", "keep_columns"
+_COMPATIBLE = ("categorical", "keep_columns"), ("numeric", "keep_columns")
 ROLES: dict[str, Role] = {"drop_columns": "dropped", "weights": "weights", "counts": "counts"}
 
 
 @dataclass(frozen=True)
 class Choices:
-    """docs/data-files.md explains each of these."""
+    """The options that bear on coding a table. docs/data-files.md explains each of them."""
 
     drop_columns: Names = ()
     keep_columns: Names = ()
@@ -42,11 +43,11 @@ class Choices:
 
     @property
     def gap_codes(self) -> tuple[str, ...] | None:
+        """The user's codes for a gap, or None if the usual ones apply."""
         if self.gaps is None:
             return None
-        codes = (
-            self.gaps if isinstance(self.gaps, list | tuple | set) else str(self.gaps).split(",")
-        )
+        is_list = isinstance(self.gaps, list | tuple | set)
+        codes = self.gaps if is_list else str(self.gaps).split(",")
         return tuple(filter(None, (str(code).strip() for code in codes)))
 
     def by_column(self, table: Table) -> dict[int, str]:
@@ -61,9 +62,7 @@ class Choices:
                 raise ValueError(f"{option} must be one column, not {len(columns)}")
             for at in sorted(columns):
                 other = found.setdefault(at, option)
-                if other != option and {other, option} - {"categorical", "numeric"} != {
-                    "keep_columns"
-                }:
+                if other != option and (other, option) not in _COMPATIBLE:
                     both = " and ".join(table.option(each, [at]) for each in (other, option))
                     raise ValueError(f"{table.label(at)} is in both {both}; give only one")
         if table.weights is not None and not {"weights", "counts"} & {*found.values()}:
@@ -72,10 +71,10 @@ class Choices:
 
     def for_all(self, table: Table) -> str | None:
         """The option that was given as "all", which covers the columns that no other one names."""
-        asked = [
-            o for o in ("categorical", "numeric") if getattr(self, o) in ("all", ["all"], ("all",))
-        ]
-        return asked[0] if asked and "all" not in (table.names or ()) else None
+        for option in "categorical", "numeric":
+            if getattr(self, option) in ("all", ["all"], ("all",)):
+                return None if "all" in (table.names or ()) else option
+        return None
 
 
 CODING_OPTIONS = tuple(each.name for each in fields(Choices) if each.name != "seed")

@@ -3,8 +3,8 @@
 A column's `picks` are the numbers of its levels if it has levels, and otherwise its values.
 """
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,16 +18,18 @@ from .spelling import spelling
 from .table import Table
 from .wording import listed, quote
 
+T = TypeVar("T")
+
 
 class Filling(NamedTuple):
     """What `impute` has found for one column."""
 
     place: int  # in the model
     column: Column
-    at: int | None  # in the table, unless that lacks it
-    gaps: np.ndarray  # for each row
-    picks: np.ndarray  # for each gap
-    chances: np.ndarray | None  # of each level in each row, if the column is to give way to them
+    at: int | None  # its position in the table, or None if the table lacks it
+    gaps: np.ndarray  # whether each row has a gap here
+    picks: np.ndarray  # what fills each gap
+    probabilities: np.ndarray | None  # (rows, levels), if these are to replace the column
 
 
 def has_levels(column: Column) -> bool:
@@ -36,34 +38,46 @@ def has_levels(column: Column) -> bool:
 
 
 def fillings(coded: Coded, units: np.ndarray, probabilities: bool) -> Iterator[Filling]:
-    """For each column that changes, from the `units` with a probability in each gap."""
+    """The filling of each column that changes, from `units` that have a probability in each gap."""
     columns = coded.columns
     for place, (at, column) in enumerate(zip(coded.positions, columns.modelled, strict=True)):
-        gaps, spread = coded.gaps_of(place), probabilities and has_levels(column)
-        spread &= column.kind != "ticks" or at is None
-        if not (gaps.any() or spread):
+        gaps, own = coded.gaps_of(place), units[:, columns.units_of(place)]
+        is_answered_box = column.kind == "ticks" and at is not None
+        by_level = probabilities and has_levels(column) and not is_answered_box
+        if not (gaps.any() or by_level):
             continue
-        chances = _chances(columns, place, units[gaps, _units_of(columns, place)])
+        in_gaps = _level_probabilities(column, own[gaps])
         if column.bins:
-            picks = rounded(column.bins, chances @ column.bins.means)
+            picks = rounded(column.bins, in_gaps @ column.bins.means)
         elif column.levels:  # an unknown letter is a residue, and so no dash
             allowed = [column.kind != "letters" or level != "-" for level in column.levels]
             allowed[-1] &= not column.pooled
-            picks = np.where(allowed, chances, -1).argmax(axis=1)
+            picks = np.where(allowed, in_gaps, -1).argmax(axis=1)
         else:
-            picks = chances[:, 0].astype(np.float32) * np.float32(coded.full_scale)
-        every = _chances(columns, place, units[:, _units_of(columns, place)]) if spread else None
-        yield Filling(place, column, at, gaps, picks, every)
+            picks = in_gaps[:, 0].astype(np.float32) * np.float32(coded.full_scale)
+        in_all_rows = _level_probabilities(column, own) if by_level else None
+        yield Filling(place, column, at, gaps, picks, in_all_rows)
+
+
+def with_changes(columns: Iterable[T], changes: Iterable[tuple[int | None, list[T]]]) -> list[T]:
+    """The columns after the changes, each of which replaces one position or, with None, appends."""
+    parts = [[column] for column in columns]
+    for at, new in changes:
+        if at is None:
+            parts.append(new)
+        else:
+            parts[at] = new
+    return [column for part in parts for column in part]
 
 
 def drawn_picks(
     columns: Columns, units: np.ndarray, seed: int, held: Mapping[int, float]
 ) -> Iterator[np.ndarray]:
-    """Each column's picks in drawn rows. Those `held` at a number, by their place, keep it."""
+    """Each column's picks in sampled rows. `held` has the numbers that were given, by place."""
     key = stream_key(seed, Stream.BINARIZE)
     for place, column in enumerate(columns.modelled):
-        own = units[:, _units_of(columns, place)]
-        picks = _chances(columns, place, own).argmax(axis=1) if column.levels else own[:, 0]
+        own = units[:, columns.units_of(place)]
+        picks = _level_probabilities(column, own).argmax(axis=1) if column.levels else own[:, 0]
         if place in held:
             picks = np.full(len(units), held[place])
         elif column.bins:
@@ -72,7 +86,7 @@ def drawn_picks(
 
 
 def given_row(columns: Columns, given: Mapping[Any, Any]) -> tuple[np.ndarray, dict[int, float]]:
-    """One row of units in which only these cells are known, and the numbers among the cells."""
+    """One row of units in which only these cells are known, and the given measurements by place."""
     cells: list[Any] = [None] * len(columns.modelled)
     for name, value in given.items():
         if columns.labels.count(label := spelling(str(name))) != 1:
@@ -83,29 +97,24 @@ def given_row(columns: Columns, given: Mapping[Any, Any]) -> tuple[np.ndarray, d
     table = Table([*typed], 1, "given", [*columns.labels])
     for each in typed:
         each.declared = None  # text from the command line may be a number
-    coded = encode(table, columns, Choices(decimal="."), warn=False)
+    coded = encode(table, columns, Choices(decimal="."))
     for place in coded.unseen:
         choices = listed([quote(text_of(level)) for level in columns.levels[place] or (0, 1)])
         name, value = quote(columns.labels[place]), quote(cells[place])
         raise ValueError(f"given: {name} has the levels {choices}, not {value}")
     held = {}
     for place, column in enumerate(columns.modelled):
-        if cells[place] is None and place in coded.found:  # an empty box would be a no
+        if cells[place] is None and column.levels:  # an empty box would be a no
             coded.values = coded.values.astype(np.float32)
-            coded.values[:, _units_of(columns, place)] = np.nan
-        elif (
-            column.bins and (numbers := coded.cells.numbers(place)) and not coded.gaps_of(place)[0]
-        ):
-            held[place] = float(numbers.values[0])
+            coded.values[:, columns.units_of(place)] = np.nan
+        elif column.bins and not coded.gaps_of(place)[0]:
+            held[place] = float(coded.parsed.required_numbers(place).values[0])
     return coded.values, held
 
 
-def _units_of(columns: Columns, place: int) -> slice:
-    return slice(columns.starts[place], columns.starts[place] + columns.sizes[place])
-
-
-def _chances(columns: Columns, place: int, own: np.ndarray) -> np.ndarray:
-    """Those of each level, from the column's own units. The first level may have no unit."""
-    if columns.sizes[place] < len(columns.levels[place]):
-        return np.column_stack([1 - own.sum(axis=1, dtype=np.result_type(own, np.float32)), own])
-    return own
+def _level_probabilities(column: Column, units: np.ndarray) -> np.ndarray:
+    """The probability of each level, from the column's units. The first level may have no unit."""
+    if column.size < len(column.levels):
+        rest = 1 - units.sum(axis=1, dtype=np.result_type(units, np.float32))
+        return np.column_stack([rest, units])
+    return units

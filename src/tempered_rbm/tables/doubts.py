@@ -12,26 +12,29 @@ from .values import FEW_VALUES, Values
 from .wording import listed, quote
 
 _RARE = 0.01  # the share of a column's cells up to which an odd one is a stray
-_TWO_CAPITALS = re.compile(r"(?![ABCGT]{2})[A-Z]{2}")  # but for genotypes
+_TWO_CAPITALS = re.compile(r"(?![ABCGT]{2})[A-Z]{2}")  # but not a genotype such as AG
+_CAPITALS = re.compile(r"[A-Z]{2,5}(,[A-Z]{2,5})*")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?")
 
 
 def stray_words(counts: Counter[str]) -> list[str]:
     """The keys of the cells that are unlike the rest of their column, and so may be slips."""
-    words = unlike_the_rest(counts)
-    numbers = [number(key) or 0 for key in counts.keys() - {*words}]
-    if len(numbers) > FEW_VALUES:  # whole numbers among many different words are codes, like those
-        has_units = all(number(key) is not None for key in words)
+    unlike = unlike_the_rest(counts)
+    numbers = [number(key) or 0 for key in counts.keys() - {*unlike}]
+    words = [key for key in unlike if number(key) is None]  # the others only have another unit
+    if len(numbers) > FEW_VALUES:
         are_measured = any(value % 1 for value in numbers) and 5 * len(numbers) > len(counts)
-        return words if are_measured or has_units or len(words) <= FEW_VALUES else []
-    words = [key for key in words if number(key) is None]
+        # Whole numbers among many different words are codes, as those words are.
+        are_codes = words and len(unlike) > FEW_VALUES and not are_measured
+        return [] if are_codes else unlike
     pairs = [pair for pair in [*TRUTH_PAIRS, "NY", "ny", "FT"] if counts.keys() >= {*pair}]
-    odd = [key for key in counts if key not in pairs[0]] if pairs else words if numbers else []
-    if not _are_rare(counts, odd):  # "red." may be a slip for "red"
-        odd = [
-            key for key in words if key != loose_key(key) and counts[loose_key(key)] > counts[key]
-        ]
-    return odd if _are_rare(counts, odd) else [*filter(ERROR_VALUE.fullmatch, counts)]
+    odd = words if numbers else []
+    if pairs:  # in a column of no and yes, anything else is odd
+        odd = [key for key in counts if key not in pairs[0]]
+    if _are_rare(counts, odd):
+        return odd
+    misspelt = [key for key in words if counts[loose_key(key)] > counts[key]]  # "red." for "red"
+    return misspelt if _are_rare(counts, misspelt) else [*filter(ERROR_VALUE.fullmatch, counts)]
 
 
 def stray_numbers(values: Values, modelled: dict[int, Column]) -> dict[int, list[str]]:
@@ -48,14 +51,13 @@ def stray_numbers(values: Values, modelled: dict[int, Column]) -> dict[int, list
 
 
 def about_strays(values: Values, strays: dict[int, list[str]]) -> ValueError:
-    """The error names the first such cell, and its advice covers them all."""
+    """The error that names the first stray cell, with advice that covers them all."""
     table = values.table
     rows = {at: _rows_with(values, at, keys) for at, keys in strays.items()}
     first = min(rows, key=lambda at: (rows[at].argmax(), at))
     texts = {at: table.cells[at].tally.texts for at in strays}
-    odd = sorted(
-        {spelling(t) for at in strays for t in texts[at] if level_key(t) in strays[at][:9]}
-    )
+    shown = (text for at in strays for text in texts[at] if level_key(text) in strays[at][:9])
+    odd = sorted({*map(spelling, shown)})
     message = f"{table.cell(first, rows[first])}, unlike the rest of its column; correct it, or "
     message += "remove its row if that is a total or a note"
     if len(odd) <= 8 and "," not in "".join(odd):
@@ -70,6 +72,7 @@ def about_strays(values: Values, strays: dict[int, list[str]]) -> ValueError:
 
 
 def refuse_a_total(values: Values, is_carried: bool) -> None:
+    """Ask about a last row that starts with a word such as "Total"."""
     table = values.table
     if table.delimiter and not values.numbers(0):
         last = level_key(table.cells[0].tally.texts[table.cells[0].tally.codes[-1]])
@@ -80,7 +83,7 @@ def refuse_a_total(values: Values, is_carried: bool) -> None:
 
 
 def refuse_na_among_codes(values: Values, at: int) -> None:
-    """NA may be a level where it stands among codes like it, as North America does beside EU."""
+    """Ask whether NA is a gap where it stands among codes like it, as North America beside EU."""
     table = values.table
 
     def has_na(column: int) -> bool:
@@ -89,11 +92,9 @@ def refuse_na_among_codes(values: Values, at: int) -> None:
     if values.gaps is not None or table.cells[at].declared or not has_na(at):
         return
     codes = [t.strip() for t in table.cells[at].tally.texts if not is_gap(t) and bit(t) is None]
-    are_alike = 2 * sum(map(bool, map(_TWO_CAPITALS.fullmatch, codes))) >= max(1, len(codes))
+    are_alike = 2 * sum(bool(_TWO_CAPITALS.fullmatch(code)) for code in codes) >= max(1, len(codes))
     # Among longer codes, such as EMEA, it is a gap if the file has it in other columns too.
-    are_longer = (
-        re.fullmatch(r"([A-Z]{2,5},)+", ",".join([*codes, ""])) and max(map(len, codes)) > 2
-    )
+    are_longer = all(map(_CAPITALS.fullmatch, codes)) and any(len(code) > 2 for code in codes)
     if are_alike or (are_longer and sum(map(has_na, range(table.width))) == 1):
         raise ValueError(
             f"{table.cell(at, _rows_with(values, at, ['NA']))}, which could be a gap or a level "
@@ -103,9 +104,9 @@ def refuse_na_among_codes(values: Values, at: int) -> None:
 
 
 def _are_rare(counts: Counter[str], keys: list[str]) -> bool:
-    return counts.total() > 4 and 0 < sum(map(counts.__getitem__, keys)) <= max(
-        1, _RARE * counts.total()
-    )
+    """Whether some rows hold these keys, but so few that they may be slips."""
+    rows, total = sum(counts[key] for key in keys), counts.total()
+    return total > 4 and 0 < rows <= max(1, _RARE * total)
 
 
 def _rows_with(values: Values, at: int, keys: list[str]) -> np.ndarray:

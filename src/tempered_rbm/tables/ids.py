@@ -38,29 +38,41 @@ def words_of(name: str) -> list[str]:
 
 
 def evident_ids(values: Values) -> set[int]:
-    """The columns that name the rows whatever the table holds: an index, or the format's ids."""
-    table, (low, high, whole) = values.table, values.ranges
+    """The columns that plainly name the rows: the format's ids, and an index at the left."""
+    table = values.table
+    low, high, _ = values.ranges
     ids = set(table.ids)
-    for at, name in enumerate((table.names or [])[:-1]):
+    for at, name in enumerate((table.names or [])[:-1]):  # pandas and R leave an index unnamed
         is_bits = table.rows > 2 and -1 <= low[at] <= high[at] <= 1
-        if not (_UNNAMED.fullmatch(name) and not is_bits):
+        if is_bits or not _UNNAMED.fullmatch(name):
             break
         ids.add(at)
     first = min({*range(table.width)} - ids, default=0)
-    may_count = table.rows > 2 and table.width > 1 and len(table.row_shape) < 2 and not table.ids
-    if may_count and whole[first] and (numbers := values.numbers(first)):
-        known = numbers.values[~np.isnan(numbers.values)].astype(float)
-        starts_low = low[first] in (0, 1) or len(known) > FEW_VALUES
-        ids |= {first} if len(known) > 2 and starts_low and (np.diff(known) == 1).all() else set()
+    is_image = len(table.row_shape) > 1
+    if table.width > 1 and not (is_image or table.ids) and _counts_the_rows(values, first):
+        ids.add(first)
     return ids
 
 
+def _counts_the_rows(values: Values, at: int) -> bool:
+    """Whether the column rises by 1 in each row. In a short table it must start from 0 or 1."""
+    if not (values.ranges.whole[at] and (numbers := values.numbers(at))):
+        return False
+    known = numbers.known.astype(float)
+    is_plausible = values.ranges.low[at] in (0, 1) or len(known) > FEW_VALUES
+    return len(known) > 2 and is_plausible and bool((np.diff(known) == 1).all())
+
+
 def names_codes(name: str) -> bool:
+    """Whether a column of this name holds ids or codes, such as zip codes."""
     return bool(ID_NAME.search(name) or _CODE_NAME.search(" ".join(words_of(name))))
 
 
 def are_codes(name: str, distinct: np.ndarray) -> bool:
-    """Whether these numbers must not be averaged. Long ones of one length are accounts."""
+    """Whether these sorted numbers are codes, which must not be averaged.
+
+    The name may say so. Whole numbers of one length, with ten digits or more, are account numbers.
+    """
     are_long = distinct[0] >= 10**9 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
     return bool(are_long and not (distinct % 1).any()) or names_codes(name)
 
@@ -75,16 +87,16 @@ def are_numbered_dates(name: str, distinct: np.ndarray) -> bool:
 
 
 def belong_among_ids(counts: Counter[str], odd: list[str]) -> bool:
-    """Whether these odd cells are no slips, as #1006 is none between 1005 and 1007."""
+    """Whether the `odd` cells of a column are ids too, as #1006 is between 1005 and 1007."""
     numbers = [value for key in counts if (value := number(key)) is not None]
-    are_alike = all(re.match(r"[#A-Za-z].*\d", key) for key in odd)
-    return (
-        are_alike and not any(value % 1 for value in numbers) if numbers else len(odd) < len(counts)
-    )
+    if not numbers:
+        return len(odd) < len(counts)
+    look_like_ids = all(re.match(r"[#A-Za-z].*\d", key) for key in odd)
+    return look_like_ids and not any(value % 1 for value in numbers)
 
 
 def are_numbered_ids(name: str, distinct: int, cells: int) -> bool:
-    """For a column of whole numbers, with so many different ones among its known cells."""
+    """Whether whole numbers are ids, by their name and how many of the `cells` are `distinct`."""
     is_unique = distinct >= max(_UNIQUE * cells, 3)
     if ID_NAME.search(name):
         return distinct > FEW_VALUES or is_unique
@@ -92,23 +104,22 @@ def are_numbered_ids(name: str, distinct: int, cells: int) -> bool:
 
 
 def carried_as(values: Values, at: int, counts: Counter[str]) -> str | None:
-    """What a column of text is called if it is no data: "ids", "dates" or "free text"."""
+    """What a column of text holds if it is no data: "ids", "dates" or "free text". Else None."""
     name, declared = values.table.name(at), values.table.cells[at].declared
-    some = [*counts][:: 1 + len(counts) // 200]
-    is_unique = len(counts) >= max(_UNIQUE * counts.total(), min(2, values.table.rows))
-    is_unique &= len(counts) > FEW_VALUES or declared != "levels"
-    is_many = is_unique or len(counts) > FEW_VALUES
+    some = [*counts][:: 1 + len(counts) // 200]  # are enough to judge by
     if all(bit(key) is not None for key in some):
         return None
-    if (is_many and ID_NAME.search(name)) or 2 * sum(map(bool, map(EMAIL.search, some))) > len(
-        some
-    ):
+    is_unique = len(counts) >= max(_UNIQUE * counts.total(), min(2, values.table.rows))
+    if declared == "levels" and len(counts) <= FEW_VALUES:
+        is_unique = False
+    is_varied = is_unique or len(counts) > FEW_VALUES
+    emails = sum(bool(EMAIL.search(key)) for key in some)
+    if (is_varied and ID_NAME.search(name)) or emails > len(some) / 2:
         return "ids"
     if declared == "levels" and not is_unique:
         return None
-    if is_many and (
-        declared == "dates" or sum(map(bool, map(_DATE.fullmatch, some))) > 0.8 * len(some)
-    ):
+    dates = sum(bool(_DATE.fullmatch(key)) for key in some)
+    if is_varied and (declared == "dates" or dates > 0.8 * len(some)):
         return "dates"
     if _REMARKS.fullmatch(name) or (is_unique and are_sentences(some)):
         return "free text"
@@ -116,4 +127,5 @@ def carried_as(values: Values, at: int, counts: Counter[str]) -> str | None:
 
 
 def are_sentences(texts: list[str]) -> bool:
+    """Whether the texts have more than three words on average."""
     return sum(text.count(" ") for text in texts) > 2 * len(texts)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..columns import Column
 from .ids import words_of
-from .spelling import bit
+from .spelling import are_bits
 from .values import Values
 from .wording import listed
 
@@ -15,28 +15,17 @@ from .wording import listed
 _LABEL_WORDS = {"label", "labels", "lbl", "classlabel", "id", "idx"}
 _END_NOUNS = {"class", "classes", "target", "targets", "category", "outcome", "index"}
 _LABEL_NOUNS = _END_NOUNS | {"response", "digit", "split", "fold"}
-_QUALIFIERS = {
-    "true",
-    "y",
-    "value",
-    "var",
-    "variable",
-    "name",
-    "num",
-    "code",
-    "train",
-    "test",
-    "cv",
-}
+_QUALIFIERS = {"true", "y", "value", "var", "variable", "name", "num", "code"}
+_SPLITS = {"train", "test", "cv"}
 _LABEL_NAMES = {"y", "y_true", "y_train", "y_test", "group", "row", "level_0"}
 _MAX_CLASS = 100
 
 
 def refuse_labels(values: Values, modelled: dict[int, Column], settled: set[int]) -> None:
+    """Ask about the columns that look like labels, unless an option has `settled` them."""
     table = values.table
-    if labels := {
-        at: why for at, why in _likely_labels(values, modelled).items() if at not in settled
-    }:
+    labels = {at: why for at, why in _likely_labels(values, modelled).items() if at not in settled}
+    if labels:
         reasons = listed([f"{table.label(at)} {labels[at]}" for at in sorted(labels)])
         raise ValueError(
             f"{reasons}; add {table.option('drop_columns', labels)} to leave out what is not data, "
@@ -47,36 +36,36 @@ def refuse_labels(values: Values, modelled: dict[int, Column], settled: set[int]
 def _likely_labels(values: Values, modelled: dict[int, Column]) -> dict[int, str]:
     """The columns that may not be data, each with the reason."""
     table, columns = values.table, sorted(modelled)
-    spins = {at for at in columns if modelled[at].levels == (-1, 1)}
-    others = [
-        at
-        for at, column in modelled.items()
-        if at not in spins and column.kind != "ticks"
-        if any(bit(str(level)) is None for level in column.levels)
-        and {str(level).lower() for level in column.levels} not in ({"n", "y"}, {"f", "t"})
-    ]
-    if len(columns) < 2 or len(table.row_shape) > 1 or len(others) > 1:
+    categorical = [at for at, column in modelled.items() if not _is_like_bits(column)]
+    if len(columns) < 2 or len(table.row_shape) > 1 or len(categorical) > 1:
         return {}
-    are_pixels, (low, high, _) = _is_image_size(len(columns) - 1), values.ranges
+    are_pixels = _is_image_size(len(columns) - 1)  # if one column is a label
     doubts = {
         at: why
         for at, why in _named_like_labels(values, columns).items()
-        if are_pixels or not others or (others == [at] and low[at] <= high[at])
+        if are_pixels or not categorical or (at in categorical and values.is_numeric(at))
     }
+    spins = {at for at in columns if modelled[at].levels == (-1, 1)}
+    low, high, _ = values.ranges
     for at in {columns[0], columns[-1]} - doubts.keys():
-        if at in others and (are_pixels or (low[at] <= high[at] and not table.names)):
+        is_odd_one_out = len(columns) > 2 and spins in ({at}, {*columns} - {at})
+        if at in categorical and (are_pixels or (values.is_numeric(at) and not table.names)):
             doubts[at] = "holds other values than the rest"
-        elif not others and (
-            (len(columns) > 2 and spins in ({at}, {*columns} - {at}))
-            or _is_unlike_the_rest(values, at, columns)
-        ):
+        elif not categorical and (is_odd_one_out or _is_unlike_the_rest(values, at, columns)):
             doubts[at] = f"holds whole numbers from {low[at]:g} to {high[at]:g}, unlike the rest"
     return doubts
 
 
+def _is_like_bits(column: Column) -> bool:
+    """Whether the column has no levels, or only some spelling of no and yes."""
+    return column.kind == "ticks" or column.levels == (-1, 1) or are_bits(column.levels)
+
+
 def _named_like_labels(values: Values, columns: list[int]) -> dict[int, str]:
+    """The columns whose names suggest a label, each with the reason."""
     names = {at: values.table.name(at) for at in columns if values.table.names}
-    lettered = {"y"} if "x" in map(str.lower, names.values()) else set()
+    has_x = "x" in map(str.lower, names.values())  # beside which y is just another feature
+    label_names = _LABEL_NAMES - {"y"} if has_x else _LABEL_NAMES
     doubts = {}
     for at, name in names.items():
         words, at_an_end = {*words_of(name)}, at in (columns[0], columns[-1])
@@ -84,8 +73,8 @@ def _named_like_labels(values: Values, columns: list[int]) -> dict[int, str]:
             doubts[at] = "has no name in the header, as an index or a label may"
         elif (
             words & (_LABEL_WORDS | _END_NOUNS if at_an_end else _LABEL_WORDS)
-            or (words & _LABEL_NOUNS and words <= _LABEL_NOUNS | _QUALIFIERS)
-            or name.lower() in _LABEL_NAMES - lettered
+            or (words & _LABEL_NOUNS and words <= _LABEL_NOUNS | _QUALIFIERS | _SPLITS)
+            or name.lower() in label_names
         ):
             doubts[at] = "is named like a label or an index"
     # In "digit_1, digit_2, ..." the word is just how the features are named.
@@ -94,8 +83,9 @@ def _named_like_labels(values: Values, columns: list[int]) -> dict[int, str]:
 
 def _is_unlike_the_rest(values: Values, at: int, columns: list[int]) -> bool:
     """Whether it holds small whole numbers beside grey levels, or bits beside probabilities."""
-    rows, (low, high, whole) = values.table.rows, values.ranges
-    others = [column for column in columns if column != at and low[column] <= high[column]]
+    rows = values.table.rows
+    low, high, whole = values.ranges
+    others = [column for column in columns if column != at and values.is_numeric(column)]
     if not (others and low[at] < high[at] and whole[at] and (numbers := values.numbers(at))):
         return False
     if (brightest := high[others].max()) > _MAX_CLASS:

@@ -34,7 +34,7 @@ _STRONG, _KEPT = 0.3, 0.5  # a correlation, and the share of it that drawing bit
 def on_columns(
     values: Values, modelled: dict[int, Column], carried: dict[int, str]
 ) -> Iterator[str]:
-    """What each column was taken for. No note holds a cell that the run does not store anyway."""
+    """The notes on what each column was taken for. They quote no cell that the run omits."""
     table = values.table
 
     def described(at: int) -> str:
@@ -45,8 +45,9 @@ def on_columns(
             return f"{name} ({counted(len(column.levels), 'bin' if column.bins else 'level')})"
         return f"{name} ({'/'.join(str(level)[:20] for level in column.levels)})"
 
-    for what, called in _CARRIED.items() if table.format != "alignment" else ():
-        if columns := sorted(at for at in carried if carried[at] == what):
+    for what, called in _CARRIED.items():
+        columns = sorted(at for at in carried if carried[at] == what)
+        if columns and table.format != "alignment":
             note = f"took {table.numbered(columns)} for {called}, {_ONLY_CARRIED}"
             if names := listed([described(at) for at in columns if table.name(at)]):
                 note += f": {names}"
@@ -56,8 +57,10 @@ def on_columns(
     if empty := [at for at in carried if carried[at] == "empty"]:
         yield f"left out what is empty: {table.numbered(empty)}"
     kinds = {column.kind for column in modelled.values()}
-    for kind, called in _KINDS.items() if carried or kinds - {"bits", "probabilities"} else ():
-        if columns := [at for at, column in modelled.items() if column.kind == kind]:
+    is_plain = not carried and kinds <= {"bits", "probabilities"}  # which needs no note
+    for kind, called in _KINDS.items():
+        columns = [at for at, column in modelled.items() if column.kind == kind]
+        if columns and not is_plain:
             is_listed = kind in ("categories", "numbers")
             names = f": {listed([*map(described, columns)])}" if is_listed else ""
             yield f"took {table.numbered(columns)} for {called}{names}"
@@ -74,11 +77,12 @@ def on_columns(
 
 def cautions(values: Values, modelled: dict[int, Column], carried: dict[int, str]) -> Iterator[str]:
     """The notes on what the user may have meant otherwise."""
-    table, (low, high, _) = values.table, values.ranges
+    table = values.table
+    low, high, _ = values.ranges
     if ticks := [at for at, column in modelled.items() if column.kind == "ticks"]:
         yield f"took {table.numbered(ticks)} for ticked boxes, where an empty cell means no"
-    alike = [at for at in modelled if not (low[at] < high[at] or high[at] == 0 or at in ticks)]
-    if table.format != "alignment" and (lone := [at for at in alike if lone_label(values, at)]):
+    suspect = [at for at in modelled if not (low[at] < high[at] or high[at] == 0 or at in ticks)]
+    if table.format != "alignment" and (lone := [at for at in suspect if lone_label(values, at)]):
         yield (
             f"found only one value and gaps in {table.numbered(lone)}; a gap is unknown, so fill "
             "those that stand for no"
@@ -89,7 +93,8 @@ def cautions(values: Values, modelled: dict[int, Column], carried: dict[int, str
         option = values.advice("gaps", codes)
         yield f"took {listed([*map(quote, codes)])} for levels; {option} makes such strings gaps"
     numbers = [at for at in texts if (found := values.numbers(at)) and not found.are_codes]
-    if numbers := [at for at in numbers if len(table.cells[at].tally.texts) > FEW_VALUES]:
+    numbers = [at for at in numbers if len(table.cells[at].tally.texts) > FEW_VALUES]
+    if numbers:
         yield (
             f"the numbers in {table.numbered(numbers)} are stored as strings, and so were taken "
             f"for text; {table.option('numeric', numbers)} makes them measurements"
@@ -108,9 +113,15 @@ def on_lost_correlations(values: Values, modelled: dict[int, Column]) -> tuple[s
     means = np.nansum(rows, axis=0) / known.sum(axis=0).clip(1)
     centred = np.where(known, rows - means, 0)
     covariances = centred.T @ centred / len(rows)
-    spreads, of_bits = np.sqrt(covariances.diagonal()) + 1e-12, np.sqrt(means * (1 - means)) + 1e-12
+    variances = covariances.diagonal().copy()
     np.fill_diagonal(covariances, 0)
-    before, after = (np.abs(covariances / np.outer(s, s)).max(axis=0) for s in (spreads, of_bits))
+
+    def strongest_correlations(variances: np.ndarray) -> np.ndarray:
+        spreads = np.sqrt(variances) + 1e-12
+        return np.abs(covariances / np.outer(spreads, spreads)).max(axis=0)
+
+    # Drawing bits keeps the covariances between columns, but raises each column's variance.
+    before, after = strongest_correlations(variances), strongest_correlations(means * (1 - means))
     strong = before > max(_STRONG, 5 / len(rows) ** 0.5)
     if not strong.any() or after[strong].sum() > _KEPT * before[strong].sum():
         return ()

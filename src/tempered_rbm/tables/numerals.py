@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..columns import Notation
-from .spelling import GAP_CODES, is_gap
+from .spelling import GAP_CODES, is_gap_among_numbers
 
 _NUMERAL = re.compile(
     r"(?P<sign>[-+]?)(?P<prefix>[$€£¥₹] ?|(?:USD|EUR|GBP|CHF) |)"
@@ -39,6 +39,11 @@ class Numbers(NamedTuple):
     notation: Notation = Notation()
     are_codes: bool = False  # whole numbers that a number would garble, such as 007 or +44
 
+    @property
+    def known(self) -> np.ndarray:
+        """The values without the gaps."""
+        return self.values[~np.isnan(self.values)]
+
 
 def number(cell: str) -> float | None:
     """The value of a cell by itself, with a comma taken for the decimal mark where it can be.
@@ -57,30 +62,42 @@ def number(cell: str) -> float | None:
 
 def readings(cells: pa.Array | pa.ChunkedArray, gaps: tuple[str, ...] | None) -> list[Numbers]:
     """The ways to read these cells as numbers: none, one, or one for each decimal mark."""
-    if not (is_gap(first := cells[0].as_py()) or is_gap(first, gaps) or _parts(first)):
+    first = cells[0].as_py()
+    if not (is_gap_among_numbers(first, gaps) or _parts(first)):
         return []
     if (values := _plain_numbers(cells)) is not None:
-        if (is_whole := are_whole(values)) and not _any_match(cells, r"\.\d{3}$"):
+        is_whole = are_whole(values)
+        if is_whole and not _any_match(cells, r"\.\d{3}$"):
             return [Numbers(values, are_codes=_are_codes(cells, values))]
-        if not (
-            all(abs(value) >= 1 or not value % 1 > 0 for value in values[:9].tolist())
-            and _all_match(cells, _MAY_BE_THOUSANDS)
-        ):
+        if not _may_be_thousands(cells, values):
             return [Numbers(values, Notation(decimal="."), is_whole and _are_codes(cells, values))]
-    found = list[re.Match[str] | None]()
+    return _readings_by_cell(cells, gaps)
+
+
+def _readings_by_cell(
+    cells: pa.Array | pa.ChunkedArray, gaps: tuple[str, ...] | None
+) -> list[Numbers]:
+    """The readings of cells that may have a unit, a decimal comma or marks for thousands."""
+    numerals = list[re.Match[str] | None]()  # None for a gap
     for cell in (each.as_py() for each in cells):  # one by one, since a word ends the reading
-        found.append(None if is_gap(cell) or is_gap(cell, gaps) else _parts(cell))
-        if not (found[-1] or is_gap(cell) or is_gap(cell, gaps)):
+        if is_gap_among_numbers(cell, gaps):
+            numerals.append(None)
+        elif parts := _parts(cell):
+            numerals.append(parts)
+        else:
             return []
-    if len(units := {(parts["prefix"], parts["suffix"]) for parts in found if parts}) > 1:
+    units = {(parts["prefix"], parts["suffix"]) for parts in numerals if parts}
+    if len(units) > 1:
         return []
-    has_marks = any(parts and re.search("[.,]", parts["digits"]) for parts in found)
-    ways, unit = [], units.pop() if units else ("", "")
-    for mark in ".," if has_marks else ".":
-        if None not in (read := [_value(parts, mark) if parts else np.nan for parts in found]):
+    prefix, suffix = units.pop() if units else ("", "")
+    has_marks = any(parts and re.search("[.,]", parts["digits"]) for parts in numerals)
+    ways = []
+    for mark in [".", ","] if has_marks else [""]:
+        read = [_value(parts, mark or ".") if parts else np.nan for parts in numerals]
+        if None not in read:
             values = np.array(read)
             are_codes = not has_marks and _are_codes(cells, values)
-            ways.append(Numbers(values, Notation(*unit, mark * has_marks), are_codes))
+            ways.append(Numbers(values, Notation(prefix, suffix, mark), are_codes))
     return ways
 
 
@@ -93,12 +110,12 @@ def unlike_the_rest(cells: Collection[str]) -> list[str]:
 
 
 def are_whole(values: np.ndarray) -> bool:
-    """Gaps aside. The first few mostly settle it."""
+    """Whether all the values but NaN are whole numbers. It looks at the first few first."""
     return not any((np.floor(some) < some).any() for some in (values[:99], values))
 
 
 def written(value: float, decimals: int | None, notation: Notation) -> str:
-    """The reverse of reading, without marks for thousands."""
+    """The number as a cell in this notation, but without marks for thousands."""
     if "%" in notation.suffix:
         value, decimals = 100 * value, None if decimals is None else max(0, decimals - 2)
     digits = f"{abs(value):.12g}" if decimals is None else f"{abs(value):.{decimals}f}"
@@ -107,7 +124,7 @@ def written(value: float, decimals: int | None, notation: Notation) -> str:
 
 
 def _plain_numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
-    """The values, if the cells are as programs write them. Arrow reads those quickly."""
+    """The values if Arrow can read all the cells as numbers, which is quick. Otherwise None."""
     for may_have_gaps in False, True:
         if may_have_gaps:
             cells = pc.utf8_trim_whitespace(cells)
@@ -119,12 +136,14 @@ def _plain_numbers(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
 
 
 def _parts(cell: str) -> re.Match[str] | None:
+    """The sign, prefix, digits and suffix of a cell that looks like a number, or None."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("μ", "u")
     return _NUMERAL.fullmatch(cell.strip())
 
 
 def _value(parts: re.Match[str], mark: str) -> float | None:
+    """The number with this decimal mark, or None if its digits do not allow that mark."""
     digits = parts["sign"] + parts["digits"]
     if not _DIGITS[mark].fullmatch(digits):
         return None
@@ -133,6 +152,7 @@ def _value(parts: re.Match[str], mark: str) -> float | None:
 
 
 def _are_codes(cells: pa.Array | pa.ChunkedArray, values: np.ndarray) -> bool:
+    """Whether any cell has a leading zero, too many digits, or a plus as in a phone number."""
     signs = "" if (values < 0).any() else r"|\+"
     return _any_match(cells, rf"^\s*(0\d|-?\d{{16}}{signs})")  # a float holds only 15 digits
 
@@ -141,10 +161,13 @@ def _any_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
-def _all_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
-    def fit(some: pa.Array | pa.ChunkedArray) -> bool:
-        return pc.all(
-            pc.or_(pc.match_substring_regex(some, pattern), pc.is_in(some, _GAPS))
-        ).as_py()
+def _may_be_thousands(cells: pa.Array | pa.ChunkedArray, values: np.ndarray) -> bool:
+    """Whether every point could group the thousands, as in 1.200."""
 
-    return fit(cells[:9]) and fit(cells)
+    def all_fit(some: pa.Array | pa.ChunkedArray) -> bool:
+        fit = pc.match_substring_regex(some, _MAY_BE_THOUSANDS)
+        return pc.all(pc.or_(fit, pc.is_in(some, _GAPS))).as_py()
+
+    # The first few cells mostly rule it out, which saves a pass over the column.
+    has_small_fraction = any(0 < abs(value) < 1 for value in values[:9].tolist())
+    return not has_small_fraction and all_fit(cells[:9]) and all_fit(cells)

@@ -23,16 +23,19 @@ def are_spins(values: Values, columns: Sequence[int]) -> bool:
 
 def grey_columns(values: Values, numeric: list[int], choices: Choices) -> list[int]:
     """All these columns if they are the pixels of an image, whose ranges are alike. Else none."""
-    table, (low, high) = values.table, (part[numeric] for part in values.ranges[:2])
+    table = values.table
     if choices.full_scale or len(table.row_shape) > 1 or not numeric:
         return numeric
+    low, high = values.ranges.low[numeric], values.ranges.high[numeric]
     is_bright = high > (1 if choices.binarize else max(FEW_VALUES, high.max() / 2))
-    is_most = is_bright.sum() > max(((low < high) & ~is_bright).sum(), min(2, len(numeric) / 2))
+    is_dim = (low < high) & ~is_bright  # a constant column, as at a border, is neither
+    if is_bright.sum() <= max(is_dim.sum(), min(2, len(numeric) / 2)):
+        return []
     names = [table.name(at).lower() for at in numeric]
-    are_named = 2 * sum(not (n.isdigit() or "pix" in n) for n in filter(None, names)) > len(names)
-    is_wide = len(numeric) >= (_SMALLEST_NAMED_IMAGE if are_named else _SMALLEST_IMAGE)
-    is_dark = np.median(low) <= high.max() / 4 and low.min() >= 0  # as each pixel is at times
-    return numeric if is_most and (choices.binarize or (is_wide and is_dark)) else []
+    own_names = [name for name in names if name and not (name.isdigit() or "pix" in name)]
+    smallest = _SMALLEST_NAMED_IMAGE if len(own_names) > len(names) / 2 else _SMALLEST_IMAGE
+    are_dark_at_times = np.median(low) <= high.max() / 4 and low.min() >= 0
+    return numeric if choices.binarize or (len(numeric) >= smallest and are_dark_at_times) else []
 
 
 def unit_values(
@@ -46,8 +49,9 @@ def unit_values(
     low, high = np.fmin.reduce(matrix, None), np.fmax.reduce(matrix, None)
 
     def first(test: Callable[[np.ndarray], np.ndarray]) -> str:
-        at = int(test(matrix[int(test(matrix).any(axis=1).argmax())]).argmax())
-        return table.cell(columns[at], test(matrix[:, at]))
+        """The first cell that passes the test, as a message names it."""
+        index = int(test(matrix).argmax()) % len(columns)
+        return table.cell(columns[index], test(matrix[:, index]))
 
     as_numbers = f"If the columns are measurements, train with {values.advice('numeric', 'all')}"
     if low < 0 and not are_spins(values, columns):
@@ -78,7 +82,8 @@ def unit_values(
     if scale == 1 and matrix.dtype == np.uint8:
         return np.ascontiguousarray(matrix), scale
     if scale == 1 and all(is_binary(matrix[rows]) for rows in row_blocks(*matrix.shape)):
-        table.notes += ["read spins -1 and 1 as 0 and 1"] if low < 0 else []
+        if low < 0:
+            table.notes.append("read spins -1 and 1 as 0 and 1")
         return _as_bits(matrix, lambda block, _: block > 0), scale
     if method is None:
         table.notes.append("the values are probabilities")
@@ -97,13 +102,14 @@ def unit_values(
 
 
 def drawn_once(units: np.ndarray, seed: int, first_row: int = 0) -> np.ndarray:
-    """The units with each probability drawn from. Gaps stay."""
+    """The units with a bit drawn from each probability. Gaps stay as they are."""
     if units.dtype.kind != "f":
         return units
     return _as_bits(units, lambda block, start: binarize(block, seed, first_row + start))
 
 
 def _as_bits(matrix: np.ndarray, convert: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
+    """The matrix as bits, with NaN for gaps. `convert` takes a block and its first row's index."""
     has_gaps = np.isnan(matrix.min())
     bits = np.empty(matrix.shape, np.float32 if has_gaps else np.uint8)
     for rows in row_blocks(*matrix.shape):

@@ -17,17 +17,17 @@ def unseen_penalties(model: RBM, coded: Coded) -> np.ndarray:
     for place, rows in coded.unseen.items():
         if columns.modelled[place].pooled:  # there it counts as (other)
             continue
-        units, start, size = coded.values[rows], columns.starts[place], columns.sizes[place]
+        units, own = coded.values[rows], columns.units_of(place)
         means = model.visible_probabilities(model.hidden_probabilities(units))
         units = np.where(np.isnan(units), means, units)  # other gaps take their means
-        units[:, start : start + size] = 0
+        units[:, own] = 0
         fields = units @ model.weights + model.hidden_bias
-        logs = [visible.softplus(fields).sum(axis=1)] if size < 2 else []  # the level with no unit
-        for unit in range(start, start + size):
-            logs.append(
-                model.visible_bias[unit]
-                + visible.softplus(fields + model.weights[unit]).sum(axis=1)
-            )
+        logs = [  # each level's unnormalised log-probability, by row
+            bias + visible.softplus(fields + weights).sum(axis=1)
+            for bias, weights in zip(model.visible_bias[own], model.weights[own], strict=True)
+        ]
+        if len(logs) < 2:  # the first level has no unit
+            logs.insert(0, visible.softplus(fields).sum(axis=1))
         least = np.min(logs, axis=0) - np.logaddexp.reduce(logs, axis=0)
         penalties[rows] += np.minimum(least, -np.log(max(1, columns.rows))) - np.log(2)
     return penalties

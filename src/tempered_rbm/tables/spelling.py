@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from ..spreadsheets import as_text
 
-GAP_CODES = "?", ".", "NA", "na", "N/A", "N/a", "n/a", "<NA>", "NULL", "Null", "null"
-GAP_CODES += "NaN", "NAN", "nan", "-nan"  # type: ignore[assignment]
+_NOT_AVAILABLE = "NA", "na", "N/A", "N/a", "n/a", "<NA>"
+GAP_CODES = "?", ".", *_NOT_AVAILABLE, "NULL", "Null", "null", "NaN", "NAN", "nan", "-nan"
 ERROR_VALUE = re.compile(r"#[a-z/0]+[!?]|#n/a|[-+]?inf(inity)?", re.IGNORECASE)
 
 TRUTH_PAIRS = [("no", "yes"), ("false", "true"), ("falsch", "wahr"), ("faux", "vrai")]
@@ -29,7 +29,7 @@ def spelling(cell: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def level_key(cell: str) -> str:
-    """Cells with the same key are one level.
+    """The text by which cells are compared. Cells with the same key are one level.
 
     >>> [level_key(cell) for cell in (" Red", "Aa", "3.0", "3.10", "042")]
     ['red', 'Aa', '3', '3.10', '042']
@@ -41,7 +41,7 @@ def level_key(cell: str) -> str:
 
 
 def loose_key(cell: str) -> str:
-    """The key without a cell's quotes, its full stop and its letters' widths."""
+    """The level's key, also ignoring quotes, a final full stop and full-width letters."""
     text = unicodedata.normalize("NFKC", spelling(cell))
     text = text.strip("\"'") if text[:1] in "\"'" else text  # but 5' is not 5"
     return level_key(text.removesuffix(".") if len(text) > 2 else text)
@@ -52,8 +52,19 @@ def bit(cell: str) -> int | None:
     return _BITS.get(level_key(cell))
 
 
+def are_bits(words: Collection[object]) -> bool:
+    """Whether each is 0, 1 or a word for these. Y and N, or T and F, count only as a pair."""
+    letters = {str(word).lower() for word in words}
+    return letters in ({"n", "y"}, {"f", "t"}) or all(bit(str(word)) is not None for word in words)
+
+
 def is_gap(cell: str, codes: Iterable[str] | None = None) -> bool:
     """Whether the cell is empty, or one of the user's `codes`, or else one of the usual ones."""
     if codes is None:
         return (text := cell.strip()) in GAP_CODES or not text
     return level_key(cell) in {"", *map(level_key, codes)}
+
+
+def is_gap_among_numbers(cell: str, codes: Iterable[str] | None) -> bool:
+    """Whether the cell is a gap in a column of numbers, where the usual codes always count too."""
+    return is_gap(cell) or is_gap(cell, codes)

@@ -22,12 +22,15 @@ def rows_per_block(width: int) -> int:
 
 
 def row_blocks(rows: int, width: int) -> Iterator[slice]:
+    """Slices that cut the rows into blocks of about a million cells."""
     step = rows_per_block(width)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 @dataclass
 class Table:
+    """The cells of a file, an array or a DataFrame. `at` is a column's position, from 0."""
+
     cells: list[Cells]  # by column
     rows: int
     format: str
@@ -69,19 +72,20 @@ class Table:
         return self.names[at] if self.names else ""
 
     def aliases(self, at: int) -> set[str]:
-        """A column under several lines of header also goes by each of them."""
+        """The names that a column goes by: its own, and each line of its header."""
         lines = [line[at] for line in self.header]
         return {self.name(at), *map(spelling, [*lines, " ".join(lines)])} - {""}
 
     def numbered(self, columns: Collection[int]) -> str:
-        """As in "columns 2,5-9"."""
+        """These columns as a message names them, as in "columns 2,5-9"."""
         return f"column{'s' * (len(columns) > 1)} {self._ranges(columns)}"
 
     def label(self, at: int) -> str:
+        """One column as a message names it, as in "column 2 ('age')"."""
         return self.numbered([at]) + (f" ({quote(self.name(at))})" if self.name(at) else "")
 
     def cell(self, at: int, where: np.ndarray) -> str:
-        """The column's first cell `where` is true, as in "row 3 (line 4), column 2 is '7'"."""
+        """The first of the rows `where`, as a message names it: "row 3, column 2 is '7'"."""
         row, tally = int(where.argmax()), self.cells[at].tally
         line = row + 1 if self.lines is None else self.lines[row]
         place = f"row {row + 1}" + (f" (line {line})" if line != row + 1 else "")
@@ -96,7 +100,10 @@ class Table:
         return f".drop(columns={names})" if name == "drop_columns" else f"{name}={names}"
 
     def find(self, wanted: Names, option: str) -> set[int]:
-        """Columns by name or, in a flag, by number from 1 or by a range such as 2-5."""
+        """The positions of the columns that an option names.
+
+        A flag may also give a number from 1, or a range such as 2-5.
+        """
         option = f"--{option.replace('_', '-')}" if self.has_flags else option
         columns, first = set[int](), self._first_number
         for item in map(str, [wanted] if isinstance(wanted, str | int) else wanted):
@@ -119,7 +126,7 @@ class Table:
 
     @property
     def _first_number(self) -> int:
-        """An alignment's positions count from its first residue, which follows the id."""
+        """The number of the first column. An alignment's is 0, so its first residue is 1."""
         return 0 if self.format == "alignment" else 1
 
     def _ranges(self, columns: Collection[int]) -> str:

@@ -12,15 +12,17 @@ def quote(text: object) -> str:
 
 
 def listed(items: Sequence[str]) -> str:
+    """The first eight items with commas between them, and how many more there are."""
     return ", ".join(items[:8]) + (f" and {len(items) - 8:,} more" if len(items) > 8 else "")
 
 
 def counted(number: int, noun: str) -> str:
+    """The number with its noun, as in "1 row" or "1,200 rows"."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def as_ranges(numbers: Iterable[int]) -> str:
-    """As the flags take them, such as 1,2,5-9."""
+    """The numbers as the flags take them, such as 1,2,5-9."""
     parts = []
     for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
         texts = [str(number) for _, number in run]

@@ -10,7 +10,7 @@ from ..columns import Column, Columns, Notation
 from ..spreadsheets import as_text
 from .cells import Tally, Typed, text_of
 from .coding import Coded
-from .decoding import drawn_picks, fillings, has_levels
+from .decoding import Filling, drawn_picks, fillings, has_levels, with_changes
 from .files.alignments import INSERTION
 from .numerals import written
 from .table import row_blocks
@@ -19,35 +19,30 @@ _NEEDS_QUOTES = re.compile('[",\r\n]')
 
 
 def write_csv(stream: IO[bytes], header: Iterable[Sequence[str]], columns: Sequence[Tally]) -> None:
-    """No text can be taken for a formula."""
+    """Write the header's lines and then the columns, so that no text is taken for a formula."""
     _write_lines(stream, ([*map(_field, line)] for line in header))
     fields = [np.array([*map(_field, column.texts)], object) for column in columns]
     for rows in row_blocks(len(columns[0].codes), len(columns)):
-        cells = (
-            texts.take(c.codes[rows]).tolist() for texts, c in zip(fields, columns, strict=True)
-        )
+        pairs = zip(fields, columns, strict=True)
+        cells = (texts.take(column.codes[rows]).tolist() for texts, column in pairs)
         _write_lines(stream, zip(*cells, strict=True))
-
-
-def of_numbers(numbers: np.ndarray) -> Tally:
-    """Each number is as short as gives it back."""
-    return Typed(numbers).tally
 
 
 def with_ids(
     coded: Coded, results: Mapping[str, np.ndarray], rows: slice = slice(None)
 ) -> tuple[list[list[str]], list[Tally]]:
-    """The header and the columns of a result for each row, which follows the table's ids."""
+    """The header and the columns of a CSV that has the table's ids and then these `results`."""
     table = coded.table
     # The corner of a transposed table names its rows, which are no longer the examples.
     names = [table.name(at) if table.names and not table.transposed else "id" for at in coded.ids]
     columns = [table.cells[at].tally.of_rows(rows) for at in coded.ids]
-    return [[*names, *results]], [*columns, *map(of_numbers, results.values())]
+    return [[*names, *results]], [*columns, *map(_of_numbers, results.values())]
 
 
 def sampled_columns(
     columns: Columns, units: np.ndarray, seed: int, held: Mapping[int, float]
 ) -> list[Tally]:
+    """The texts of each column in these sampled rows of units."""
     found = []
     for place, picks in enumerate(drawn_picks(columns, units, seed, held)):
         column = columns.modelled[place]
@@ -57,27 +52,30 @@ def sampled_columns(
 
 
 def write_filled(stream: IO[bytes], coded: Coded, units: np.ndarray, probabilities: bool) -> None:
-    """The table as CSV, as it lay in its file, and then the model's columns that it lacked."""
+    """Write the filled table as CSV, as it lay in its file, and then the columns that it lacked."""
     table = coded.table
-    parts = _filled_columns(coded, units, probabilities)
-    names = [[line[at] for line in table.header] for at in range(table.width)]
-    names += [[] for _ in parts[table.width :]]
-    has_new_names = any(name is not None for part in parts for name, _ in part)
-    height = len(table.header) or int(has_new_names)
-    headings = [
-        [*own, *[str(at + 1)] * (height - len(own))]
-        if name is None
-        else [name, *[""] * (height - 1)]
-        for at, (own, part) in enumerate(zip(names, parts, strict=True))
-        for name, _ in part
-    ]
-    columns = [column for part in parts for _, column in part]
+    changes = [*fillings(coded, units, probabilities)]
+    header = table.header
+    if not header and any(each.at is None or each.probabilities is not None for each in changes):
+        header = [[str(at + 1) for at in range(table.width)]]  # since the new columns have names
+    headings = [[line[at] for line in header] for at in range(table.width)]
+
+    def changed(filling: Filling) -> list[tuple[list[str], Tally]]:
+        at, blanks = filling.at, [""] * (len(header) - 1)
+        name = coded.columns.labels[filling.place] if at is None else table.name(at) or str(at + 1)
+        if filling.probabilities is not None:
+            pairs = zip(filling.column.levels, filling.probabilities.T.astype("f4"), strict=True)
+            return [([f"{name}={level}", *blanks], _of_numbers(each)) for level, each in pairs]
+        return [([name, *blanks] if at is None else headings[at], _filled(coded, filling))]
+
+    before = zip(headings, (cells.tally for cells in table.cells), strict=True)
+    after = with_changes(before, ((each.at, changed(each)) for each in changes))
     if table.transposed:
-        pairs = zip(headings, columns, strict=True)
-        lines = ([*heading, *column.by_row(column.texts, object)] for heading, column in pairs)
+        lines = ([*heading, *column.by_row(column.texts, object)] for heading, column in after)
         _write_lines(stream, ([*map(_field, line)] for line in lines))
     else:
-        write_csv(stream, zip(*headings, strict=True), columns)
+        header_lines = zip(*(heading for heading, _ in after), strict=True)
+        write_csv(stream, header_lines, [column for _, column in after])
 
 
 def write_fasta(stream: IO[bytes], names: Iterable[str], sequences: Iterable[str]) -> None:
@@ -86,13 +84,13 @@ def write_fasta(stream: IO[bytes], names: Iterable[str], sequences: Iterable[str
 
 
 def sequences_of(columns: Sequence[Tally]) -> Iterator[str]:
-    return map(
-        "".join, zip(*(column.by_row(column.texts).tolist() for column in columns), strict=True)
-    )
+    """Each row's letters joined into a sequence."""
+    letters = (column.by_row(column.texts).tolist() for column in columns)
+    return map("".join, zip(*letters, strict=True))
 
 
 def write_filled_fasta(stream: IO[bytes], coded: Coded, units: np.ndarray) -> None:
-    """The alignment with its unknown letters filled, and with its insertions and its case."""
+    """Write the alignment with its unknown letters filled, keeping its insertions and case."""
     table, sequences = coded.table, [*map(list, coded.table.sequences or ())]
     for filling in fillings(coded, units, probabilities=False):
         assert filling.at is not None
@@ -106,46 +104,36 @@ def write_filled_fasta(stream: IO[bytes], coded: Coded, units: np.ndarray) -> No
     write_fasta(stream, ids.by_row(ids.texts, object), map("".join, sequences))
 
 
-def _filled_columns(
-    coded: Coded, units: np.ndarray, probabilities: bool
-) -> list[list[tuple[str | None, Tally]]]:
-    """What stands for each column of the table. A new column has a name."""
-    table = coded.table
-    parts: list[list[tuple[str | None, Tally]]] = [[(None, cells.tally)] for cells in table.cells]
-    for place, column, at, gaps, picks, chances in fillings(coded, units, probabilities):
-        numbers = (
-            None if at is None or has_levels(column) or gaps.all() else coded.cells.numbers(at)
-        )
-        new = _as_texts(column, picks, numbers.notation if numbers else column.notation)
-        name = coded.columns.labels[place] if at is None else table.name(at) or str(at + 1)
-        part: list[tuple[str | None, Tally]]
-        if chances is not None:
-            pairs = zip(column.levels, chances.T.astype(np.float32), strict=True)
-            part = [(f"{name}={level}", of_numbers(each)) for level, each in pairs]
-        elif at is None:
-            part = [(name, new)]
-        else:
-            old = table.cells[at].tally
-            codes = old.codes.astype(np.int64)
-            codes[gaps] = len(old.texts) + new.codes.astype(np.int64)
-            part = [(None, Tally(old.texts + new.texts, codes))]
-        if at is None:
-            parts.append(part)
-        else:
-            parts[at] = part
-    return parts
+def _filled(coded: Coded, filling: Filling) -> Tally:
+    """The column with its gaps filled. New numbers are written as those beside them are."""
+    column, at, gaps = filling.column, filling.at, filling.gaps
+    if at is None:
+        return _as_texts(column, filling.picks, column.notation)
+    numbers = None if has_levels(column) or gaps.all() else coded.parsed.numbers(at)
+    new = _as_texts(column, filling.picks, numbers.notation if numbers else column.notation)
+    old = coded.table.cells[at].tally
+    codes = old.codes.astype(np.int64)
+    codes[gaps] = len(old.texts) + new.codes.astype(np.int64)
+    return Tally(old.texts + new.texts, codes)
+
+
+def _of_numbers(numbers: np.ndarray) -> Tally:
+    """Each number as the shortest text that reads back as the same number."""
+    return Typed(numbers).tally
 
 
 def _as_texts(
     column: Column, picks: np.ndarray, notation: Notation, exactly: bool = False
 ) -> Tally:
+    """The picks as cells. Numbers are rounded to the column's decimals unless wanted `exactly`."""
     if has_levels(column):
         return Tally([*map(text_of, column.levels)], picks)
-    if not column.bins and not any(notation[:2]) and notation.decimal != ",":
-        return of_numbers(picks)
+    if not column.bins and not notation.unit and notation.decimal != ",":
+        return _of_numbers(picks)
     distinct, codes = np.unique(picks, return_inverse=True)
-    decimals = None if exactly else column.bins.decimals if column.bins else 6
-    return Tally([written(value, decimals, notation) for value in distinct.tolist()], codes)
+    decimals = column.bins.decimals if column.bins else 6
+    texts = [written(value, None if exactly else decimals, notation) for value in distinct.tolist()]
+    return Tally(texts, codes)
 
 
 def _field(text: str) -> str:

@@ -34,7 +34,8 @@ def fasta_table(request: Request) -> Table:
                 f"the sequence {quote(name)} has {len(letters):,} letters and the first has "
                 f"{len(aligned[0]):,}; align them first"
             )
-    request.check_shape((len(names), length := len(aligned[0])))
+    length = len(aligned[0])
+    request.check_shape((len(names), length))
     text = "".join(aligned).upper().replace(".", "-").encode()
     positions = np.frombuffer(text, np.uint8).reshape(-1, length).T.copy()
     cells: list[Cells] = [Text(pa.chunked_array([names])), *map(Letters, positions)]
@@ -53,10 +54,10 @@ def _aligned(sequences: list[str], request: Request) -> list[str]:
     In those formats all have as many capitals and dashes, and A2M has them in the same places.
     """
     matches = [INSERTION.sub("", sequence) for sequence in sequences]
-    lengths, whole = {*map(len, matches)}, {*map(len, sequences)}
-    if lengths == whole or not re.search("[A-Z]", "".join(matches)):
+    lengths, full_lengths = {*map(len, matches)}, {*map(len, sequences)}
+    if lengths == full_lengths or not re.search("[A-Z]", "".join(matches)):
         return sequences
-    if len(whole) == 1:
+    if len(full_lengths) == 1:
         places = {tuple(part.span() for part in INSERTION.finditer(each)) for each in sequences}
         positions = request.known.all_names if request.known else ()  # a run may have them all
         are_deletions = len(places) > 1 and not any(re.search("[a-z]", each) for each in sequences)

@@ -7,21 +7,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..cells import Cells, Text
+from ..cells import Cells, Declared, Text
 from ..table import Table
 from ..wording import counted
 from .source import Request
-from .splitting import Dialect, cells_of, pieces, split, split_all
-from .text import PIECE_LETTERS
+from .splitting import Dialect, pieces, split_all
+from .text import PIECE_LETTERS, cells_of_line
 
 START = re.compile(rb"(\xef\xbb\xbf)?(\s|%.*+)*+(@relation\s|(?<=.{16000})\Z)", re.IGNORECASE)
 _COMMENT = re.compile(r"""^[ \t]*%.*|[ \t]%[^'"\r\n]*(?=[\r\n])""", re.MULTILINE)
 _ATTRIBUTE = re.compile(
-    r"""\s*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)(?<!\\)"|([^\s{]+))\s*(?:\{(.*)\}|(\w*))""",
+    r"""\s*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)(?<!\\)"|([^\s{]+))"""  # the name, maybe in quotes
+    r"\s*(?:\{(?P<levels>.*)\}|(?P<type>\w*))",
     re.IGNORECASE,
 )
 _WEIGHT = re.compile(r",?[ \t]*\{\s*([-+.\deE]+)\s*\}[ \t]*(?=\r?$)", re.MULTILINE)
 _WEIGHTS_NAME = "{weight}"
+_DECLARED: dict[str, Declared] = {"string": "text", "date": "dates"}
 
 
 def arff_table(request: Request) -> Table:
@@ -29,7 +31,8 @@ def arff_table(request: Request) -> Table:
     for line, text in enumerate(pieces(request.path, request.encoding, 0), 1):  # noqa: B007
         if text.strip().lower().startswith("@data"):
             break
-        attributes += filter(None, [_ATTRIBUTE.match(_COMMENT.sub("", text))])
+        if attribute := _ATTRIBUTE.match(_COMMENT.sub("", text)):
+            attributes.append(attribute)
     request.check_shape((1, len(attributes)))
     names = [re.sub(r"\\(.)", r"\1", found[1] or found[2] or found[3]) for found in attributes]
     rest = pieces(request.path, request.encoding, PIECE_LETTERS, line)
@@ -56,7 +59,7 @@ def arff_table(request: Request) -> Table:
 
 
 def _dialect(texts: list[str], width: int) -> Dialect:
-    """Values are split by commas, or else by tabs or blanks, and quoted in one of two ways."""
+    """How the values are split (by commas, or else by tabs or blanks) and how they are quoted."""
     quote = next((found[0] for text in texts if (found := re.search("['\"]", text))), "'")
     first = re.sub(f"{quote}.*?{quote}", "", "".join(texts[:1]).strip().partition("\n")[0])
     has_commas = "," in _WEIGHT.sub("", first) or width == 1
@@ -64,19 +67,18 @@ def _dialect(texts: list[str], width: int) -> Dialect:
 
 
 def _with_weights(text: str, dialect: Dialect) -> str:
-    """A row's weight follows it in braces. Here it becomes a last cell, which is 1 by default."""
+    """The text with each row's weight, which follows it in braces or is 1, as a last cell."""
     text = re.sub(r"(?<=[^\s}])[ \t]*(?=\r?$)", "{1}", text, flags=re.MULTILINE)
     return _WEIGHT.sub(dialect.delimiter + r"\1", text)
 
 
 def _declare(table: Table, at: int, attribute: re.Match[str]) -> None:
+    """Mark the column with its attribute's type or levels, and refuse an undeclared level."""
     cells = table.cells[at]
-    if attribute[4] is None:
-        cells.declared = {"string": "text", "date": "dates"}.get(attribute[5].lower())  # type: ignore[assignment]
+    if attribute["levels"] is None:
+        cells.declared = _DECLARED.get(attribute["type"].lower())
         return
-    dialect = _dialect([attribute[4]], 1)
-    found = split(attribute[4].strip() + "\n", dialect, 1)
-    listed = cells_of(found.misfits[0], dialect) if found.misfits else found.rows[0].to_pylist()
+    listed = cells_of_line(attribute["levels"].strip(), _dialect([attribute["levels"]], 1))
     levels = dict.fromkeys(level.strip() for level in listed)
     undeclared = [text not in levels and text not in ("?", "") for text in cells.tally.texts]
     if any(undeclared):

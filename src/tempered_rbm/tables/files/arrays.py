@@ -51,6 +51,7 @@ def is_idx(start: bytes) -> bool:
 
 
 def raw_table(request: Request) -> Table:
+    """The table in a .npy or an IDX file."""
     with request.path.open("rb") as file:
         header = read_header(file)
     header.check(request)
@@ -58,7 +59,8 @@ def raw_table(request: Request) -> Table:
 
     def read_rows(rows: slice) -> np.ndarray:
         # A mapping for each block, or the whole file would end up counted as our memory.
-        return np.array(np.memmap(request.path, header.dtype, "r", *header[1:])[rows])
+        dtype, offset, shape, order = header
+        return np.array(np.memmap(request.path, dtype, "r", offset, shape, order)[rows])
 
     return array_table(header.shape, header.dtype, read_rows, request)
 

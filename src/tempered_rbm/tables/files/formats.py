@@ -35,6 +35,7 @@ _REFUSED = {
 
 
 def read_cells(request: Request) -> Table:
+    """The table in a file of any format, which may be packed."""
     for _ in range(MAX_PACKINGS + 1):
         request = _unpacked(request)
         with request.path.open("rb") as file:
@@ -50,7 +51,7 @@ def read_cells(request: Request) -> Table:
 
 
 def _read(reader: Callable[[Request], Table], request: Request) -> Table:
-    """The training file's encoding is not for a later one in Unicode, such as a result of ours."""
+    """The reader's table. Only a file that is not Unicode gets the training file's encoding."""
     try:
         return reader(request)
     except NotUnicodeError:
@@ -62,7 +63,7 @@ def _read(reader: Callable[[Request], Table], request: Request) -> Table:
 
 
 def _unpacked(request: Request) -> Request:
-    """Pipes and gzip go to the temporary folder, so that every library gets a plain file."""
+    """The request for a plain file. A pipe or gzip is first copied to the temporary folder."""
     if not request.path.is_file():
         with request.path.open("rb") as pipe:
             request = _copied(request, pipe, lambda: MAX_UNPACKED_BYTES)
@@ -73,6 +74,7 @@ def _unpacked(request: Request) -> Request:
 
 
 def _reader(start: bytes) -> Callable[[Request], Table]:
+    """The function that reads a file which starts with these bytes."""
     for matches, reader in (
         (arrays.is_npy(start) or arrays.is_idx(start), arrays.raw_table),
         (is_hdf5(start), hdf5_table),
@@ -123,11 +125,10 @@ def _open_zip(request: Request) -> Table | Request:
         shapes = {key: arrays.read_header(io.BytesIO(start)).shape for key, start in starts.items()}
         pickled = any(b"scipy.sparse" in start for start in starts.values())
         name = stored[choose_array(shapes, request, sparse=pickled)]
+    elif names:
+        raise ValueError(f"the zip holds {listed([*map(quote, names)])}; choose one with --key")
     else:
-        files = listed([*map(quote, names)])
-        raise ValueError(
-            f"the zip holds {files}; choose one with --key" if names else "it is empty"
-        )
+        raise ValueError("it is empty")
     with damage_reported("zip archive"):
         member = request.stack.enter_context(archive.open(name))
     return _copied(request, member, lambda: archive.getinfo(name).compress_size)
@@ -136,9 +137,9 @@ def _open_zip(request: Request) -> Table | Request:
 def _copied(
     request: Request, stream: IO[bytes] | gzip.GzipFile, packed: Callable[[], int]
 ) -> Request:
-    """The start of a packed file says how far it may unpack, so a bomb is stopped early.
+    """The request for a temporary copy of the stream, of which `packed` counts the bytes read.
 
-    `packed` tells how many bytes of the file have gone into what is unpacked.
+    The start of a packed file says how far it may unpack, so a bomb is stopped early.
     """
 
     def read() -> bytes:

@@ -13,37 +13,40 @@ _MOST_TITLES = 50
 _QUALTRICS = '{"ImportId"'  # starts the third line of its exports, below the questions
 
 
-def find_header(rows: list[Row], sample: Sample, said: bool | None) -> tuple[list[Row], int]:
+def find_header(rows: list[Row], sample: Sample, has_header: bool | None) -> tuple[list[Row], int]:
     """The lines of the header, and the index among `rows` of the first that is data.
 
-    `said` is the user's word on whether there is a header.
+    `has_header` is what the user said, or None if it is to be guessed.
     """
     start = None  # a sparse line starts the data, unless a header follows it
     for at, row in enumerate(rows[:_MOST_TITLES]):
-        row = _with_a_name_more(row, sample)
+        row = _with_missing_name(row, sample)
         is_known = sample.fits(row) and 2 * _known_names([row], sample) > len(row.filled)
         if not is_known and (_is_title(row, sample) or (at > 0 and not row.filled)):
             continue
         start = at if start is None else start
         if not (is_known or sample.is_full(row)):
             continue
+        if has_header is False:
+            break
         has_rows_above = any(sample.votes(each).familiar for each in rows[start:at])
-        if said is False or not (
-            said or is_known or (not has_rows_above and _is_header(row, sample))
-        ):
+        if not (has_header or is_known or (not has_rows_above and _is_header(row, sample))):
             break
         header, below = [row.fitted(sample.width)], at + 1
         if at and _names_groups(rows[at - 1], header[0], sample):
             header.insert(0, rows[at - 1])
         while below < len(rows) - 1 and _continues(header, rows[below], sample):
-            header, below = [*header, rows[below].fitted(sample.width)], below + 1
+            header.append(rows[below].fitted(sample.width))
+            below += 1
         return header, below
     start = min(len(rows), _MOST_TITLES) if start is None else start
-    return _commented_header(rows[start - 1], sample) if start and said is not False else [], start
+    if start == 0 or has_header is False:
+        return [], start
+    return _commented_header(rows[start - 1], sample), start
 
 
 def column_names(header: list[Row]) -> list[str]:
-    """The first line's if it tells all columns apart. Otherwise the first two lines' together."""
+    """The names in the first line or, if those do not tell the columns apart, in the first two."""
     lines = [[re.sub(r"^'(.*)'$", r"\1", spelling(cell)) for cell in row.cells] for row in header]
     names = lines[0]
     if len(lines) > 1 and not _tells_apart(header[0], header[1]):
@@ -63,27 +66,28 @@ def _known_names(header: list[Row], sample: Sample) -> int:
 
 
 def _is_title(row: Row, sample: Sample) -> bool:
+    """Whether a line at the top of the file is neither a header nor a row."""
     if sample.fits(row) or sample.is_note(row):
         return sample.is_note(row)
-    is_like_a_row = row.holding(float) or sample.votes(row).familiar
+    is_like_a_row = row.numbers or sample.votes(row).familiar
     return row.is_comment or len(row.filled) <= 1 or not is_like_a_row
 
 
 def _is_header(row: Row, sample: Sample) -> bool:
-    """By the votes of its cells. Where they disagree, the user is asked."""
-    (foreign, familiar), below = sample.votes(row), sample.below(row)
-    words, numbers = row.holding(str), row.holding(float)
+    """Whether the line names the columns, by the votes of its cells. In doubt the user is asked."""
+    foreign, familiar = sample.votes(row)
+    below = sample.below(row)
     digits = [cell.strip() for cell in row.cells[: len(row.meanings)] if cell.strip().isdigit()]
-    counting = ([str(first + n) for n in range(len(numbers))] for first in (0, 1))
-    if below and len(numbers) >= max(1, len(words)) and digits in counting:  # as pandas names them
+    counting = ([str(first + n) for n in range(len(row.numbers))] for first in (0, 1))
+    is_numbered = len(row.numbers) >= max(1, len(row.words)) and digits in counting
+    is_all_words = row.words and not row.numbers
+    if below and is_numbered:  # 0, 1, 2, as pandas names the columns of an array
         if int(digits[-1]) < 2:  # "0,1" is also a row of bits
             is_indexed = [each.meanings[0] for each in below] == [*range(len(below))]
             return foreign > familiar or (is_indexed and len(below) > 2 and not row.cells[0])
-        if foreign or familiar < len(numbers) or not row.cells[0]:
+        if foreign or familiar < len(row.numbers) or not row.cells[0]:
             return True
-    elif (foreign and not familiar) or (
-        words and not numbers and (not familiar or foreign > 2 * familiar)
-    ):
+    elif (not familiar and (foreign or is_all_words)) or (is_all_words and foreign > 2 * familiar):
         return True
     elif foreign < max(1, familiar) and not _may_be_named_by_numbers(row, below):
         return False
@@ -97,9 +101,9 @@ def _may_be_named_by_numbers(row: Row, below: list[Row]) -> bool:
     """Whether its numbers rise like years or wavelengths, as those below them do not."""
 
     def rises(line: Row) -> bool:
-        return all(low < high for low, high in pairwise(line.holding(float)))
+        return all(low < high for low, high in pairwise(line.numbers))
 
-    first, values = row.holding(float), {n for each in below for n in each.holding(float)}
+    first, values = row.numbers, {n for each in below for n in each.numbers}
     if len(first) < 3 or len(below) < 2 or values >= {*first} or not values:
         return False
     # Twelve numbers hardly rise by chance, nor do three among bits or far above all others.
@@ -107,10 +111,13 @@ def _may_be_named_by_numbers(row: Row, below: list[Row]) -> bool:
     return is_unlikely and rises(row) and not all(map(rises, below))
 
 
-def _with_a_name_more(row: Row, sample: Sample) -> Row:
-    """R writes no name above its row names. A long header may also lack its last."""
+def _with_missing_name(row: Row, sample: Sample) -> Row:
+    """The row with an empty name added, if it is a header that is one name short.
+
+    R writes no name above its row names, and a long header may lack its last name.
+    """
     is_one_short = len(row.cells) == sample.extent - 1 == len({*row.cells})
-    if not is_one_short or row.is_comment or (row.holding(float) and len(row.cells) < 3):
+    if not is_one_short or row.is_comment or (row.numbers and len(row.cells) < 3):
         return row
     below = sample.below(row)
     firsts = [each.meanings[0] for each in below]
@@ -122,7 +129,7 @@ def _with_a_name_more(row: Row, sample: Sample) -> Row:
     is_index &= len(below) > 1 and not sample.votes(below[0]).foreign
     if is_index or {*map(level_key, row.cells)} <= sample.names:
         return Row(row.line, ["", *row.cells], row.gaps)
-    return row.fitted(sample.width) if len(row.holding(str)) >= 8 else row
+    return row.fitted(sample.width) if len(row.words) >= 8 else row
 
 
 def _commented_header(row: Row, sample: Sample) -> list[Row]:
@@ -135,7 +142,7 @@ def _commented_header(row: Row, sample: Sample) -> list[Row]:
 
 
 def _tells_apart(row: Row, below: Row) -> bool:
-    """Whether it has a name of its own for each column that the line below has one for."""
+    """Whether the row has a distinct name for each column that the line `below` fills."""
     names = [row.cells[at].strip() for at in row.filled]
     return len({*names}) == len(names) and {*below.filled} - {0} <= {*row.filled}
 
@@ -156,7 +163,7 @@ def _names_groups(row: Row, header: Row, sample: Sample) -> bool:
 
 def _continues(header: list[Row], row: Row, sample: Sample) -> bool:
     """Whether the line cannot be the first row, and so holds more of the names, or the units."""
-    if not sample.fits(row) or row.holding(float) or not row.holding(str) or row.is_comment:
+    if not sample.fits(row) or row.numbers or not row.words or row.is_comment:
         return False
     if _known_names([*header, row], sample) > _known_names(header, sample):
         return True

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress, count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...columns import Columns
 from ..numerals import number
-from ..spelling import ERROR_VALUE, bit, is_gap, level_key
+from ..spelling import ERROR_VALUE, are_bits, bit, is_gap_among_numbers, level_key
 
 Meaning = float | str | None  # a number, the key of a word, or a gap
 
@@ -27,6 +27,8 @@ class Votes(NamedTuple):
 
 @dataclass
 class Row:
+    """One line of a text, split into cells. Its `meanings` cover only the first columns."""
+
     line: int
     cells: list[str]
     gaps: tuple[str, ...] | None = None
@@ -44,11 +46,16 @@ class Row:
     def is_comment(self) -> bool:
         return self.cells[0].lstrip().startswith(("#", "```"))
 
-    def holding(self, kind: type) -> list[Any]:
-        """Its numbers, for `float`, or its words, for `str`."""
-        return [found for found in self.meanings if isinstance(found, kind)]
+    @property
+    def numbers(self) -> list[float]:
+        return [found for found in self.meanings if isinstance(found, float)]
+
+    @property
+    def words(self) -> list[str]:
+        return [found for found in self.meanings if isinstance(found, str)]
 
     def fitted(self, width: int) -> "Row":
+        """The row cut to this width, or padded to it with empty cells."""
         return Row(self.line, (self.cells + [""] * width)[:width], self.gaps)
 
 
@@ -56,10 +63,12 @@ class Sample:
     """The first rows of the usual width, against which a line is judged."""
 
     def __init__(self, rows: list[Row], width: int, known: Columns | None) -> None:
-        self.rows, self.width = [row for row in rows if len(row.cells) == width], width
+        self.rows = [row for row in rows if len(row.cells) == width]
+        self.width = width
+        # The width without an empty margin on the right.
         self.extent = 1 + max((at for row in self.rows for at in row.filled[-1:]), default=0)
         self._most_filled = max((len(row.filled) for row in self.rows), default=0)
-        self.names, self.levels = set[str](), set[str]()
+        self.names, self.levels = set[str](), set[str]()  # the keys of the training table's
         if known:
             self.levels = {level_key(str(level)) for each in known.levels for level in each}
             self.names = {*map(level_key, known.all_names)}
@@ -78,7 +87,7 @@ class Sample:
         return [each for each in self.rows if each.line > row.line]
 
     def column(self, at: int, row: Row) -> Counter[Meaning]:
-        """Its cells below this row or, if there are none, above it."""
+        """The counts of what a column holds below this row or, if it is the last, above it."""
         rows = self.below(row) or [each for each in self.rows[1:] if each.line != row.line]
         return Counter(each.meanings[at] for each in rows)
 
@@ -87,31 +96,33 @@ class Sample:
         at = row.filled[0] if row.filled else 0
         if at >= min(self.width, _COLUMNS_JUDGED) or not isinstance(row.meanings[at], str):
             return False
-        text, others = row.cells[at].strip(), [each for each in self.rows if each.line != row.line]
-        column = Counter(each.meanings[at] for each in others[1:] or others)  # but for a header
+        text = row.cells[at].strip()
+        others = [each for each in self.rows if each.line != row.line]
+        column = Counter(each.meanings[at] for each in others[1:] or others)  # without a header
         if row.meanings[at] in column or bit(text) is not None or ERROR_VALUE.fullmatch(text):
             return False
-        is_alone, is_sentence = len(row.filled) == 1, bool(_SENTENCE.match(text))
-        is_foreign = holds_numbers(column) or _are_bits([*filter(None, column)] or [""])
+        is_alone = len(row.filled) == 1
+        known = [*filter(None, column)]
+        is_foreign = holds_numbers(column) or (bool(known) and are_bits(known))
         if not self.fits(row):
-            return is_sentence or (is_alone and (" " in text or is_foreign))
+            return bool(_SENTENCE.match(text)) or (is_alone and (" " in text or is_foreign))
         if row.is_comment:  # but #1006 is an id, and a line with a row's other cells is a row
+            is_marked = re.match(r"#+(\s|$)|```", text) or (is_alone and re.match(r"#\D", text))
             rest = (self.column(at, row) for at in row.filled[1:] if at < len(row.meanings))
-            is_marked = bool(re.match(r"#+(\s|$)|```" + r"|#\D" * is_alone, text))
-            is_prose = not row.holding(float) and all(map(holds_numbers, rest))
-            return is_marked and is_foreign and is_prose
+            is_prose = not row.numbers and all(map(holds_numbers, rest))
+            return bool(is_marked) and is_foreign and is_prose
         if not is_alone or self.extent == 1 or row.meanings[at] in self.levels:
             return False
         is_top = row.line == self.rows[0].line and not self.levels
-        is_prose = (" " in text and holds_numbers(column)) or (
-            is_top and is_foreign and text.isalpha()
-        )
-        return is_prose or bool(_SOURCE.match(text))
+        is_title = is_top and is_foreign and text.isalpha()
+        return is_title or (" " in text and holds_numbers(column)) or bool(_SOURCE.match(text))
 
     def votes(self, row: Row) -> Votes:
+        """The numbers of this line's cells that are unlike, and like, the cells below them."""
         below = self.below(row)
-        others = [each for each in below if each.cells != row.cells]  # joined files repeat a header
-        if len(others) < 0.9 * len(below) - 1 and not any(each.holding(float) for each in below):
+        # Joined files repeat their header. But a line of words that is repeated often is a row.
+        others = [each for each in below if each.cells != row.cells]
+        if len(others) < 0.9 * len(below) - 1 and not any(each.numbers for each in below):
             others = below
         foreign = familiar = 0
         for at, found in enumerate(row.meanings[: self.width]):
@@ -128,32 +139,29 @@ class Sample:
                 familiar += 1
             elif holds_numbers(column) or found in self.names:
                 foreign += 1
-            elif _are_bits([found, *column]) or {*map(_form, column)} == {_form(found)} != {None}:
+            elif are_bits([found, *column]) or {*map(_form, column)} == {_form(found)} != {None}:
                 familiar += 1
             else:  # a new word says little in a column whose words are often new
                 are_numbered = bool(column) and None not in map(_form, column) and not _form(found)
-                foreign += are_numbered or 10 * [*column.values()].count(1) < column.total()
+                lone_words = [*column.values()].count(1)
+                foreign += are_numbered or lone_words < column.total() / 10
         return Votes(foreign, familiar)
 
 
 @lru_cache(maxsize=1 << 10)
 def _meaning(cell: str, gaps: tuple[str, ...] | None) -> Meaning:
-    if is_gap(cell) or is_gap(cell, gaps):
+    if is_gap_among_numbers(cell, gaps):
         return None
     return level_key(cell) if (value := number(cell)) is None else value
 
 
 def _form(word: Meaning) -> str | None:
-    """What ids such as P12 have in common, or e-mail addresses. None for a plain word."""
+    """The pattern that ids such as P12, or e-mail addresses, share. None for a plain word."""
     form = "@" if "@" in str(word) else re.sub(r"\d+", "0", str(word))
     return form if form == "@" or "0" in form else None
 
 
 def holds_numbers(column: Counter[Meaning]) -> bool:
+    """Whether at least half of the column's known cells are numbers."""
     numbers = sum(times for found, times in column.items() if isinstance(found, float))
     return 2 * numbers >= max(1, column.total() - column[None])
-
-
-def _are_bits(words: list[Meaning]) -> bool:
-    letters = {str(word).lower() for word in words}
-    return letters in ({"n", "y"}, {"f", "t"}) or all(bit(str(w)) is not None for w in words)

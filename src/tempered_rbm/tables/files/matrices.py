@@ -28,7 +28,10 @@ def matrix_table(matrix: Any, request: Request) -> Table:
 
 
 def is_matlab(start: bytes) -> bool:
-    """Version 4 has no signature. It starts with a type, a shape, a flag and a name's length."""
+    """Whether these bytes start a MATLAB file older than version 7.3.
+
+    Version 4 has no signature. It starts with a type, a shape, a flag and a name's length.
+    """
     heads = (struct.unpack(f"{order}5I", start[:20].ljust(20)) for order in "<>")
     is_version_4 = any(
         kind < 1053 and flag < 2 and 1 < name < 65 for kind, _, _, flag, name in heads
@@ -49,6 +52,7 @@ def matlab_table(request: Request) -> Table:
 
 
 def _matrices(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """The numeric arrays in a variable, each with its name. A struct's are named "struct/field"."""
     if value.dtype.kind in "biufc":
         yield name, value
     elif type(value) is np.ndarray and value.dtype.names and value.size == 1:
@@ -88,7 +92,7 @@ def sparse_npz_table(request: Request) -> Table:
 
 
 def is_libsvm(start: bytes) -> bool:
-    """Lines of a label and pairs such as 5:1. The last word may have been cut."""
+    """Whether each line is a label and pairs such as 5:1. The last word may have been cut."""
     lines = [line.partition(b"#")[0] for line in re.sub(rb"\s\S{,40}\Z", b"", start).splitlines()]
     spaced = any(b":" in line and len(line.split()) > 1 for line in lines)
     return spaced and all(map(_LIBSVM_LINE.fullmatch, lines))
@@ -99,7 +103,8 @@ def libsvm_table(request: Request) -> Table:
     with damage_reported("libsvm file"), request.path.open("rb") as file:
         matrix, _ = datasets.load_svmlight_file(file, zero_based=True, multilabel=True)
     # Zeros are left out, so a later file may never mention the first or the last features.
-    known = [*filter(re.compile(r"\d+:").fullmatch, (request.known and request.known.names) or ())]
+    trained = request.known.labels if request.known else ()
+    known = [name for name in trained if re.fullmatch(r"\d+:", name)]
     first = 0 if 0 in matrix.indices or "0:" in known else 1
     stop = max(matrix.shape[1], int(known[-1][:-1]) + 1 if known else 0)
     matrix.resize(matrix.shape[0], stop)

@@ -5,7 +5,7 @@ import datetime
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
@@ -19,40 +19,45 @@ from .text import text_table
 
 
 def workbook_table(request: Request) -> Table:
-    """A sheet has titles, margins and notes as text has, so it is read as the text it exports."""
-    openpyxl = optional_library("openpyxl", "excel")
-    file = request.stack.enter_context(request.path.open("rb"))
+    """The table in a sheet. It is exported as text, since it has titles and notes as text has."""
     # The warnings are about styles and extensions, which do not bear on values.
     with warnings.catch_warnings(action="ignore"):
-        with damage_reported("workbook"):
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        name = request.key_among(sheets)
-        if name is None:
-            tables = [title for title in sheets if len(sheets) == 1 or _has_rows(sheets[title])]
-            name = tables[0] if len(tables) == 1 else None
-        if name is None or name not in sheets:
-            titles = listed([*map(quote, sheets)])
-            raise ValueError(f"the workbook has the sheets {titles}; choose one with --key")
-        if len(sheets) > 1:
-            request.notes.append(f"took the sheet {quote(name)}")
-        blank = set[str]()
-        rows = [*_rows(sheets[name], blank)]
-        for cells in _cells(openpyxl.load_workbook(file, read_only=True)[name]) if blank else ():
-            if unsaved := [
-                c.coordinate for c in cells if c.data_type == "f" and c.coordinate in blank
-            ]:
-                raise ValueError(
-                    f"the formula in cell {unsaved[0]} has no saved value; open the workbook in a "
-                    "spreadsheet program and save it"
-                )
+        rows = _chosen_sheet(request)
     filled = [at for at, row in enumerate(rows) if any(row)] or [0]
     width, export = max(map(len, rows), default=0), request.temporary_path()
     with export.open("w", encoding="utf-8", newline="") as text:
         writer = csv.writer(text, "excel-tab")
-        for at, row in enumerate(rows[: filled[-1] + 1]):  # it stores no empty cells at a row's end
+        for at, row in enumerate(rows[: filled[-1] + 1]):
             writer.writerow(row + [""] * (width - len(row)) if at >= filled[0] else [])
     return text_table(replace(request, path=export, delimiter="\t", encoding="utf-8"), "workbook")
+
+
+def _chosen_sheet(request: Request) -> list[list[str]]:
+    """The rows of the sheet that the key names or, without one, of the only sheet with data."""
+    openpyxl = optional_library("openpyxl", "excel")
+    file = request.stack.enter_context(request.path.open("rb"))
+    with damage_reported("workbook"):
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+    sheets = {sheet.title: sheet for sheet in book.worksheets}
+    name = request.key_among(sheets)
+    if name is None:
+        tables = [title for title in sheets if len(sheets) == 1 or _has_rows(sheets[title])]
+        name = tables[0] if len(tables) == 1 else None
+    if name is None or name not in sheets:
+        titles = listed([*map(quote, sheets)])
+        raise ValueError(f"the workbook has the sheets {titles}; choose one with --key")
+    if len(sheets) > 1:
+        request.notes.append(f"took the sheet {quote(name)}")
+    valueless = set[str]()
+    rows = [*_rows(sheets[name], valueless)]
+    if valueless:  # only a second reading, with formulas, shows whether such a cell has one
+        for cell in chain.from_iterable(_cells(openpyxl.load_workbook(file, read_only=True)[name])):
+            if cell.data_type == "f" and cell.coordinate in valueless:
+                raise ValueError(
+                    f"the formula in cell {cell.coordinate} has no saved value; open the workbook "
+                    "in a spreadsheet program and save it"
+                )
+    return rows
 
 
 def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
@@ -61,14 +66,12 @@ def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
         yield from sheet.iter_rows()
 
 
-def _rows(sheet: Any, blank: set[str]) -> Iterator[list[str]]:
-    """Notes the cells that are stored with no value. A formula that gave "" has the type str."""
+def _rows(sheet: Any, valueless: set[str]) -> Iterator[list[str]]:
+    """Each row's texts, up to its last filled cell. Cells stored with no value join `valueless`."""
     for row in _cells(sheet):
-        blank.update(
-            c.coordinate
-            for c in row
-            if c.value is None and c.data_type == "n" and hasattr(c, "coordinate")
-        )
+        for cell in row:  # a formula that gave "" has the type "str", and not "n"
+            if cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate"):
+                valueless.add(cell.coordinate)
         texts = [_text(cell.value) for cell in row]
         yield texts[: max((at + 1 for at, text in enumerate(texts) if text), default=0)]
 
@@ -88,7 +91,7 @@ def _has_rows(sheet: Any) -> bool:
 
 
 def parquet_table(request: Request) -> Table:
-    """Its index comes first, as ids, unless that only counts the rows from 0."""
+    """The table in a Parquet file, after its index as ids, unless that only counts from 0."""
     with damage_reported("Parquet file"):
         file = request.stack.enter_context(parquet.ParquetFile(request.path))
     request.check_shape((file.metadata.num_rows, len(file.schema_arrow)))

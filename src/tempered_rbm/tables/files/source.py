@@ -42,10 +42,9 @@ class Request:
 
     def as_in_training(self, option: str, format: str) -> Any:
         """The option as given, or else as it was for a training file of this format."""
-        if getattr(self, option) is not None or not _are_alike(
-            format, self.remembered.get("format")
-        ):
-            return getattr(self, option)
+        given = getattr(self, option)
+        if given is not None or not _are_alike(format, self.remembered.get("format")):
+            return given
         if (value := self.remembered.get(option)) is not None:
             self.notes.append(f"{as_flag(option, value)}, as in training")
         return value
@@ -62,7 +61,9 @@ class Request:
     def check_shape(self, shape: Shape) -> None:
         if min(shape) <= 0:
             raise ValueError(f"the array of shape {shape} holds no data")
-        rows, columns = (shape[0], math.prod(shape[1:]))[:: -1 if self.transpose else 1]
+        rows, columns = shape[0], math.prod(shape[1:])
+        if self.transpose:
+            rows, columns = columns, rows
         for size, limit, unit in (
             (rows, MAX_ROWS, "rows"),
             (columns, MAX_COLUMNS, "columns"),
@@ -73,12 +74,14 @@ class Request:
 
 
 def _are_alike(format: str, other: str | None) -> bool:
+    """Whether the layout options for one of these formats also hold for the other."""
     return format == other or {format, other} in ({"text", "genotypes"}, {"array", "parquet"})
 
 
 def array_table(
     shape: Shape, dtype: np.dtype, read_rows: Callable[[slice], np.ndarray], request: Request
 ) -> Table:
+    """The table of an array that is read block by block, in the smallest type that holds it."""
     if dtype.kind not in "biuf":
         raise ValueError(f"the array's type is {quote(dtype)}; save it as plain real numbers")
     if len(shape) < 2:
@@ -144,7 +147,7 @@ def optional_library(module: str, extra: str) -> ModuleType:
 
 @contextmanager
 def damage_reported(kind: str) -> Iterator[None]:
-    """Around a library's call: each has its own many exceptions for a broken file."""
+    """Turn any of a library's many exceptions for a broken file into one ValueError."""
     try:
         yield
     except MemoryError:

@@ -17,7 +17,7 @@ _ANNOTATION = re.compile(r"chr(om)?|pos(ition)?|start|end|length|\(?c\)?m", re.I
 
 
 def transposed(table: Table) -> Table:
-    """Its first columns of names and annotation become the header, and its header the ids."""
+    """The table turned: its first columns become the header, and its header the ids."""
     if len(table.row_shape) > 1:
         raise ValueError("--transpose needs a matrix, not a stack of images")
     table.notes.append("transposed the table, so rows and columns are counted after that")
@@ -38,7 +38,10 @@ def transposed(table: Table) -> Table:
 
 
 def _annotations(table: Table) -> int:
-    """The number of first columns up to the last one that is unlike the examples after it."""
+    """The number of columns at the left that hold names or annotation, and no example.
+
+    They reach to the last column that is unlike those at the right, which surely are examples.
+    """
 
     def known(at: int) -> list[str]:
         tally = table.cells[at].tally
@@ -46,21 +49,21 @@ def _annotations(table: Table) -> int:
         return [level_key(cell) for cell in cells if not is_gap(cell)]
 
     def shares(cells: list[str]) -> np.ndarray:
-        """Those of words and of fractions."""
+        """The share of these cells that are words, and the share that are fractions."""
         values = [*map(number, cells)]
         return np.mean([(value is None, bool(value and value % 1)) for value in values], axis=0)
 
     last = range(table.width - max(1, min(table.width // 4, 10)), table.width)
     usual = [cell for at in last for cell in known(at)] or ["0"]
-    levels, kinds = {*usual, "0", "1"}, shares(usual)
+    levels, usual_shares = {*usual, "0", "1"}, shares(usual)
     has_levels = len(levels) <= min(_FEW_LEVELS, 2 + len(usual) / 4)
     count = 0
     for at in range(min(last.start, _MOST_ANNOTATIONS)):
         if not (cells := known(at)):
             continue
         is_foreign = has_levels and 2 * sum(cell not in levels for cell in cells) > len(cells)
-        are_names = not at and len({*cells}) == len(cells) and shares(cells)[0] > 0.5
-        is_foreign |= bool(_ANNOTATION.fullmatch(table.name(at)))
-        if is_foreign or are_names or (abs(shares(cells) - kinds) > 0.7).any():
+        are_names = at == 0 and len({*cells}) == len(cells) and shares(cells)[0] > 0.5
+        is_other_kind = (abs(shares(cells) - usual_shares) > 0.7).any()
+        if is_foreign or are_names or is_other_kind or _ANNOTATION.fullmatch(table.name(at)):
             count = at + 1
     return count
