@@ -288,3 +288,14 @@ def test_a_column_of_lists_is_named_and_can_be_left_out(command, refusal):
     assert "'flags'" in message
     command(f"train t.parquet -o r.h5 {BRIEF} {advice_in(message, '--drop-columns')[0]}")
     assert command("impute r.h5 t.parquet -o out.csv")["rows"] == 30
+
+
+@pytest.mark.parametrize("form", ["-{},5", "-{}%", "-{} °C", "-${}"])
+def test_negative_numbers_with_units_are_not_taken_for_formulas(command, form):
+    drops = [form.format(10 + row * 7 % 80) for row in range(120)]
+    save("t.csv", boats(120).assign(drop=["", *drops[1:]]), sep=";")
+    command(f"train t.csv -o r.h5 {BRIEF}")
+    command("impute r.h5 t.csv -o out.csv")
+    filled, *kept = (row[-1] for row in cells("out.csv")[1:])
+    assert kept == drops[1:]
+    assert re.sub(r"[\d,]+", "0", filled) == re.sub(r"[\d,]+", "0", drops[0])
