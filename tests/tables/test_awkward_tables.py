@@ -121,6 +121,21 @@ def test_decimal_marks(read, form, delimiter, decimal, first):
             read(lines)
 
 
+@pytest.mark.parametrize(
+    ("trained", "later", "message"),
+    [
+        ("{} kg", ["5 lb"], "is in lb, but was in kg in training"),
+        ("{}%", ["15"], "is in no unit, but was in % in training"),
+        ("{} kg", ["5 kg", "5 lb", "6 kg"], "'5 lb', where numbers of one unit"),
+        ("{}", ["5", "lost"], "add --gaps lost if it means unknown"),
+    ],
+)
+def test_later_measurements_must_have_the_unit_of_training(read, trained, later, message):
+    columns = read(beside_soil("x", [trained.format(size) for size in SIZES])).columns
+    with pytest.raises(ValueError, match=message):
+        read(beside_soil("x", later), columns)
+
+
 def test_lists_of_answers_are_no_decimals(read):
     found = read(beside_soil("x", ["1,4", "2", "2,3", "4"], ";"))
     assert {*found.columns.levels[0]} == {"1,4", "2", "2,3", "4"}

@@ -61,6 +61,7 @@ def drawn_within(bins: Bins, chosen: np.ndarray, uniforms: np.ndarray) -> np.nda
     """A number in each `chosen` bin, spread as the data are, from a uniform number for each."""
     rows, low, high = np.array([span for spans in bins.spans for span in spans]).T
     totals = np.array([sum(span.rows for span in spans) for spans in bins.spans])
+    # A rank among all the training rows says which span a number falls in, and how far along.
     ranks = (totals.cumsum() - totals)[chosen] + uniforms * totals[chosen].astype(float)
     at = np.searchsorted(rows.cumsum(), ranks, side="right")
     numbers = high[at] - (rows.cumsum()[at] - ranks) / rows[at] * (high[at] - low[at])

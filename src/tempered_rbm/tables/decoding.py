@@ -98,7 +98,8 @@ def given_row(columns: Columns, given: Mapping[Any, Any]) -> tuple[np.ndarray, d
     for each in typed:
         each.declared = None  # text from the command line may be a number
     coded = encode(table, columns, Choices(decimal="."))
-    for place in coded.unseen:
+    if coded.unseen:
+        place = next(iter(coded.unseen))
         choices = listed([quote(text_of(level)) for level in columns.levels[place] or (0, 1)])
         name, value = quote(columns.labels[place]), quote(cells[place])
         raise ValueError(f"given: {name} has the levels {choices}, not {value}")

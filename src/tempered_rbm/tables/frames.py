@@ -119,7 +119,7 @@ def _filled(coded: Coded, filling: Filling) -> pd.Series:
         new = new.astype(str).map(Decimal)
     filled = column.to_numpy(object, copy=True)
     filled[filling.gaps] = new.to_numpy(object)
-    if has_levels(filling.column):  # this frame may hold "1" or True where the run has 1
+    if has_levels(filling.column):  # copy each level from a known cell, which may be "1" for 1
         levels, firsts = np.unique(coded.level_numbers[filling.place], return_index=True)
         for level, first in zip(levels[levels >= 0], firsts[levels >= 0], strict=True):
             filled[np.flatnonzero(filling.gaps)[filling.picks == level]] = filled[first]
@@ -180,7 +180,7 @@ def _with_types(coded: Coded) -> Columns:
             if any(value is not None and value is not as_level(value) for value in values):
                 packed = _packed(pd.Index(values))
         ordered = bool(getattr(dtype, "ordered", False))
-        name = "string" if str(dtype).startswith("string") else str(dtype)
+        name = "string" if str(dtype).startswith("string") else str(dtype)  # whatever its storage
         modelled.append(replace(column, dtype=name, ordered=ordered, packed=packed))
     names = frame.columns[coded.positions]
     is_plain = not coded.columns.names or tuple(names) == coded.columns.names

@@ -27,7 +27,7 @@ def categories(values: Values, at: int, counts: Counter[str], may_pool: bool) ->
     if cells.declared == "levels":
         declared = [each for each in cells.levels if not is_gap(text_of(each), values.gaps or ())]
         return Column("categories", tuple(map(as_level, declared)))
-    spelt = dict[str, Level]()
+    spelt = dict[str, Level]()  # by key
     for code in np.argsort(-cells.tally.counts, kind="stable").tolist():
         text = cells.tally.texts[code]
         if isinstance(cells, Typed) and cells.declared:
@@ -99,7 +99,7 @@ def ticked_boxes(values: Values, columns: list[int]) -> dict[int, Column]:
 
 def lone_label(values: Values, at: int) -> str | None:
     """The only level of a column that also has empty cells, as a box on a form does."""
-    if (numbers := values.numbers(at)) and numbers.values.dtype.kind != "f":
+    if (numbers := values.numbers(at)) and numbers.values.dtype.kind != "f":  # so it has no gap
         return None
     texts = values.table.cells[at].tally.texts
     if len(texts) > 8 or all(map(str.strip, texts)):

@@ -90,7 +90,7 @@ def cautions(values: Values, modelled: dict[int, Column], carried: dict[int, str
     texts = [at for at in [*modelled, *carried] if table.cells[at].declared == "text"]
     levels = {str(level) for at in texts if at in modelled for level in modelled[at].levels}
     if codes := sorted(filter(is_gap, levels - {""})):
-        option = values.advice("gaps", codes)
+        option = table.setting("gaps", codes)
         yield f"took {listed([*map(quote, codes)])} for levels; {option} makes such strings gaps"
     numbers = [at for at in texts if (found := values.numbers(at)) and not found.are_codes]
     numbers = [at for at in numbers if len(table.cells[at].tally.texts) > FEW_VALUES]

@@ -53,7 +53,7 @@ def unit_values(
         index = int(test(matrix).argmax()) % len(columns)
         return table.cell(columns[index], test(matrix[:, index]))
 
-    as_numbers = f"If the columns are measurements, train with {values.advice('numeric', 'all')}"
+    as_numbers = f"If the columns are measurements, train with {table.setting('numeric', 'all')}"
     if low < 0 and not are_spins(values, columns):
         raise ValueError(
             f"{first(lambda x: x < 0)}; negative values are read only as spins, where every cell "

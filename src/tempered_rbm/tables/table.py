@@ -10,7 +10,7 @@ import pandas as pd
 
 from .cells import Cells, Typed
 from .spelling import spelling
-from .wording import as_ranges, quote
+from .wording import as_flag, as_ranges, quote
 
 Names = Sequence[Any] | str | int  # of columns, as a flag or an argument gives them
 
@@ -58,8 +58,8 @@ class Table:
             raise ValueError(f"the table has no {'columns' if len(frame) else 'rows'}")
         header = [*map(str, frame.columns)]
         cells: list[Cells] = [Typed(column) for _, column in frame.items()]
-        dtype, *others = {*frame.dtypes}
-        is_matrix = not others and isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+        dtype, *other_dtypes = {*frame.dtypes}
+        is_matrix = not other_dtypes and isinstance(dtype, np.dtype) and dtype.kind in "iuf"
         matrix = frame.to_numpy() if is_matrix else None
         names = [*map(spelling, header)]
         return cls(cells, len(frame), format, names, [header], matrix=matrix, frame=frame)
@@ -98,6 +98,10 @@ class Table:
             return f"--{name.replace('_', '-')} {self._ranges(columns)}"
         names = self.frame.columns[sorted(columns)].tolist()
         return f".drop(columns={names})" if name == "drop_columns" else f"{name}={names}"
+
+    def setting(self, name: str, value: str | list[str]) -> str:
+        """How this table's user would give an option this value."""
+        return as_flag(name, value) if self.has_flags else f"{name}={value!r}"
 
     def find(self, wanted: Names, option: str) -> set[int]:
         """The positions of the columns that an option names.

@@ -11,7 +11,6 @@ import numpy as np
 from .numerals import Numbers, number, unlike_the_rest
 from .spelling import GAP_CODES, is_gap, is_gap_among_numbers, level_key
 from .table import Table, row_blocks
-from .wording import as_flag
 
 FEW_VALUES = 12  # up to so many different whole numbers, or dates, are categories
 
@@ -75,7 +74,7 @@ class Values:
         if len(ways := self.readings(at)) < 2 or self.numbers(at):
             return
         place = self.table.cell(at, np.abs(ways[0].values - ways[1].values) > 0)
-        point, comma = (self.advice("decimal", mark) for mark in ".,")
+        point, comma = (self.table.setting("decimal", mark) for mark in ".,")
         raise ValueError(
             f"{place}, which could be thousands or a fraction; say which mark starts the decimals, "
             f"with {point} or {comma}"
@@ -152,10 +151,6 @@ class Values:
                 found[level_key(text)] += count
         return found
 
-    def advice(self, option: str, value: str | list[str]) -> str:
-        """How this table's user would give an option that has a value."""
-        return as_flag(option, value) if self.table.has_flags else f"{option}={value!r}"
-
     def gaps_advice(self, more: Sequence[str] = (), less: Sequence[str] = ()) -> str:
         """The option `gaps` as the user would give it, with `more` codes or with `less`.
 
@@ -165,7 +160,7 @@ class Values:
         texts = {text.strip() for at in worded for text in self.table.cells[at].tally.texts}
         in_use = [code for code in GAP_CODES if code in texts] if self.gaps is None else self.gaps
         codes = [code for code in dict.fromkeys([*in_use, *more]) if code not in less]
-        return self.advice("gaps", codes)
+        return self.table.setting("gaps", codes)
 
     def readings(self, at: int) -> list[Numbers]:
         """The ways to read the column as numbers: none, one, or one for each decimal mark."""

@@ -96,7 +96,7 @@ def write_filled_fasta(stream: IO[bytes], coded: Coded, units: np.ndarray) -> No
         assert filling.at is not None
         for row, pick in zip(np.flatnonzero(filling.gaps), filling.picks, strict=True):
             letters, place = sequences[row], filling.at - 1
-            if len(letters) != table.width - 1:
+            if len(letters) != table.width - 1:  # it has insertions, which are no positions
                 place = [at for at, each in enumerate(letters) if not INSERTION.match(each)][place]
             level = str(filling.column.levels[pick])
             letters[place] = level.lower() if letters[place].islower() else level

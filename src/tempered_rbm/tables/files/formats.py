@@ -23,7 +23,7 @@ MAX_PACKINGS = 3
 START_BYTES = 16_384
 GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 
-_REFUSED = {
+_REFUSED = {  # by the bytes that such a file starts with
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a pickle, which is never loaded",
     (b"ARROW1\0",): "Feather",
     (b"$FL2", b"$FL3", b"<stata_dta>"): "of SPSS or Stata",

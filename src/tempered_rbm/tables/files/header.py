@@ -119,22 +119,26 @@ def _with_missing_name(row: Row, sample: Sample) -> Row:
     is_one_short = len(row.cells) == sample.extent - 1 == len({*row.cells})
     if not is_one_short or row.is_comment or (row.numbers and len(row.cells) < 3):
         return row
-    below = sample.below(row)
-    firsts = [each.meanings[0] for each in below]
-    if len(row.cells) == 1:  # which may be a title, so the row names must count the rows
-        is_index = firsts in ([*range(len(below))], [*range(1, len(below) + 1)])
-    else:
-        is_index = len({*firsts}) == len(below) and firsts != [1, 0]
-        is_index &= not any(isinstance(first, float) and first % 1 for first in firsts)
-    is_index &= len(below) > 1 and not sample.votes(below[0]).foreign
-    if is_index or {*map(level_key, row.cells)} <= sample.names:
+    if _has_row_names(row, sample) or {*map(level_key, row.cells)} <= sample.names:
         return Row(row.line, ["", *row.cells], row.gaps)
     return row.fitted(sample.width) if len(row.words) >= 8 else row
 
 
+def _has_row_names(header: Row, sample: Sample) -> bool:
+    """Whether the lines below this header are rows that each start with a name of their own."""
+    below = sample.below(header)
+    if len(below) < 2 or sample.votes(below[0]).foreign:
+        return False
+    firsts = [each.meanings[0] for each in below]
+    if len(header.cells) == 1:  # which may be a title, so the row names must count the rows
+        return firsts in ([*range(len(below))], [*range(1, len(below) + 1)])
+    has_fractions = any(isinstance(first, float) and first % 1 for first in firsts)
+    return len({*firsts}) == len(below) and firsts != [1, 0] and not has_fractions
+
+
 def _commented_header(row: Row, sample: Sample) -> list[Row]:
     """The header that numpy.savetxt writes, if this line is one."""
-    first, *rest = row.cells
+    first, *rest = row.cells  # with blanks for a delimiter, the # is a cell of its own
     cells = rest if first == "#" and len(rest) == sample.width else [first.lstrip("# "), *rest]
     named = Row(row.line, cells)
     is_header = row.is_comment and sample.width > 1 and sample.fits(named)
@@ -151,6 +155,7 @@ def _names_groups(row: Row, header: Row, sample: Sample) -> bool:
     """Whether this line above the header names groups of columns, and is no title."""
     if len(row.cells) != sample.width or row.line != header.line - 1 or not row.filled:
         return False
+    # In a survey's export, a ticked box holds the label that the lower line names it by.
     are_ticks = header.meanings[-1] in sample.column(len(header.meanings) - 1, header)
     if are_ticks or _known_names([row, header], sample) > _known_names([header], sample):
         return not row.is_comment
@@ -170,12 +175,15 @@ def _continues(header: list[Row], row: Row, sample: Sample) -> bool:
     if any(each.cells[0].startswith(_QUALTRICS) for each in [row, *sample.below(row)[:1]]):
         return True
     foreign, familiar = sample.votes(row := row.fitted(sample.width))
-    if familiar or not "".join(row.cells).strip("-– "):  # dashes may underline the header
-        return not familiar and len(row.filled) == sample.extent
+    if familiar:
+        return False
+    if not "".join(row.cells).strip("-– "):  # dashes may underline the header
+        return len(row.filled) == sample.extent
     if len(header) == 1 and not _tells_apart(header[0], row):
         return True
     cells = [(found, sample.column(at, row)) for at, found in enumerate(row.meanings)]
     over_numbers = any(found is not None and holds_numbers(column) for found, column in cells)
+    # A row would have its id, in a column whose cells all differ.
     lacks_id = any(found is None and 2 < len(column) == column.total() for found, column in cells)
     names_index = len(header) > 1 and row.filled == [0]  # as pandas does below two lines of names
     are_units = len(row.filled) > 1 and (over_numbers or (lacks_id and not sample.names))

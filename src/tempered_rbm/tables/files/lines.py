@@ -124,28 +124,35 @@ class Sample:
         others = [each for each in below if each.cells != row.cells]
         if len(others) < 0.9 * len(below) - 1 and not any(each.numbers for each in below):
             others = below
-        foreign = familiar = 0
-        for at, found in enumerate(row.meanings[: self.width]):
-            column = Counter(each.meanings[at] for each in others)
-            is_ticked = len(column) == 2 and column[None] > 0
-            del column[None]
-            if isinstance(found, float):
-                is_text = bool(column) and not holds_numbers(column)
-                foreign += is_text and found not in column
-                familiar += found in column or (not is_text and abs(found) <= 1)
-            elif found is None or ERROR_VALUE.fullmatch(found) or (is_ticked and found in column):
-                continue  # a ticked box holds its own name
-            elif found in column or found in self.levels:
-                familiar += 1
-            elif holds_numbers(column) or found in self.names:
-                foreign += 1
-            elif are_bits([found, *column]) or {*map(_form, column)} == {_form(found)} != {None}:
-                familiar += 1
-            else:  # a new word says little in a column whose words are often new
-                are_numbered = bool(column) and None not in map(_form, column) and not _form(found)
-                lone_words = [*column.values()].count(1)
-                foreign += are_numbered or lone_words < column.total() / 10
-        return Votes(foreign, familiar)
+        votes = [
+            self._vote(cell, Counter(each.meanings[at] for each in others))
+            for at, cell in enumerate(row.meanings[: self.width])
+        ]
+        return Votes(votes.count("foreign"), votes.count("familiar"))
+
+    def _vote(self, cell: Meaning, column: Counter[Meaning]) -> str | None:
+        """Whether the cell is "foreign" or "familiar" in this column. None if it shows nothing."""
+        is_ticked_box = len(column) == 2 and column[None] > 0
+        del column[None]
+        if isinstance(cell, float):
+            if cell in column:
+                return "familiar"
+            if column and not holds_numbers(column):
+                return "foreign"
+            return "familiar" if abs(cell) <= 1 else None  # a larger one may be a name, as 2020 is
+        if cell is None or ERROR_VALUE.fullmatch(cell) or (is_ticked_box and cell in column):
+            return None  # a ticked box holds its own name
+        if cell in column or cell in self.levels:
+            return "familiar"
+        if holds_numbers(column) or cell in self.names:
+            return "foreign"
+        form, forms = _form(cell), {*map(_form, column)}
+        if are_bits([cell, *column]) or (form and forms == {form}):
+            return "familiar"
+        is_word_above_ids = forms and None not in forms and not form
+        # A new word says little in a column whose words are often new.
+        are_repeated = [*column.values()].count(1) < column.total() / 10
+        return "foreign" if is_word_above_ids or are_repeated else None
 
 
 @lru_cache(maxsize=1 << 10)

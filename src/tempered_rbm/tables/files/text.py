@@ -1,5 +1,6 @@
 """CSV, TSV and text that is split by white space."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import replace
@@ -133,7 +134,7 @@ def _tried(text: str, dialect: Dialect, names: set[str]) -> tuple[float, Dialect
         del widths[1]  # the rows may be ragged
     width = max(widths, key=lambda each: (widths[each], each), default=1)
     if width == 1:  # which is the last resort, unless the first line is one of the names
-        return 4.01 if finds_names and len(first) == 1 else 0.01, dialect, found
+        return (math.inf if finds_names and len(first) == 1 else 0.01), dialect, found
     found, score = split(text, dialect, width), widths[width] / total
     last = Row(0, found.cells(-1) if len(found.rows) else ["no row"])
     are_numbers = len(last.words) <= len(last.meanings) / 10
@@ -141,7 +142,9 @@ def _tried(text: str, dialect: Dialect, names: set[str]) -> tuple[float, Dialect
         score = score - 0.3 if are_numbers or score > 0.7 else 0
     if are_numbers or (dialect.delimiter == "\t" and score == 1):
         score += 1
-    return score + 2 if finds_names else score, dialect, found
+    if finds_names:
+        score += 2
+    return score, dialect, found
 
 
 def cells_of_line(line: str, dialect: Dialect) -> list[str]:
