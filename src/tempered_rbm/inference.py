@@ -33,9 +33,8 @@ def log_likelihood(model: RBM | Run, data: ArrayLike, log_z: float) -> Any:
     rbm = model_and_summary(model, None)[0]
     if not (coded := _coded(rbm, data)):
         return exact.log_likelihood(rbm, data, log_z)
-    from .tables.scoring import unseen_penalties
 
-    scores = exact.log_likelihood(rbm, coded.values, log_z) + unseen_penalties(rbm, coded)
+    scores = exact.log_likelihood(rbm, coded.values, log_z) + coded.penalties(rbm)
     return _by_row(data, scores, "log_likelihood")
 
 

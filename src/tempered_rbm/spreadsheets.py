@@ -5,7 +5,8 @@ import re
 _FORMULA = re.compile(r"[\t\r]|(?![-+]\Z)\s*[-=+@＝＋－＠]")  # a sign alone is text
 # A number is harmless, also with separators, a currency or a unit, as in -$1,200.50 or -3 °C.
 _NUMBER = re.compile(
-    r"\s*[-+][$€£¥₹]?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?([%€$£]| ?°?[A-Za-z]{1,9})?\s*"
+    r"\s*[-+]([$€£¥₹] ?|[A-Z]{3} )?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?"
+    r"([%€$£]|°?[A-Za-z]{1,9}[23²³]?(/[a-z]{1,3})?)?\s*"
 )
 
 

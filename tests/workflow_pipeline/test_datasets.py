@@ -121,9 +121,10 @@ def test_the_landscape_is_the_lowest_energy_along_single_flips(model):
     )
 
 
+@pytest.mark.filterwarnings("ignore:a level that training never saw")
 def test_a_table_s_levels_gaps_and_weights_reach_training_and_scores(tmp_path):
     (tmp_path / "t.csv").write_text("id,sky,n,wet\nA,red,2,1\nB,blue,1,0\nC,grey,1,\nD,red,3,0\n")
-    (tmp_path / "test.csv").write_text("wet,sky,n\n1,,3\n0,grey,1\n")
+    (tmp_path / "test.csv").write_text("wet,sky,n\n1,,3\n0,green,1\n")
     keys = {"path": f"{tmp_path}/t.csv", "test_path": f"{tmp_path}/test.csv"}
     files = (tmp_path / name for name in ("d.h5", "sizes.csv", "examples.csv"))
     dataset.main(*files, kind="file", options=keys | {"options": {"weights": "n"}})

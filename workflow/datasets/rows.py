@@ -2,7 +2,8 @@
 
 Beside each split's rows, a user's table has `columns`, as JSON, and may have weights: those of
 `SPLIT_weights` count in training and in scores, and those of `SPLIT_identity` in training alone.
-Where rows stand for many, `SPLIT_weights` includes their `SPLIT_counts`.
+Where rows stand for many, `SPLIT_weights` includes their `SPLIT_counts`. `SPLIT_unseen` marks
+the cells whose level training never saw.
 """
 
 from typing import Any
@@ -10,8 +11,9 @@ from typing import Any
 from tempered_rbm.columns import Columns
 from tempered_rbm.data.dataset import TableRows
 
-WEIGHTS = ["train_weights", "validation_weights", "test_weights"]
-WEIGHTS += ["train_identity", "validation_identity", "train_counts", "validation_counts"]
+BESIDE_ROWS = ["train_weights", "validation_weights", "test_weights"]
+BESIDE_ROWS += ["train_identity", "validation_identity", "train_counts", "validation_counts"]
+BESIDE_ROWS += ["validation_unseen", "test_unseen"]
 
 
 def to_learn_from(arrays: Any, split: str) -> Any:

@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 
 from workflow.datasets import kinds
-from workflow.datasets.rows import WEIGHTS, columns_in
+from workflow.datasets.rows import BESIDE_ROWS, columns_in
 from workflow.plan.origin import stamp
 from workflow.results.schema import COLUMNS
 
@@ -36,7 +36,7 @@ def main(
     with h5py.File(output, "w") as file:
         file.update(arrays)
         rows = [digests.get(name) for name in ("train", "probabilities", "validation", "test")]
-        coding = [digests[name] for name in WEIGHTS if name in digests]
+        coding = [digests[name] for name in BESIDE_ROWS if name in digests]
         if "columns" in arrays and (widths := columns_in(arrays).widths):
             coding.append(str(widths))
         rows += coding

@@ -10,8 +10,8 @@ import sys
 import time
 import warnings
 import zlib
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +21,11 @@ import numpy as np
 from tempered_rbm import ais, exact_log_z, load_run, log_likelihood, reverse_ais
 from tempered_rbm.annealing import check_gap
 from tempered_rbm.annealing.interval import Estimate
+from tempered_rbm.data.unseen import unseen_penalties
 from tempered_rbm.exact import is_enumerable
 from tempered_rbm.runs.options import OPTIONS
 from tempered_rbm.samplers import Tempered, describe
+from workflow.datasets.rows import columns_in
 from workflow.jobs.choose import average, rounded
 from workflow.machine import processor
 from workflow.plan.origin import origin_of
@@ -42,22 +44,38 @@ SCORED = {
 class Rows:
     """Rows of units, perhaps with gaps, to take a model's mean log-likelihood over."""
 
-    def __init__(self, rows: np.ndarray, weights: np.ndarray | None = None) -> None:
+    def __init__(
+        self,
+        rows: np.ndarray,
+        weights: np.ndarray | None = None,
+        penalties: Callable[[Any], np.ndarray] | None = None,
+    ) -> None:
+        """`penalties` gives what a model adds to each row's score for its unseen levels."""
         self.all = self.distinct = rows
-        self.counts = weights
-        if rows.shape[1] <= NARROW and rows.dtype.kind != "f":
+        self.counts, self.penalties = weights, penalties
+        if rows.shape[1] <= NARROW and rows.dtype.kind != "f" and not penalties:
             codes = rows @ (1 << np.arange(rows.shape[1]))
             _, first, which = np.unique(codes, return_index=True, return_inverse=True)
             self.distinct, self.counts = rows[first], np.bincount(which, weights)
 
     def score(self, model: Any, log_z: float) -> float:
-        return float(np.average(log_likelihood(model, self.distinct, log_z), weights=self.counts))
+        scores = log_likelihood(model, self.distinct, log_z)
+        scores = scores + self.penalties(model) if self.penalties else scores
+        return float(np.average(scores, weights=self.counts))
 
 
 def scored_rows(arrays: Any) -> dict[str, Rows]:
     """The rows of each split, from a dictionary of a data set's arrays or from their HDF5 file."""
-    weights = {name: arrays[name][()] for name in arrays if name.endswith("_weights")}
-    return {s: Rows(arrays[s][()], weights.get(f"{s}_weights")) for s in SCORED if s in arrays}
+    found = {}
+    for split in filter(arrays.__contains__, SCORED):
+        rows, weights, penalties = arrays[split][()], arrays.get(f"{split}_weights"), None
+        if f"{split}_unseen" in arrays:
+            marks = {at: own for at, own in enumerate(arrays[f"{split}_unseen"][()].T) if own.any()}
+            penalties = partial(
+                unseen_penalties, columns=columns_in(arrays), all_units=rows, unseen=marks
+            )
+        found[split] = Rows(rows, None if weights is None else weights[()], penalties)
+    return found
 
 
 @lru_cache(maxsize=2)

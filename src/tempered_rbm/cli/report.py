@@ -13,7 +13,6 @@ from ..data.dataset import Dataset
 from ..exact import is_enumerable
 from ..runs.run import Run
 from ..tables.coding import UnseenLevelWarning
-from ..tables.scoring import unseen_penalties
 from ..tables.wording import counted
 from . import page
 from .files import (
@@ -56,7 +55,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
         kept, weights = read.rows_to_learn(), read.row_weights
         weights = None if weights is None else weights[kept]
         data = Dataset(rows[kept], widths=saved.model.widths, weights=weights)
-        penalty = float(np.average(unseen_penalties(saved.model, read)[kept], weights=weights))
+        penalty = float(np.average(read.penalties(saved.model)[kept], weights=weights))
         about = f"Mean log-likelihood of the {len(kept):,} rows of {Path(options.data).name}"
         sections["Scores"] = (
             page.paragraph(f"{about}, in nats a row; higher is better.")

@@ -9,6 +9,8 @@ import numpy as np
 
 from ..columns import OTHER, Columns, Role
 from ..data.dataset import TableRows
+from ..data.unseen import unseen_penalties
+from ..model import RBM
 from .choices import ROLES, Choices
 from .identity import IDENTITY_PERCENT, identity_weights
 from .kinds import decide
@@ -66,6 +68,10 @@ class Coded:
         """How much each row counts in a mean, by the table's own columns."""
         parts = [part for part in (self.weights, self.counts) if part is not None]
         return np.prod(parts, axis=0) if parts else None
+
+    def penalties(self, model: RBM) -> np.ndarray:
+        """The nats to add to each row's score for its unseen levels."""
+        return unseen_penalties(model, self.columns, self.values, self.unseen)
 
     def gaps_of(self, place: int) -> np.ndarray:
         """Whether each row has a gap in this column. An unseen level is no gap."""

@@ -68,15 +68,6 @@ def names_codes(name: str) -> bool:
     return bool(ID_NAME.search(name) or _CODE_NAME.search(" ".join(words_of(name))))
 
 
-def are_codes(name: str, distinct: np.ndarray) -> bool:
-    """Whether these sorted numbers are codes, which must not be averaged.
-
-    The name may say so. Whole numbers of one length, with ten digits or more, are account numbers.
-    """
-    are_long = distinct[0] >= 10**9 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}")
-    return bool(are_long and not (distinct % 1).any()) or names_codes(name)
-
-
 def are_numbered_dates(name: str, distinct: np.ndarray) -> bool:
     """Whether these are days such as 20240131, or a count of days under a date's name."""
     if len(distinct) <= FEW_VALUES or distinct[0] < 10_000:

@@ -3,6 +3,8 @@
 A column is either modelled, as a `Column`, or carried along under a word for what it holds.
 """
 
+from collections import Counter
+
 import numpy as np
 
 from ..columns import Column, Columns, Unmodelled
@@ -10,8 +12,9 @@ from . import doubts, ids, levels, notes
 from .bins import binned
 from .choices import ROLES, Choices
 from .labels import refuse_labels
-from .numerals import Numbers
+from .numerals import Numbers, number
 from .pixels import are_spins, grey_columns
+from .spelling import level_key
 from .values import FEW_VALUES, Values
 
 FEW_WORDS = 100  # the most levels that a column of text gets unless the user asks for more
@@ -125,12 +128,18 @@ def _of_numbers(values: Values, at: int, numbers: Numbers, asked: str | None) ->
         return "dates"
     if asked == "categorical" or values.are_rather_texts(at):
         return None
-    return None if not asked and ids.are_codes(name, distinct) else binned(numbers)
+    return None if not asked and ids.names_codes(name) else binned(numbers)
 
 
 def _of_text(values: Values, at: int, asked: str | None, is_categorical: bool) -> Verdict:
     """The verdict on a column of words or codes."""
-    table, declared, counts = values.table, values.table.cells[at].declared, values.counts(at)
+    table, declared = values.table, values.table.cells[at].declared
+    texts = table.cells[at].tally.texts
+    if not asked and len(texts) > max(10 * MOST_LEVELS, 0.9 * table.rows):
+        some = Counter(map(level_key, texts[:: len(texts) // MOST_LEVELS]))  # all would take long
+        if all(number(key) is None for key in some) and (what := ids.carried_as(values, at, some)):
+            return what
+    counts = values.counts(at)
     if not counts:
         return "empty"
     is_data = asked or (is_categorical and values.numbers(at))

@@ -142,6 +142,10 @@ def read(dataset: dict[str, Any]) -> dict[str, np.ndarray]:
         first_row += len(values)
         if name == "train" and not np.array_equal(arrays[name], values, equal_nan=True):
             arrays["probabilities"] = values
+        if data.unseen and data is not first:
+            marks = np.zeros((data.table.rows, len(data.positions)), bool)
+            marks[:, [*data.unseen]] = np.column_stack([*data.unseen.values()])
+            arrays[f"{name}_unseen"] = marks[rows]
         if data.counts is not None:
             arrays[f"{name}_counts"] = data.counts[rows]
         if data.row_weights is not None:

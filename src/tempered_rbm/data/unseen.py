@@ -1,23 +1,28 @@
 """What a level that training never saw does to its row's score."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from .. import visible
+from ..columns import Columns
 from ..model import RBM
-from .coding import Coded
 
 
-def unseen_penalties(model: RBM, coded: Coded) -> np.ndarray:
+def unseen_penalties(
+    model: RBM, columns: Columns, all_units: np.ndarray, unseen: Mapping[int, np.ndarray]
+) -> np.ndarray:
     """The nats to add to each row's score, in which its unseen levels were taken as unknown.
 
     Such a level is half as likely as the least likely one of its column, given the rest of its
-    row, and at most half as likely as a level that one training row held.
+    row, and at most half as likely as a level that one training row held. `unseen` marks the rows
+    that have one, by the place of its column in the model.
     """
-    columns, penalties = coded.columns, np.zeros(coded.table.rows)
-    for place, rows in coded.unseen.items():
+    penalties = np.zeros(len(all_units))
+    for place, rows in unseen.items():
         if columns.modelled[place].pooled:  # there it counts as (other)
             continue
-        units, own = coded.values[rows], columns.units_of(place)
+        units, own = all_units[rows], columns.units_of(place)
         means = model.visible_probabilities(model.hidden_probabilities(units))
         units = np.where(np.isnan(units), means, units)  # other gaps take their means
         units[:, own] = 0
