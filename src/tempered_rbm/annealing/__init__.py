@@ -19,8 +19,8 @@ from .reference import anneal_forwards, base_rates, fit_reference, schedule_for,
 MAX_STEPS = 10**8
 REFERENCES = "mixture", "base_rate"
 _TRUSTED_SHARE = 0.1  # of the runs, as effective samples
-_TRUSTED_GAP = 1.0  # nats between the two directions
-_SLIGHT_GAP = 0.1  # nats: no cause for a warning, even if it is significant
+_TRUSTED_DISTANCE = 1.0  # nats between the two directions
+_SLIGHT_DISTANCE = 0.1  # nats: no cause for a warning, even if it is significant
 _PROVEN_MISS = 1.0  # nats below a lower bound
 
 
@@ -83,8 +83,8 @@ def _judged(estimate: Estimate, bound: float) -> Estimate:
     runs = len(estimate.log_weights)
     if estimate.effective_sample_size < _TRUSTED_SHARE * runs:
         warnings.warn(
-            f"AIS is not to be trusted here: its {runs} runs are worth "
-            f"{estimate.effective_sample_size:.1f} independent ones, so log Z may be too low; "
+            f"AIS is not to be trusted here: its {runs} runs have an effective sample size of "
+            f"{estimate.effective_sample_size:.1f}, so log Z may be too low; "
             "use more steps",
             stacklevel=3,
         )
@@ -115,14 +115,16 @@ def reverse_ais(
     rbm, summary = model_and_summary(model, base)
     starts = Dataset(as_units(rbm, data), units=rbm.visible, widths=rbm.widths)
     summary = starts if rbm is model and base is None else summary
-    start: Units | Components = base_rates(rbm, summary)
+    origins: list[Units | Components] = [base_rates(rbm, summary)]
     if reference == "mixture":
         fitted = fit_reference(rbm, summary, threads=threads)
-        start = fitted.mixture if fitted.close else fitted.broad
+        if fitted.close:
+            origins = [fitted.mixture]
+        elif isinstance(fitted.broad, Components):
+            origins.append(fitted.broad)  # long runs can do better from base rates after all
     how["rounded"] = reference == "mixture"
-    return mean_log_weight(
-        anneal(rbm, start, schedule_for(start, path), starts=starts, **how).log_zs
-    )
+    runs_to = (anneal(rbm, to, schedule_for(to, path), starts=starts, **how) for to in origins)
+    return min((mean_log_weight(each.log_zs) for each in runs_to), key=lambda each: each.log_z)
 
 
 def check_gap(forward: Estimate, reverse: Estimate) -> None:
@@ -130,19 +132,19 @@ def check_gap(forward: Estimate, reverse: Estimate) -> None:
 
     Agreement proves nothing: both can miss the same mode.
     """
-    gap = reverse.log_z - forward.log_z
-    wrong_way = -gap > _SLIGHT_GAP and reverse.high < forward.low
-    if abs(gap) > _TRUSTED_GAP and len(forward.log_weights):
+    distance = reverse.log_z - forward.log_z
+    wrong_way = -distance > _SLIGHT_DISTANCE and reverse.high < forward.low
+    if abs(distance) > _TRUSTED_DISTANCE and len(forward.log_weights):
         warnings.warn(
-            f"log Z is not to be trusted: AIS and reverse AIS differ by {abs(gap):.1f} nats; "
+            f"log Z is not to be trusted: AIS and reverse AIS differ by {abs(distance):.1f} nats; "
             "use more steps",
             stacklevel=2,
         )
     if wrong_way:
         warnings.warn(
-            f"reverse AIS is not to be trusted here: its likelihood lies {-gap:.1f} nats above "
-            "the other, and should lie below. The runs from these rows do not reach all of the "
-            "model's modes; use more steps, or rows like those of training",
+            f"reverse AIS is not to be trusted here: its likelihood lies {-distance:.1f} nats "
+            "above the other, and should lie below. The runs from these rows do not reach all of "
+            "the model's modes; use more steps, or rows like those of training",
             stacklevel=2,
         )
 

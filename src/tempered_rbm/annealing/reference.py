@@ -131,9 +131,9 @@ def fit_reference(
     )
     if reference.close or mixes or not (summary and summary.clusters):
         return reference
-    starts = base_rates(model, summary), mixture_of_clusters(new_network(model), summary.clusters)
+    both = base_rates(model, summary), mixture_of_clusters(new_network(model), summary.clusters)
     return reference._replace(
-        broad=starts[_tighter_by(model, starts, pilots.rows, threads) > _CLEARLY],
+        broad=both[_tighter_by(model, both, pilots.rows, threads) > _CLEARLY],
         work=reference.work + 2 * _PROBES * _PROBE_STEPS * a_step(),
     )
 

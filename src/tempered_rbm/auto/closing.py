@@ -18,6 +18,7 @@ from .rounds import scored
 _MIXED = 0.05  # the autocorrelation of chains below which a wrong share is the penalty's doing
 _CORRECTIONS, _RIDGE = 3, 1.0
 _AMPLE = 300  # effective samples; with fewer, a correction is more cautious
+_MOST_CAUTION = 16
 
 
 def may_be_corrected(run: Run) -> bool:
@@ -32,10 +33,11 @@ def closed(run: Run, data: Dataset, split: tuple[Dataset, Dataset] | None, threa
     for attempt in range(1, 1 + _CORRECTIONS * may_be_corrected(run)):
         reference = checked.found.reference
         # Nothing has yet weighed the modes of such a model, even if the check can prove no error.
-        is_unweighed = attempt == 1 and reference.separate and not reference.close
+        is_unweighed = attempt == 1 or not checked.check.conclusive
+        is_unweighed &= reference.separate and not reference.close
         if not (checked.check.is_unbalanced or is_unweighed):
             break
-        shortfall = max(1, _AMPLE / checked.check.effective_sample_size)
+        shortfall = min(max(1, _AMPLE / checked.check.effective_sample_size), _MOST_CAUTION)
         model = corrected(checked.found, data, ridge * shortfall * shortfall)
         # The samples that a correction was fitted to would flatter it.
         again = check_fit(model, data, work, threads, split, attempt)

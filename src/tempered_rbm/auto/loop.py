@@ -5,14 +5,12 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..annealing.annealer import seconds_a_step
 from ..annealing.reference import SLOW, STUCK
 from ..runs.rounds import AMPLE_UPDATES, Recipe, Round, last_kept
-from ..samplers import PCD, Sampler, Tempered
 from ..training.settings import Plan
+from .budget import Budget
 from .recipe import HIGHEST_RATE, rounded
 
-GIBBS = PCD(2)
 _FOR_A_TRIAL, _FOR_TRIALS, _FOR_THE_END = 0.05, 0.35, 0.15  # shares of the budget
 _TRIAL_UPDATES, _TELLING_UPDATES = 2500, 350  # the most, and the fewest that compare settings
 _LADDER_UPDATES = 7000  # the most of a long run with a ladder
@@ -48,6 +46,7 @@ class Loop:
 
     plan: Plan
     recipe: Recipe
+    budget: Budget
     mixture_score: Callable[[], float]  # of the data's clusters
     done: list[Round] = field(default_factory=list)
 
@@ -55,7 +54,7 @@ class Loop:
         """Find a sampler, a rate and a penalty in short siblings, train for long, and finish."""
         lead = self.done[-1]
         if lead.move != "init":
-            lead = yield self._sized(self.first(), _FOR_A_TRIAL)
+            lead = yield self._as_trial(self.first())
             lead = yield from self._sampler_and_rate(lead)
             stronger = yield from self._search(lead, "stronger")
             lead = (yield from self._search(lead, "weaker")) if stronger is lead else stronger
@@ -99,7 +98,7 @@ class Loop:
         lags = first.autocorrelation > STUCK or first.corrected > _BADLY_WEIGHTED
         if lags and self._affords_a_ladder(first):
             ladder = replace(first, move="ladder", ladder=True, favoured=first.kept)
-            return (yield self._sized(ladder, _FOR_A_TRIAL))
+            return (yield self._as_trial(ladder))
         return (yield from self._search(first, "slower" if lags or not first.kept else "faster"))
 
     def _search(self, lead: Round, move: str) -> Steps:
@@ -122,31 +121,35 @@ class Loop:
         change: dict[str, Any] = {name: rounded(getattr(lead, name) * factor)}
         # If the penalty has switched off every unit, a tie says only that it is still too strong.
         trial = replace(lead, move=move, favoured=move == "weaker" and not lead.active, **change)
+        highest = min(HIGHEST_RATE, 2.5 * self.recipe.learning_rate)
         misleads = {
             "stronger": not self._overfits(lead),
             "weaker": self._long(lead).hidden > 2 * lead.hidden,
-            "faster": trial.learning_rate > HIGHEST_RATE or lead.autocorrelation > 2 * SLOW,
+            "faster": trial.learning_rate > highest or lead.autocorrelation > 2 * SLOW,
         }.get(move)
         has_room = self._spent < _FOR_TRIALS and lead.updates >= _TELLING_UPDATES
-        is_open = name not in self.plan.fixed and self.plan.held_out
+        has_effect = name == "learning_rate" or lead.student > 0
+        is_open = name not in self.plan.fixed and bool(self.plan.held_out) and has_effect
         return trial if is_open and has_room and not misleads else None
 
     def _long(self, lead: Round) -> Round:
         """Return the best sibling with the rest of the budget, at a rate that suits its length."""
         long = replace(lead, move="long", favoured=self._best.move != "independent")
-        left = 1 - self._spent if "updates" in self.plan.fixed else max(1 - self._spent, 0.5)
+        left = 1 - self._spent if self.budget.is_in_updates else max(1 - self._spent, 0.5)
         share = (1 - self._end_share) * left
-        if (lead.ladder or lead.corrected) and self._affords_a_ladder(lead):
-            return self._sized(replace(long, ladder=True), share, _LADDER_UPDATES)
+        took_ladder = lead.ladder and "sampler" not in self.plan.fixed
+        if took_ladder or (lead.corrected and self._affords_a_ladder(lead)):
+            return self.budget.sized(replace(long, ladder=True), share, _LADDER_UPDATES)
         drifts = lead.autocorrelation > STUCK
-        if lead.move != "init" and lead.active > _FULL * lead.hidden:
-            long = replace(long, hidden=min(self.recipe.hidden, (2 if drifts else 4) * lead.hidden))
-        long = self._sized(long, share, AMPLE_UPDATES)
+        if lead.move != "init" and lead.active > _FULL * lead.hidden and not drifts:
+            growth = 2 if self._overfits(lead) else 4
+            long = replace(long, hidden=min(self.recipe.hidden, growth * lead.hidden))
+        long = self.budget.sized(long, share, AMPLE_UPDATES)
         ratio = _TRIAL_UPDATES / max(long.updates, _TRIAL_UPDATES)
         if drifts:  # the weights of modes move at the rate itself
             return self._scaled(long, "learning_rate", ratio)
         if lead.learning_rate > self.recipe.learning_rate and not self._overfits(lead):
-            return self._scaled(long, "learning_rate", 0.8)  # there is far to go
+            return self._scaled(long, "learning_rate", 0.8)  # only a high rate gets far enough
         # The noise that the weights gather grows with the updates and the square of the rate.
         return self._scaled(long, "learning_rate", math.sqrt(ratio))
 
@@ -163,17 +166,17 @@ class Loop:
 
     def _last(self, lead: Round, long: Round) -> Round | None:
         """Return a round at a low rate, if chains are stuck or the held-out rows are needed."""
-        best, fixed = self._best, self.plan.fixed
+        best = self._best
         has_learnt = best.move != "independent"
-        is_stuck = long.ladder or any(
-            r.autocorrelation > STUCK or r.corrected for r in (best, lead)
-        )
+        lagged = any(each.autocorrelation > STUCK or each.corrected for each in (best, lead))
+        is_stuck = long.ladder or lagged
         on_all_rows = self.recipe.ends_on_all_rows and has_learnt
-        if not (on_all_rows or (is_stuck and has_learnt) or "updates" in fixed):
+        if not (on_all_rows or (is_stuck and has_learnt) or self.budget.is_in_updates):
             return None
         move, share = "all_rows" if on_all_rows else "settle", self._end_share
         last = replace(long, move=move, hidden=best.hidden, modes=best.modes, ladder=is_stuck)
-        last = self._sized(last, 1 - self._spent if "updates" in fixed else share)
+        left = 1 - self._spent if self.budget.is_in_updates else share
+        last = self.budget.sized(last, left, _TRIAL_UPDATES)
         if is_stuck and not self._overfits(best):
             last = self._scaled(last, "student", 1 / 10)  # so that sharp modes are not blurred
         is_slow_already = lead.autocorrelation > STUCK and not long.ladder
@@ -182,37 +185,18 @@ class Loop:
             last = self._scaled(last, "learning_rate", 1 / 3)
         return replace(last, favoured=has_learnt) if last.updates else None
 
-    def sampler(self, planned: Round) -> Sampler:
-        return self.plan.sampler if planned.ladder else GIBBS
-
-    def seconds_an_update(self, planned: Round) -> float:
-        """Products of a row and the weights, with those of the reference, and the step itself."""
-        data, sampler = self.plan.data, self.sampler(planned)
-        steps = sampler.gibbs_steps
-        if isinstance(sampler, Tempered) and sampler.weighted:
-            steps += sampler.chains // 2
-        modes = planned.modes if getattr(sampler, "reference", "") == "mixture" else 0
-        plain, tempered = (seconds_a_step(data.units, planned.hidden, each) for each in (0, modes))
-        a_row = (steps + 1.5) * tempered + data.gap_steps * plain
-        return self.plan.settings.batch_size * a_row + 20 * plain
-
     @property
     def judges(self) -> float:
-        """The `rows` of `beats`."""
+        """The number of held-out observations, for `beats`."""
         return self.plan.held_out.observations if self.plan.held_out else math.inf
 
-    def _sized(self, planned: Round, share: float, most: int = _TRIAL_UPDATES) -> Round:
-        """Return the round with the updates that this share of the budget buys."""
-        settings = self.plan.settings
-        if "updates" in self.plan.fixed:
-            return replace(planned, updates=round(share * settings.updates))
-        updates = share * self.recipe.budget / self.seconds_an_update(planned)
-        return replace(planned, updates=math.ceil(min(updates, most * settings.effort)))
+    def _as_trial(self, planned: Round) -> Round:
+        return self.budget.sized(planned, _FOR_A_TRIAL, _TRIAL_UPDATES)
 
     def _affords_a_ladder(self, lead: Round) -> bool:
-        """Whether it is the loop's to choose, and a trial at full size would be long enough."""
-        trial = self._sized(replace(lead, ladder=True, hidden=self.recipe.hidden), _FOR_A_TRIAL)
-        is_enough = trial.updates >= _TELLING_UPDATES or "updates" in self.plan.fixed
+        """Whether the sampler is open, and a full-size trial with a ladder would be long enough."""
+        trial = self._as_trial(replace(lead, ladder=True, hidden=self.recipe.hidden))
+        is_enough = trial.updates >= _TELLING_UPDATES or self.budget.is_in_updates
         return is_enough and "sampler" not in self.plan.fixed
 
     def _scaled(self, planned: Round, name: str, factor: float) -> Round:
@@ -235,8 +219,4 @@ class Loop:
 
     @property
     def _spent(self) -> float:
-        """The share of the budget. If the caller fixed the updates, those are the budget."""
-        if "updates" in self.plan.fixed:
-            return sum(each.updates for each in self.done) / self.plan.settings.updates
-        own = self.done[self.recipe.earlier_rounds :]
-        return sum(each.work for each in own) / self.recipe.budget
+        return self.budget.spent(self.done)

@@ -16,7 +16,8 @@ _SECONDS_IF_SMALL, _MOST_SECONDS = 8, 120
 _BITS_A_SECOND, _BITS_A_SECOND_IF_TINY = 12_000, 200
 _FEWEST_HIDDEN, _MOST_HIDDEN, _MOST_TRIAL_HIDDEN, _ONLINE_HIDDEN = 64, 768, 256, 128
 _BATCH, HIGHEST_RATE = 128, 4.0
-_DEGREES, _TINY = 4, 40  # rows × student; with fewer rows than _TINY it would outweigh them all
+# Rows × student. So much would outweigh a tiny table, and would barely limit a large one's weights.
+_DEGREES, _TINY, _MANY = 4, 40, 5000
 _FEW_LEVELS = 5
 _OF_NOISE = 0.57  # the penalty's pull on small weights, as a share of that of chance correlations
 
@@ -92,10 +93,8 @@ def _first_options(data: Dataset, batch_size: int | None, effort: float) -> dict
     pull = _OF_NOISE * variance / data.units * (2 * math.sqrt(ratio) + ratio) / 4
     # A rare level needs large weights, which move seldom. So it gets a wider and flatter prior.
     rarity = max(1, data.units / len(data.widths) / _FEW_LEVELS)
-    student, pull = (
-        rarity * rarity * min(_DEGREES / rows, _DEGREES * rows / (_TINY * _TINY)),
-        pull / rarity,
-    )
+    degrees = _DEGREES * min(rows * rows / (_TINY * _TINY), math.sqrt(max(1, rows / _MANY)))
+    student, pull = rarity * rarity * degrees / rows, pull / rarity
     wanted = min(4 * data.units, 0.8 * rows, _MOST_HIDDEN)
     rate = min(HIGHEST_RATE, 64 / variance) * min(1, (batch_size or _BATCH) / _BATCH)
     return {

@@ -17,8 +17,9 @@ from ..runs.run import Run, Score
 from ..training import start
 from ..training.schedule import Schedule
 from ..training.settings import Plan
+from .budget import GIBBS, Budget
 from .correction import corrected
-from .loop import GIBBS, Loop, beats
+from .loop import Loop, beats
 
 _OF_TRAINING, _OF_BUDGET = 0.04, 0.003  # for one annealing
 _RIDGES = 0.3, 0.3, 1.0, 1.0  # of successive corrections
@@ -36,7 +37,8 @@ class Rounds:
         assert plan.recipe
         self._plan, self._recipe, self._threads = plan, plan.recipe, threads
         self._judges = plan.held_out or plan.data
-        self._loop = Loop(plan, plan.recipe, cache(self._mixture_score))
+        self._budget = Budget(plan, plan.recipe)
+        self._loop = Loop(plan, plan.recipe, self._budget, cache(self._mixture_score))
         self._schedule: Schedule | None = None
         if saved and saved._recipe:
             self._resume(saved)
@@ -65,9 +67,8 @@ class Rounds:
         """The share of the budget that is spent. A run may end before it reaches 1."""
         if "updates" in self._plan.fixed or not self._schedule:
             return self.updates / self._plan.settings.updates if self._schedule else 1.0
-        rounds = self._run.rounds[self._recipe.earlier_rounds :]
-        current = self._schedule.updates * self._loop.seconds_an_update(rounds[-1])
-        return min(0.99, (current + sum(each.work for each in rounds)) / self._recipe.budget)
+        current = self._schedule.updates * self._budget.seconds_an_update(self._run.rounds[-1])
+        return min(0.99, self._budget.spent(self._run.rounds) + current / self._recipe.budget)
 
     def advance(self, goal: float) -> None:
         """Train for a moment, at most up to update `goal`."""
@@ -186,7 +187,7 @@ class Rounds:
     def _close(self, schedule: Schedule) -> None:
         started, run, data = time.process_time(), schedule.run(), schedule.data
         *done, planned = self._run.rounds
-        training = planned.updates * self._loop.seconds_an_update(planned)
+        training = planned.updates * self._budget.seconds_an_update(planned)
         seconds = _OF_TRAINING * training + _OF_BUDGET * self._recipe.budget
         found = measured(run.model, data, seconds, self._threads)
         gain = 0.0
@@ -198,7 +199,7 @@ class Rounds:
             overfit=self._gain(found, data) - self._gain(found, self._judges),
             corrected=gain,
         )
-        training = planned.updates * self._loop.seconds_an_update(result)
+        training = planned.updates * self._budget.seconds_an_update(result)
         kept = planned.move == "init" or beats(result, done[last_kept(done)], self._loop.judges)
         rounds = (*done, replace(result, work=training + found.work, kept=kept))
         run = replace(run, seconds=run.seconds + time.process_time() - started)
@@ -295,7 +296,7 @@ class Rounds:
             seed=self._seed(is_last),  # siblings share their draws, and so differ by less noise
             snapshots=tuple(at for at in due if at <= planned.updates),
         )
-        return Schedule(data, self._loop.sampler(planned), settings, self._threads, saved, model)
+        return Schedule(data, self._budget.sampler(planned), settings, self._threads, saved, model)
 
     def _seed(self, number: int) -> int:
         return (int(stream_key(self._plan.settings.seed, Stream.ROUNDS)) + number) % 2**64

@@ -29,7 +29,7 @@ def energy(path: Any, network: Network, chains: Chains, row: int) -> float:
 def swap_chance(
     path: Any, betas: tuple[float, float], rows: tuple[int, int], energy_gap: float
 ) -> float:
-    """The chance of accepting a swap. Pairs and the gap are colder chain first."""
+    """The chance of accepting a swap. Pairs and the difference in energy are colder chain first."""
     raise NotImplementedError
 
 
