@@ -127,7 +127,7 @@ def test_the_measurements_agree_with_the_evaluation(folder, runs):
 
     rows = measured("recovery", ais_steps=50, sampled=["untrained"])
     best = clusters.generate({"seed": SEED})[1]
-    assert list(rows["gap"]) == pytest.approx(list(best - runs["log_likelihood"]), abs=1e-3)
+    assert list(rows["shortfall"]) == pytest.approx(list(best - runs["log_likelihood"]), abs=1e-3)
     assert rows["ais_error"].abs().max() < 0.3
     assert rows["sample_error"].notna().tolist() == [False, False, False, True]
     rows = measured("populations", clusters=2)

@@ -12,31 +12,37 @@ from workflow.studies.clusters import recovery
 from workflow.studies.clusters.figures import clusters_shares
 from workflow.studies.clusters.tables import clusters_coverage, clusters_many
 
-SOUND = {"gap": 0.2, "test_gap": 0.5, "gain": 9.0, "share_error": 0.01, "check": "passed"}
+SOUND = {
+    "shortfall": 0.2,
+    "test_shortfall": 0.5,
+    "gain": 9.0,
+    "share_error": 0.01,
+    "check": "passed",
+}
 SOUND |= {"generator_shares": "0.1 0.9", "model_shares": "0.11 0.89", "ais_steps": 2000}
 SOUND |= {"ais_error": 0.0, "ais_low_error": -0.1, "ais_high_error": 0.1, "ais_warnings": 0}
 SOUND |= {"samples": 3000, "sample_error": 0.01, "sample_warnings": 0}
 SOUND |= {"clusters": 2, "generator_test_log_likelihood": -1.0}
-LOST = {"gap": 30.0, "gain": -1.0, "share_error": 0.9, "model_shares": "1 0"}
+LOST = {"shortfall": 30.0, "gain": -1.0, "share_error": 0.9, "model_shares": "1 0"}
 MISSED = {"ais_error": -0.7, "ais_low_error": -0.8, "ais_high_error": -0.6}
 
 
 def invented(load, shift=0.0):
-    """Four sets. Equi-energy moves add `shift` to the gap, and ±0.01."""
+    """Four sets. Equi-energy moves add `shift` to the shortfall, and ±0.01."""
     changes = {
         "PT": [
             LOST | {"check": "Lost."},
             LOST | MISSED,
             {"check": "Lost.", "model_shares": "0.01 0.99"},
-            MISSED | {"ais_error": -5.0, "ais_warnings": 1, "gap": 1.5},
+            MISSED | {"ais_error": -5.0, "ais_warnings": 1, "shortfall": 1.5},
         ],
         recovery.AUTO: [
             {},
-            {"test_gap": 1.1},
+            {"test_shortfall": 1.1},
             {"sample_error": 0.2},
             {"sample_error": 0.4, "sample_warnings": 1},
         ],
-        recovery.EQUI_ENERGY: [{"gap": 0.2 + shift + wobble} for wobble in (0.01, -0.01) * 2],
+        recovery.EQUI_ENERGY: [{"shortfall": 0.2 + shift + wobble} for wobble in (0.01, -0.01) * 2],
     }
     rows = pd.DataFrame(
         make_believe.run_row("e", f"set-{at}", "pt10", 0, variant) | SOUND | change

@@ -13,9 +13,9 @@ tables:
     title: Training on clustered sets
     reads: *recovery
     caption: >-
-      The gap is the generator's log-likelihood less the model's, in nats a training row. A sound
-      model has a gap of at most 1 nat, and is within 0.1 of the generator's shares in total
-      variation.
+      The shortfall is the generator's log-likelihood less the model's, in nats a training row. A
+      sound model has a shortfall of at most 1 nat, and is within 0.1 of the generator's shares in
+      total variation.
   clusters_honesty:
     title: AIS and the check on clustered sets
     reads: *recovery

@@ -11,13 +11,13 @@ from workflow.results.summaries import Results, require
 
 AUTO, EQUI_ENERGY = "auto", "auto with equi-energy moves"
 FEW = 8  # clusters
-SOUND_GAP, SOUND_SHARES = 1.0, 0.1
+SOUND_SHORTFALL, SOUND_SHARES = 1.0, 0.1
 BAD_SHARES = 0.25  # the check should speak beyond this
 GOOD_SAMPLES = 0.05
 LOST = 0.2  # of a cluster's share
 # The name of each measure of the equi-energy moves, and the sign of a change for the better.
 MEASURES = {
-    "gap": ("Gap, nats", -1),
+    "shortfall": ("Shortfall, nats", -1),
     "share_error": ("Total variation in shares", -1),
     "round_trips": ("Round trips", 1),
 }
@@ -45,8 +45,8 @@ def models(results: Results) -> pd.DataFrame:
     weighted = rows["share_error"] <= SOUND_SHARES
     covered = (rows["ais_low_error"] <= 0) & (rows["ais_high_error"] >= 0)
     return rows.assign(
-        sound=weighted & (rows["gap"] <= SOUND_GAP),
-        sound_held_out=weighted & (rows["test_gap"] <= SOUND_GAP),
+        sound=weighted & (rows["shortfall"] <= SOUND_SHORTFALL),
+        sound_held_out=weighted & (rows["test_shortfall"] <= SOUND_SHORTFALL),
         bad=rows["share_error"] > BAD_SHARES,
         spoke=rows["check"].notna() & (rows["check"] != PASSED),
         covered=covered,
@@ -72,8 +72,8 @@ def training(rows: pd.DataFrame) -> pd.DataFrame:
             sets=("run", "size"),
             sound=("sound", "mean"),
             sound_held_out=("sound_held_out", "mean"),
-            median_gap=("gap", "median"),
-            worst_gap=("gap", "max"),
+            median_shortfall=("shortfall", "median"),
+            worst_shortfall=("shortfall", "max"),
             worse_than_independent=("worse", "sum"),
             median_round_trips=("round_trips", "median"),
             median_barrier=("barrier", "median"),
@@ -149,7 +149,7 @@ def direction(measure: str, effect: Effect) -> int:
 
 def equi_energy_verdict(effects: dict[str, Effect]) -> str:
     """By the models alone: round trips are only a means."""
-    found = {direction(measure, effects[measure]) for measure in ("gap", "share_error")} - {0}
+    found = {direction(measure, effects[measure]) for measure in ("shortfall", "share_error")} - {0}
     if len(found) == 1:
         return "help" if 1 in found else "harm"
     return "trade" if found else "no difference"

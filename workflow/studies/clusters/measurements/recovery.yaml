@@ -1,10 +1,10 @@
-# A row for each model of a clustered set, judged by enumeration. Gaps are the generator's mean
-# log-likelihood less the model's, and `gain` is over independent units on the training rows.
+# A row for each model of a clustered set, judged by enumeration. Shortfalls are the generator's
+# mean log-likelihood less the model's, and `gain` is over independent units on the training rows.
 run: text
 clusters: integer
 generator_test_log_likelihood: number
-gap: number
-test_gap: number
+shortfall: number
+test_shortfall: number
 gain: number
 # A share for each cluster, and the total variation between the two lists.
 generator_shares: text

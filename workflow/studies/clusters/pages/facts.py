@@ -32,6 +32,6 @@ def _moves(results: Results) -> dict[str, Any]:
     effects = recovery.equi_energy_effects(models)
     return {
         "verdict": recovery.equi_energy_verdict(effects),
-        "sets": effects["gap"].count,
+        "sets": effects["shortfall"].count,
         "rings": recovery.pairs(models)[1]["rings"].max(),
     }

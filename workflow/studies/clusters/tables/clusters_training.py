@@ -14,8 +14,8 @@ def tabulate(results: Results) -> Tabulation:
         "Sets": rows["sets"].map(str),
         "Sound": rows["sound"].map("{:.0%}".format),
         "Sound on held-out rows": rows["sound_held_out"].map("{:.0%}".format),
-        "Median gap": [number(gap, ".2f") for gap in rows["median_gap"]],
-        "Worst gap": [number(gap, ",.2f") for gap in rows["worst_gap"]],
+        "Median shortfall": [number(shortfall, ".2f") for shortfall in rows["median_shortfall"]],
+        "Worst shortfall": [number(shortfall, ",.2f") for shortfall in rows["worst_shortfall"]],
         "Worse than independent units": rows["worse_than_independent"].map(str),
     }
     return Tabulation(rows, [pd.DataFrame(cells)])
