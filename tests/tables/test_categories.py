@@ -224,6 +224,14 @@ def test_arff_may_have_comments_among_its_rows(read):
     assert_array_equal(found.values, [[1, 0], [0, 1], [1, 0]])
 
 
+def test_arff_may_use_both_kinds_of_quote(read):
+    top = """@relation r\n@attribute pub {'the Oak', "Sam's, too", '6" Nail'}\n@data\n"""
+    rows = ['"the Oak"', "'the Oak'", '"Sam\'s, too"', r"'Sam\'s, too'", r'"6\" Nail"']
+    found = read(top + "\n".join(rows) + "\n")
+    assert found.columns.levels == (("the Oak", "Sam's, too", '6" Nail'),)
+    assert found.values.argmax(axis=1).tolist() == [0, 0, 1, 1, 2]
+
+
 def test_an_alignment_s_first_sequence_may_have_an_unknown_letter(read):
     assert read(">a\nM?\n>b\nMK\n>c\nMR\n").gaps_by_row.tolist() == [1, 0, 0]
 

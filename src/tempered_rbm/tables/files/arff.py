@@ -22,6 +22,7 @@ _ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 _WEIGHT = re.compile(r",?[ \t]*\{\s*([-+.\deE]+)\s*\}[ \t]*(?=\r?$)", re.MULTILINE)
+_QUOTED = re.compile(r"""(?<![^\s,])(['"])((?:\\.|(?!\1)[^\\\n])*+)\1""")
 _WEIGHTS_NAME = "{weight}"
 _DECLARED: dict[str, Declared] = {"string": "text", "date": "dates"}
 
@@ -36,7 +37,7 @@ def arff_table(request: Request) -> Table:
     request.check_shape((1, len(attributes)))
     names = [re.sub(r"\\(.)", r"\1", found[1] or found[2] or found[3]) for found in attributes]
     rest = pieces(request.path, request.encoding, PIECE_LETTERS, line)
-    texts = [_COMMENT.sub("", text) if "%" in text else text for text in rest]
+    texts = [_in_single_quotes(_COMMENT.sub("", text) if "%" in text else text) for text in rest]
     if any(re.search(r"^\s*\{", text, re.MULTILINE) for text in texts):
         raise ValueError("it is sparse ARFF; convert it with Weka's SparseToNonSparse")
     dialect = _dialect(texts, len(names))
@@ -58,12 +59,21 @@ def arff_table(request: Request) -> Table:
     return table
 
 
+def _in_single_quotes(text: str) -> str:
+    """ARFF allows both kinds of quote in one file, but Arrow's parser knows one at a time."""
+
+    def requoted(found: re.Match[str]) -> str:
+        value = re.sub(r"\\.|'", lambda part: "''" if part[0][-1] == "'" else part[0], found[2])
+        return f"'{value}'"
+
+    return _QUOTED.sub(requoted, text) if '"' in text or "\\'" in text else text
+
+
 def _dialect(texts: list[str], width: int) -> Dialect:
-    """How the values are split (by commas, or else by tabs or blanks) and how they are quoted."""
-    quote = next((found[0] for text in texts if (found := re.search("['\"]", text))), "'")
-    first = re.sub(f"{quote}.*?{quote}", "", "".join(texts[:1]).strip().partition("\n")[0])
+    """How the values are split: by commas, or else by tabs or blanks."""
+    first = re.sub("'.*?'", "", "".join(texts[:1]).strip().partition("\n")[0])
     has_commas = "," in _WEIGHT.sub("", first) or width == 1
-    return Dialect("," if has_commas else " ", quote, "\\", blanks_before_quotes=True)
+    return Dialect("," if has_commas else " ", "'", "\\", blanks_before_quotes=True)
 
 
 def _with_weights(text: str, dialect: Dialect) -> str:
@@ -78,7 +88,8 @@ def _declare(table: Table, at: int, attribute: re.Match[str]) -> None:
     if attribute["levels"] is None:
         cells.declared = _DECLARED.get(attribute["type"].lower())
         return
-    listed = cells_of_line(attribute["levels"].strip(), _dialect([attribute["levels"]], 1))
+    line = _in_single_quotes(attribute["levels"].strip())
+    listed = cells_of_line(line, _dialect([line], 1))
     levels = dict.fromkeys(level.strip() for level in listed)
     undeclared = [text not in levels and text not in ("?", "") for text in cells.tally.texts]
     if any(undeclared):
