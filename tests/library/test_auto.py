@@ -215,7 +215,7 @@ def test_neither_weights_nor_copies_are_learnt_by_heart(kind):
     assert score > generator_score(fresh, 3, 0.25) - 0.5
     # The mean of 60 held-out rows has a standard error of 0.35 nats.
     assert last_judged(run.rounds).score == pytest.approx(score, abs=1.2)
-    assert len(run._data.clusters.shares) <= 30
+    assert len(Dataset(given[0], **given[1]).clusters.shares) <= 30
 
 
 def test_a_row_with_a_count_is_that_many_observations():

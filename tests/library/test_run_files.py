@@ -242,7 +242,7 @@ def test_an_unfinished_auto_of_version_3_goes_on_from_its_best_model(name, data,
     count = len(kept.rounds)
     assert finished.finished and not kept.finished
     assert finished.rounds[: count - 1] == kept.rounds[:-1]
-    start, long = finished.rounds[count : count + 2]
+    start, long, *_ = (each for each in finished.rounds[count:] if each.move != "clusters")
     assert (start.move, long.move) == ("init", "long") and long.updates > 0
     assert start.score == pytest.approx(kept.rounds[last_kept(kept.rounds)].score, abs=0.02)
     train(data, **options, path=other, stop_after=kept.updates + 5)

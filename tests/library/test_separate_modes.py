@@ -264,7 +264,7 @@ def test_the_bare_command_is_auto_and_info_shows_its_choices(command):
     assert command("train data.npy -o run.h5 --hidden 8 --effort 0.03")["digest"] == digest
     shown = command("info run.h5")
     assert (shown["preset"], shown["start"]) == ("auto", "clusters") and shown["held_out"] == 100
-    assert shown["sampler_options"]["reference"] == "mixture"
+    assert "long" in [each["move"] for each in shown["rounds"]]
     assert_allclose(shown["check"]["data_shares"], SHARES, atol=0.01)
 
 
