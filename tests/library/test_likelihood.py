@@ -145,7 +145,7 @@ def test_the_interval_covers_the_mean_of_skewed_weights(sigma, from_mixture):
 
 
 def test_ais_warns_when_few_runs_carry_the_weight():
-    with pytest.warns(UserWarning, match="independent ones"):
+    with pytest.warns(UserWarning, match="effective sample size"):
         estimate = ais(random_model(100, 100, 0.1), steps=1, **BASE_RATE)
     assert 1 <= estimate.effective_sample_size < 10
     assert estimate.high - estimate.log_z > estimate.log_z - estimate.low
