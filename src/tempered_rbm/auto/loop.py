@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..annealing.reference import SLOW, STUCK
-from ..runs.rounds import AMPLE_UPDATES, Recipe, Round, last_kept
+from ..runs.rounds import AMPLE_LADDER_UPDATES, AMPLE_UPDATES, Recipe, Round, last_kept
 from ..training.settings import Plan
 from .budget import Budget
 from .recipe import HIGHEST_RATE, rounded
 
 _FOR_A_TRIAL, _FOR_TRIALS, _FOR_THE_END = 0.05, 0.35, 0.15  # shares of the budget
 _TRIAL_UPDATES, _TELLING_UPDATES = 2500, 350  # the most, and the fewest that compare settings
-_LADDER_UPDATES = 7000  # the most of a long run with a ladder
 _FULL = 0.9  # the share of active hidden units from which the long run gets more
 _SPARE_UNITS = 8  # for groups of rows that are too small to count as clusters
 _OVERFITS = 0.1  # the training rows' lead, as a share of the gain over independent units
@@ -139,7 +138,7 @@ class Loop:
         share = (1 - self._end_share) * left
         took_ladder = lead.ladder and "sampler" not in self.plan.fixed
         if took_ladder or (lead.corrected and self._affords_a_ladder(lead)):
-            return self.budget.sized(replace(long, ladder=True), share, _LADDER_UPDATES)
+            return self.budget.sized(replace(long, ladder=True), share, AMPLE_LADDER_UPDATES)
         drifts = lead.autocorrelation > STUCK
         if lead.move != "init" and lead.active > _FULL * lead.hidden and not drifts:
             growth = 2 if self._overfits(lead) else 4

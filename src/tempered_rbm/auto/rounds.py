@@ -60,7 +60,8 @@ class Rounds:
     @property
     def note(self) -> str:
         rounds, best = self._run.rounds, self._run.rounds[last_kept(self._run.rounds)]
-        return f"round {len(rounds) - 1}, {best.hidden} hidden units, held out {best.score:.2f}"
+        rows = "held out" if self._plan.held_out else "training"
+        return f"round {len(rounds) - 1}, {best.hidden} hidden units, {rows} {best.score:.2f}"
 
     @property
     def share_done(self) -> float:

@@ -208,6 +208,6 @@ def _remedy(sampler: Tempered) -> str:
     if sampler.reference == "mixture" and sampler.adaptive and sampler.pairing == "neighbours":
         return f"Try {more}, or a lower learning rate."
     return (
-        "Try the sampler 'auto', which tempers towards the data's clusters and adapts its ladder, "
-        f"and if that is not enough, {more}."
+        "Try the sampler 'auto', which joins the model's modes by a ladder where it needs one, "
+        f"or else {more}."
     )

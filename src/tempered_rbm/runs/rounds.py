@@ -8,7 +8,8 @@ from ..samplers import Sampler
 
 # What the rounds choose, unless the caller has fixed it.
 CHOSEN = "sampler", "hidden", "updates", "learning_rate", "student", "student_scale"
-AMPLE_UPDATES = 20_000  # the long run makes no more, at an effort of 1
+# The long run makes no more at an effort of 1, without a ladder and with one.
+AMPLE_UPDATES, AMPLE_LADDER_UPDATES = 20_000, 7000
 
 # Each kind of round, by its name in a run file.
 MOVES = {

@@ -16,6 +16,7 @@ from ..tables import Columns, as_units
 from .advice import NO_GAIN_OVER_INIT, FitCheck, effort_advice, fit_advice, ladder_advice
 from .options import Settings
 from .rounds import (
+    AMPLE_LADDER_UPDATES,
     AMPLE_UPDATES,
     CHOSEN,
     Recipe,
@@ -200,7 +201,9 @@ class Run:
         is_clear = long.score - max(r.score for r in trials if r.measured) > _CLEAR_GAIN * (
             1 + gain
         )
-        has_room = long.updates < AMPLE_UPDATES and long.overfit < _OVERFITTING * gain
+        # Effort lengthens any long run, but one of ample length has little left to gain.
+        ample = AMPLE_LADDER_UPDATES if long.ladder else AMPLE_UPDATES
+        has_room = long.updates < ample and long.overfit < _OVERFITTING * gain
         return long.kept and is_clear and has_room
 
     @property
