@@ -103,7 +103,7 @@ def annealing() -> Iterator[Row]:
         return elapsed(lambda: ais(model, data, AIS_RUNS, steps, reference="base_rate")) / steps
 
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*independent ones")  # few steps time it as well
+        warnings.filterwarnings("ignore", ".*effective sample size")  # few steps time it as well
         # Whole calls, long enough that a call's set-up weighs little, as it does in real use.
         ours, oracle = interleave(timer, peers.oracle_ais(model, data, AIS_RUNS), seconds=3)
     yield faster(f"AIS, 784 × 500, {AIS_RUNS} runs, a step", ours, "NumPy oracle", oracle)
