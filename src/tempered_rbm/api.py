@@ -65,7 +65,7 @@ def train(
     """Train an RBM. The same arguments give the same bits on every machine.
 
     An argument that is None is left open. It comes from the run that is already at `path`, or else
-    from the run `init`, the preset or the default.
+    from the run given as `init`, the preset or the default.
 
     Parameters
     ----------
@@ -83,8 +83,8 @@ def train(
         observations.
     sampler : the source of negative samples. Each row of a batch has its own chain or ladder.
         "auto", the default, trains in rounds, and chooses what you leave open by held-out rows.
-    sampler_options : options to lay over that sampler, such as {"chains": 4}.
-    hidden, updates, batch_size : the numbers of hidden units, gradient steps and rows a step.
+    sampler_options : options that override those of that sampler, such as {"chains": 4}.
+    hidden, updates, batch_size : the numbers of hidden units, gradient steps and rows per step.
         Without "auto" they default to 100, 10,000 and 10.
     learning_rate, final_learning_rate : the rate moves from the one, by default 0.01, to the other,
         by default 0.
@@ -98,15 +98,15 @@ def train(
     snapshots : the updates at which to record the model and the chains' energies, or how many
         evenly spaced ones to record beside update 0. The default is 10. Where "auto" chooses the
         number of updates, a count gives one after each round.
-    threads : at most so many are used, as far as they pay. They never change the result.
+    threads : the most to use; fewer are used if that is faster. They never change the result.
     checkpoint_seconds : the time between checkpoints.
     stop_after : stop at this update of the full schedule, to be resumed later.
     progress : show a bar with the time left.
     metadata : notes of your own, kept with the run as JSON. A resumed run keeps its first ones.
     start : "random" weights and biases of 0, or "clusters", a mode for each cluster.
-    settling : the last share of the updates, by default none, before which the rate has already
-        fallen to a fiftieth. The run ends on the mean of that stretch's models, which weighs
-        separate modes right.
+    settling : the share of the updates, by default 0, that ends the run at a fiftieth of the rate
+        or less. The result is the average of that stretch's models, which gives separate modes
+        their right probabilities.
     preset : "auto" takes that preset's settings for a sampler of your choice.
     effort : multiplies the work that "auto" may spend, which is at most about two minutes.
     one_hot : False keeps "auto" from taking adjacent bits, of which exactly one is on in every row,
@@ -116,12 +116,12 @@ def train(
         the check anyway where it may have to correct the shares of the data's clusters.
     validation : held-out rows. They are scored after each tenth of the updates, and the run's
         `model` is the one that scored best. Settling starts from the best so far. Without them,
-        "auto" holds out some of `data`; with False its last round takes those in too.
+        "auto" holds out some of `data`; with False its last round trains on those too.
     init : a model to start from, or a run. With that run's sampler, its chains carry on, and so do
-        the settings that you leave open, but for the number of updates.
+        the settings that you leave open, except the number of updates.
     optimizer : "sgd" (the default), "momentum" or "adam", whose rate defaults to 0.003.
-    weight_decay, l1 : take weight_decay ΣW²/2 + l1 Σ|W| from the mean log-likelihood.
-    student, student_scale : take student Σ log(student_scale² + W²) / 2 from it too. This
+    weight_decay, l1 : subtract weight_decay ΣW²/2 + l1 Σ|W| from the mean log-likelihood.
+    student, student_scale : subtract student Σ log(student_scale² + W²) / 2 from it too. This
         heavy-tailed penalty shrinks small weights and spares large ones. "auto" chooses both.
     rounded : let the chains and the gradient use numbers rounded to 16 bits, which about halves a
         large update's time. The model keeps its floats. It applies to SGD with CD, PCD, PT or PTEE,
@@ -174,9 +174,10 @@ def train(
 def _rows(
     data: Any, name: str, columns: Columns | None, said: dict[str, Any], **factors: Any
 ) -> tuple[Dataset, Columns | None]:
-    """A table is coded as the `columns` say, if there are any yet. An array holds units.
+    """Return the data as visible units. A table is coded by `columns`, if those are known.
 
-    Each of the `factors`, which are the weights and the counts, names a column or has numbers.
+    `said` has the caller's arguments about columns. Each of the `factors`, which are the weights
+    and the counts, names a column or has numbers.
     """
     if isinstance(data, TableRows):
         return data, data.coding

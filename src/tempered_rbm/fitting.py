@@ -41,7 +41,7 @@ def carry_out(data: Dataset, request: Request, conduct: Conduct) -> Run:
             run = driven(work, plan, request, saved, conduct, data.widths)
         if run.finished and not run._check and (conduct.check or run.rounds):
             run = _closed(run, data, plan, conduct)
-    # The command line has this in its report, and a first model's groups are no news.
+    # The command line reports the groups itself, and those of `init` are already known.
     if run.grouped and not (request.from_flags or request.init):
         warnings.warn(grouping_note(run.grouped), stacklevel=3)
     if conduct.check and (advice := run._fit_advice):
@@ -86,7 +86,7 @@ def _work(plan: Plan, request: Request, saved: Run | None, threads: int) -> Work
 
 
 def _closed(run: Run, data: Dataset, plan: Plan, conduct: Conduct) -> Run:
-    """Return the run with its closing check, and save that with it."""
+    """Return the run with its final check against the data, and save both."""
     from .auto.closing import closed, may_be_corrected
 
     if not (conduct.check or may_be_corrected(run)):

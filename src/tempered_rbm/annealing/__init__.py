@@ -18,10 +18,10 @@ from .reference import anneal_forwards, base_rates, fit_reference, schedule_for,
 
 MAX_STEPS = 10**8
 REFERENCES = "mixture", "base_rate"
-_TRUSTED_SHARE = 0.1  # of the runs, as effective samples
-_TRUSTED_DISTANCE = 1.0  # nats between the two directions
+_TRUSTED_SHARE = 0.1  # the least effective sample size, as a share of the runs
+_TRUSTED_DISTANCE = 1.0  # nats between the estimates of AIS and reverse AIS
 _SLIGHT_DISTANCE = 0.1  # nats: no cause for a warning, even if it is significant
-_PROVEN_MISS = 1.0  # nats below a lower bound
+_PROVEN_MISS = 1.0  # nats; an estimate this far below the mean-field bound has missed a mode
 
 
 def ais(
@@ -39,18 +39,19 @@ def ais(
     """Estimate log Z by annealing from a simple distribution to the model.
 
     The runs' mean weight estimates Z without bias, so its log tends to be too low and likelihoods
-    too high. The result is that log, raised to a bound that mean field proves if it lies below. It
-    warns when a few runs carry nearly all the weight, or when it may have missed some modes.
+    too high. The result is that log, or the mean-field lower bound if that is higher. It warns when
+    a few runs carry nearly all the weight, or when it may have missed some modes.
 
     Parameters
     ----------
     model : an RBM, or a run, which brings the modes that its training data led to.
     base : rows like the training data, from which the search for modes starts too.
     runs : the number of independent annealing runs.
-    steps : of each run. They shorten towards β = 1.
-    reference : the start. "mixture" is the model's own modes; where those describe it
-        poorly, they only check an estimate from the data's clusters or base rates. "base_rate" is
-        independent units with the data's means alone, which can miss separate modes without a sign.
+    steps : the number of temperatures in each run. They lie closer together towards β = 1.
+    reference : the distribution to start from. "mixture" has a component for each of the model's
+        modes. If it fits the model poorly, the runs start from the data's clusters or base rates,
+        and the mixture only checks their estimate. "base_rate" is independent units with the data's
+        means, which can miss separate modes without a sign.
     schedule : the inverse temperatures, rising from 0 to 1, in place of `steps`.
 
     Examples
@@ -67,7 +68,7 @@ def ais(
         estimate = mean_weight(annealed.log_zs, False)
         bound = float(surveyed(model, summary).modes.log_masses[0])
         if bound < estimate.log_z + _PROVEN_MISS:
-            return _judged(estimate, bound)
+            return _checked_estimate(estimate, bound)
         warnings.warn(
             f"AIS from base rates is not to be trusted here: it gave log Z = {estimate.log_z:.1f}, "
             f"but one mode of the model alone has {bound:.1f}. It ran again from the model's modes",
@@ -76,10 +77,10 @@ def ais(
     fitted = fit_reference(model, summary, threads=threads)
     if fitted.doubt:
         warnings.warn(f"log Z may be too low: {fitted.doubt}", stacklevel=2)
-    return _judged(anneal_forwards(model, fitted, path, **how)[0], fitted.bound)
+    return _checked_estimate(anneal_forwards(model, fitted, path, **how)[0], fitted.bound)
 
 
-def _judged(estimate: Estimate, bound: float) -> Estimate:
+def _checked_estimate(estimate: Estimate, bound: float) -> Estimate:
     runs = len(estimate.log_weights)
     if estimate.effective_sample_size < _TRUSTED_SHARE * runs:
         warnings.warn(
@@ -106,7 +107,7 @@ def reverse_ais(
 ) -> Estimate:
     """A conservative log Z, by annealing back from `data` (Burda, Grosse & Salakhutdinov 2015).
 
-    Each run starts at a random row, best a held-out one, and gives a stochastic lower bound on its
+    Each run starts at a random row, ideally held out, and gives a stochastic lower bound on its
     log-probability under the annealing process. Their mean is returned as the log Z that it
     implies, so `log_likelihood` with it is the paper's estimate with the free energy as control
     variate. Without a run, `base` defaults to `data`. The other parameters are those of `ais`.

@@ -33,11 +33,11 @@ class Annealed(NamedTuple):
     log_zs: Doubles  # each run's own estimate, and so its log weight
     rows: NDArray[np.uint8]  # where the runs ended
     origins: NDArray[np.int64]  # the component that each came from
-    ends: NDArray[np.int64]  # and that it ended nearest to
+    ends: NDArray[np.int64]  # the component that each ended nearest to
 
 
-def seconds_a_step(visible: int, hidden: int, components: int = 0) -> float:
-    """Of one chain on a typical core. It is counted, so it sizes work alike on every machine."""
+def seconds_per_step(visible: int, hidden: int, components: int = 0) -> float:
+    """Estimate one chain's Gibbs step on a typical core. It is not timed, so machines agree."""
     units = visible + hidden
     return 1e-9 * (130 + 0.8 * units + 0.02 * visible * hidden + (3 + 0.01 * units) * components)
 
@@ -63,9 +63,9 @@ def anneal(
     progress: bool = False,
     rounded: bool = True,
 ) -> Annealed:
-    """Along rising `betas`, from the reference to the model; or back, from rows of `starts`.
+    """Run AIS along `betas` from the reference to the model, or in reverse from rows of `starts`.
 
-    If the weights can be `rounded`, one more importance weight leads from that model to this one.
+    With `rounded`, the runs use rounded weights, and a last importance weight corrects for that.
     """
     checks.fits_in_memory("the runs", runs * (model.visible + model.hidden))
     betas = betas[::-1].copy() if starts else betas
@@ -80,7 +80,7 @@ def anneal(
         offset = log_normalisers(of_visible, model.widths).sum() + softplus(of_hidden).sum()
         origins, turns = np.zeros(runs, np.int64), 1
     else:
-        offset = -portable.log(np.array([len(reference.shares)]))[0]  # each counts Z once at β = 1
+        offset = -portable.log(np.array([len(reference.shares)]))[0]  # each has mass Z at β = 1
         origins, turns = evenly_drawn(reference.shares, runs, key), -(-runs // _RUNS_AT_ONCE)
 
     size, steps = -(-runs // turns), len(betas) - 1
@@ -90,7 +90,7 @@ def anneal(
         path = new_path(network, size, len(reference.shares))
         set_components(path, reference, chains, bool(step))
         move = partial(team.run, anneal_from_mixture, path)
-    stretch = max(1, int(_SECONDS_AT_ONCE / size / seconds_a_step(*model.weights.shape)))
+    stretch = max(1, int(_SECONDS_AT_ONCE / size / seconds_per_step(*model.weights.shape)))
     log_ratios, ends = np.zeros(runs), origins.copy()
     rows = np.empty((runs, model.visible), np.uint8)
     with progress_bar(progress, "reverse AIS" if starts else "AIS", turns * steps) as report:
@@ -127,7 +127,7 @@ def _round(network: layout.Network, model: RBM) -> float:
 
 
 def _lost_by_rounding(model: RBM, step: float, rows: NDArray[np.uint8]) -> Doubles:
-    """log p*(v) less that of the rounded model."""
+    """The unnormalised log p(v) of the model, minus that of the rounded model."""
     exact, rough = (
         portable.softplus(portable.matmul(rows, weights) + model.hidden_bias)
         for weights in (model.weights, rounding.rounded(model.weights, step))

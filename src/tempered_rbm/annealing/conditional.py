@@ -29,7 +29,7 @@ def with_gaps(name: str, data: Any, model: RBM) -> Doubles:
         row, column = wrong[0]
         raise ValueError(f"{name}[{row}, {column}] is {rows[row, column]}; it must be 0, 1 or NaN")
     rows = with_implied(rows, model.widths)
-    # What is left of a partial gap is a choice among fewer levels.
+    # A categorical column with only some units missing is a choice among those levels.
     is_open = np.logical_or.reduceat(np.isnan(rows), firsts(model.widths), axis=1)
     is_open &= np.add.reduceat(rows == 1, firsts(model.widths), axis=1, dtype=int) == 0
     checks.whole_groups(name, np.where(is_open.repeat(model.widths, 1), np.nan, rows), model.widths)
@@ -45,9 +45,9 @@ def conditional(model: RBM, summary: Summary | None, row: Doubles) -> Part:
 
 
 def independent_parts(model: RBM, summary: Summary | None) -> list[Part]:
-    """The groups of units that no weight joins. Their modes multiply, so each is best taken alone.
+    """Split the model into parts that no weight joins, since their numbers of modes multiply.
 
-    Columns with no weight at all go with the first.
+    Columns with no weight at all go with the first part.
     """
     joined = np.maximum.reduceat(np.abs(model.weights), firsts(model.widths)) > 0  # by column
     left, groups = joined.any(axis=0), []
@@ -68,7 +68,7 @@ def _part(model: RBM, summary: Summary | None, columns: Mask, hidden: Mask) -> P
     widths = among(model.widths, columns)
     if summary:
         clusters, modes = summary.clusters, summary.modes
-        if modes is None and summary.shows_modes:  # the rows do not go along, but their leads do
+        if modes is None and summary.shows_modes:  # a part has no rows, so keep their hidden means
             modes = model.hidden_probabilities(summary.spread_rows).astype(np.float32)
         summary = Summary(
             summary.rows,

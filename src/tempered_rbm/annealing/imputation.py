@@ -16,16 +16,17 @@ from .annealer import anneal, slowing_schedule
 from .conditional import Part, conditional, independent_parts, with_gaps
 from .reference import Reference, fit_reference
 
-_EXACT_TERMS, _FEW_ROWS = 2**27, 1000  # up to which a row is summed exactly, if the rows are few
-_FEW_BITS = 40  # that are missing in a row whose annealing starts from mean field
+_EXACT_TERMS, _FEW_ROWS = 2**27, 1000  # the longest exact sum for a row, if rows are few
+_FEW_BITS = 40  # a row that lacks no more bits is annealed from mean field first
 _FROM_MEAN_FIELD = (64, 20), (256, 30), (512, 100)  # runs and steps, until a row is precise
 _RUNS, _STEPS, _ROUNDS = 64, 200, 16  # a row takes rounds of runs until it is precise
 _PRECISE, _DOUBTFUL = 0.025, 0.06  # standard errors of a row's least certain cell
-# The starts of a row's search: if modes mix, if they are separate, and if some may be unknown.
+# Starting points of the search for a row's modes: if chains mix among the model's modes, if those
+# are separate, and if some may be unknown.
 _FEW_STARTS, _STARTS, _MANY_STARTS = 16, 96, 768
 _NEGLIGIBLE = 12.0  # nats below a row's heaviest mode
-_LEFT_OUT = 0.05  # of the mass of a row's modes
-_EVEN = 0.2  # of a row's runs start from any component, in case the mixture misjudges it
+_LEFT_OUT = 0.05  # a row is in doubt if its mixture may lack a larger share of the mass
+_EVEN = 0.2  # the share of runs spread evenly over the components, whose masses are rough
 _MOST_NAMED = 20  # rows, in a warning
 
 
@@ -49,7 +50,7 @@ def imputed(
 
 
 def doubt_about(doubtful: list[int], rows: int, first: int) -> str:
-    """Names the rows, counted from `first`."""
+    """Return a warning that lists the doubtful rows, numbered from `first`."""
     named = ", ".join(str(row + first) for row in doubtful[:_MOST_NAMED])
     more = f" and {len(doubtful) - _MOST_NAMED:,} more" * (len(doubtful) > _MOST_NAMED)
     return (

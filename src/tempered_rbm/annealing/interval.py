@@ -7,8 +7,8 @@ import numpy as np
 
 from ..model import Doubles, log_sum_exp
 
-_WELL_SPREAD = 0.5  # the share of effective runs from which the weights' variance can be believed
-_IDLE = 4.0  # nats below the mean weight
+_WELL_SPREAD = 0.5  # effective sample size per run, above which the weights' variance is reliable
+_CLIP_BELOW = 4.0  # nats below log Z, where log weights are clipped for their variance
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Estimate:
     log_weights: Doubles = field(repr=False, compare=False)  # each run's own estimate of log Z
 
     def at_least(self, bound: float) -> "Estimate":
-        """With nothing below what is proven. The interval keeps its room above the estimate."""
+        """Return the estimate raised to a lower bound. The upper limit rises by as much."""
         rise = max(0.0, bound - self.log_z)
         low = max(self.low, bound)
         return replace(self, log_z=self.log_z + rise, low=low, high=self.high + rise)
@@ -43,12 +43,12 @@ def mean_weight(log_weights: Doubles, from_mixture: bool) -> Estimate:
     skewness = float(np.mean((weights - weights.mean()) ** 3) / weights.std() ** 3) if error else 0
     above = (t + max(skewness, 0) * (2 * t**2 + 1) / (6 * math.sqrt(runs))) * error
     if effective < _WELL_SPREAD * runs:
-        # Runs from a mixture's idle components weigh nothing, and say nothing of the heavy tail.
-        floor = log_z - _IDLE if from_mixture else -np.inf
+        # Runs from components with no mass have tiny weights, which say nothing of the upper tail.
+        floor = log_z - _CLIP_BELOW if from_mixture else -np.inf
         variance = float(np.maximum(log_weights, floor).var(ddof=1))
         log_error = (variance + math.log(-math.expm1(-variance) / runs)) / 2
         above = max(above, t * float(np.logaddexp(0, log_error)))
-    # A close mixture's weights hardly vary, but for those of modes too light for any run to visit.
+    # From a good mixture the weights hardly vary, so allow for modes too rare for any run to visit.
     unseen = 1 / runs if from_mixture else 0.0
     return Estimate(
         log_z, log_z - t * error - unseen, log_z + above + unseen, error, effective, log_weights
@@ -65,7 +65,7 @@ def student_975(degrees: int) -> float:
 
 
 def mean_log_weight(log_zs: Doubles) -> Estimate:
-    """For reverse runs, each of which bounds its own row."""
+    """The mean of the logs, for reverse runs: each bounds the log-probability of its own row."""
     runs = len(log_zs)
     log_z, error = float(log_zs.mean()), float(log_zs.std(ddof=1) / math.sqrt(runs))
     margin = student_975(runs - 1) * error

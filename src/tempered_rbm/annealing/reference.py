@@ -1,4 +1,4 @@
-"""What a finished model is annealed and sampled from: its modes, weighed by short annealings."""
+"""The reference for AIS and tempering: a mixture of the model's modes, weighted by pilot runs."""
 
 from dataclasses import replace
 from functools import partial
@@ -23,36 +23,44 @@ from ..modes import (
     mixture_of_clusters,
     survey,
 )
-from .annealer import Annealed, Units, anneal, base_rate_schedule, seconds_a_step, slowing_schedule
+from .annealer import (
+    Annealed,
+    Units,
+    anneal,
+    base_rate_schedule,
+    seconds_per_step,
+    slowing_schedule,
+)
 from .interval import Estimate, mean_weight
 
 PILOT_STEPS = 200
-# The autocorrelations of Gibbs chains from which they weigh modes badly, and hardly leave them.
+# Autocorrelations of Gibbs chains. Above SLOW they visit modes in the wrong proportions, and above
+# STUCK they hardly leave a mode.
 SLOW, STUCK = 0.15, 0.6
 _FEW_STARTS = 192
-_PILOTS, _PILOTS_A_MODE = 256, 3  # runs of a short annealing, at least
-_EVEN = 0.15  # of the mixture's weight, whatever the pilot runs found
-_CLOSE = 0.3  # the share of effective runs from which a mixture describes its model
-_PROBES, _PROBE_STEPS = 48, 300
-_SEPARATE = 0.35  # of their start, which the probes remember at their end
-_TRACE = 0.6  # deviations of the distances; chance gives 1 / √_PROBES
-_CLEARLY = 1.5  # nats; longer annealing gains more from base rates than from clusters
-_LEFT_OUT = 0.05  # of the modes' mass
-_FEW_MODES = 16  # that a search from random states can be trusted to find
-_MIXING_MODES = 128  # are enough where Gibbs steps move among them
+_PILOTS, _PILOTS_PER_MODE = 256, 3  # the fewest pilot runs, in all and for each mode
+_EVEN = 0.15  # the share of the mixture's weight that is spread evenly over its components
+_CLOSE = 0.3  # effective sample size per run, above which the mixture fits the model well
+_PROBES, _PROBE_STEPS = 48, 300  # the chains, and their steps, that measure mixing
+_SEPARATE = 0.35  # the autocorrelation above which the modes count as separate
+_TRACE = 0.6  # chains mix if `_mixing`'s second result is lower; chance gives 1 / √_PROBES
+_CLUSTERS_MARGIN = 1.5  # nats to beat base rates by, since those gain more from longer runs
+_LEFT_OUT = 0.05  # the share of the modes' mass that the mixture may lack
+_FEW_MODES = 16  # a search from random states can be trusted to find so many
+_MIXING_MODES = 128  # the most modes that are kept if Gibbs chains mix among them
 
 
 class Reference(NamedTuple):
     modes: Modes
     mixture: Components
     pilots: Annealed  # weighted samples, among which every mode has runs of its own
-    trial: Estimate  # of log Z, from the weighed mixture
+    trial: Estimate  # of log Z, by short runs from the mixture, to see how well it fits
     autocorrelation: float  # of Gibbs chains that start in the modes, from 0 to 1
-    mixes: bool  # whether they keep no clear trace of it, which noisy columns would hide there
+    mixes: bool  # whether they forget their start, by a test that noisy columns do not fool
     crowded: bool  # whether there are more separate modes than the mixture holds
-    blind: bool  # whether it has many, and no rows showed the search where they lie
-    broad: Units | Components  # the start for a model that its modes describe poorly
-    work: float  # that all this took, in seconds of a typical core
+    blind: bool  # whether there are many separate modes, and no data to start the search from
+    broad: Units | Components  # base rates or the data's clusters, for when the mixture fits poorly
+    work: float  # the cost of fitting this, in seconds of a typical core
 
     @property
     def separate(self) -> bool:
@@ -61,7 +69,7 @@ class Reference(NamedTuple):
 
     @property
     def bound(self) -> float:
-        """Mean field proves that log Z is no lower."""
+        """The mean-field lower bound on log Z."""
         return float(self.modes.log_masses[0])
 
     @property
@@ -81,7 +89,7 @@ class Reference(NamedTuple):
 
     @property
     def close(self) -> bool:
-        """If not, the model's mass is spread too widely for the mixture to describe it."""
+        """Whether the mixture fits the model well enough to start AIS from."""
         runs = len(self.trial.log_weights)
         return self.trial.effective_sample_size > _CLOSE * runs and not self.crowded
 
@@ -93,7 +101,7 @@ def fit_reference(
     threads: int = 1,
     brief: bool = False,
 ) -> Reference:
-    """Find the modes, weigh them by a short annealing, and try the result by another.
+    """Find the modes, estimate their masses by pilot runs of AIS, and test the mixture by more.
 
     A `brief` search stops early unless Gibbs chains are stuck in the first modes that it finds.
     """
@@ -112,11 +120,11 @@ def fit_reference(
     if mixes:
         modes = modes.only(slice(_MIXING_MODES))
     betas, count = slowing_schedule(min(steps, enough_steps(model))), len(modes.means)
-    pilot, runs = partial(anneal, model, threads=threads), max(_PILOTS, _PILOTS_A_MODE * count)
+    pilot, runs = partial(anneal, model, threads=threads), max(_PILOTS, _PILOTS_PER_MODE * count)
     pilots = pilot(mixture_of(modes, modes.log_masses, 1), betas, runs, seed=2)
     masses = np.bincount(pilots.origins, portable.softmax(pilots.log_zs), count)
     mixture = mixture_of(modes, portable.log(masses), _EVEN)
-    a_step = partial(seconds_a_step, model.visible, model.hidden)
+    a_step = partial(seconds_per_step, model.visible, model.hidden)
     reference = Reference(
         modes=modes,
         mixture=mixture,
@@ -134,7 +142,7 @@ def fit_reference(
         return reference
     both = base_rates(model, summary), mixture_of_clusters(new_network(model), summary.clusters)
     return reference._replace(
-        broad=both[_tighter_by(model, both, pilots.rows, threads) > _CLEARLY],
+        broad=both[_tighter_by(model, both, pilots.rows, threads) > _CLUSTERS_MARGIN],
         work=reference.work + 2 * _PROBES * _PROBE_STEPS * a_step(),
     )
 
@@ -180,7 +188,7 @@ def base_rates(model: RBM, summary: Summary | None) -> Units:
 
 
 def enough_steps(model: RBM) -> int:
-    """For a rough estimate from a close mixture; more would only slow a tiny model's check."""
+    """The steps for a rough log Z from a good mixture; more would only slow a tiny model down."""
     return 10 + 2 * (model.visible + model.hidden)
 
 

@@ -22,9 +22,9 @@ from .conditional import conditional, independent_parts, with_gaps
 from .reference import Reference, fit_reference
 
 LADDERS = 100
-_FEWEST_TRIPS = 2  # a ladder, for it to have forgotten its start
-_MOST_STUCK = 0.15
-_POOR_FIT = 0.15  # the share of effective runs, in an annealing from the mixture
+_FEWEST_TRIPS = 2  # round trips per ladder, for it to have forgotten its start
+_MOST_STUCK = 0.15  # the share of ladders that may stay in their first mode
+_POOR_FIT = 0.15  # effective sample size per AIS run, below which the mixture fits poorly
 _GIBBS_BURN_IN = 300  # the Gibbs steps in which modes that are not separate forget their start
 
 
@@ -38,7 +38,7 @@ class Mixing(NamedTuple):
     stuck: float  # the share of ladders that ended in the mode they began in, beyond chance
     crowded: bool  # the model has more separate modes than the reference holds
     doubt: str  # why the reference may lack a part of the model, if it may
-    unaided: bool  # Gibbs steps alone have had time to mix it, so it needs no round trips
+    unaided: bool  # Gibbs steps alone mix within the burn-in, so no round trips are needed
 
     @property
     def mixed(self) -> bool:
@@ -81,7 +81,7 @@ def drawn_given(
     n: int,
     draw: Callable[[RBM, Summary | None], NDArray[np.uint8]],
 ) -> NDArray[np.uint8]:
-    """n rows of units. `draw` gives as many from the model of those that are not `given`."""
+    """Return n rows with the `given` cells. `draw` samples the rest from the conditional RBM."""
     if given is None:
         return draw(model, summary)
     row = with_gaps("given", given, model)
@@ -108,14 +108,14 @@ def sample_from_modes(
     reference = fit_reference(model, summary, threads=threads)
     parts = independent_parts(model, summary) if reference.separate else []
     if len(parts) < 2:
-        rows, mixing = _with_doubt(model, reference, n, seed, burn_in, thin, chains, threads)
+        rows, mixing = _checked_draws(model, reference, n, seed, burn_in, thin, chains, threads)
     else:
         rows, mixings = np.empty((n, model.visible), np.uint8), []
         for number, (columns, part, known) in enumerate(parts):
             reference = fit_reference(part, known, threads=threads)
             own_seed = (int(stream_key(seed, Stream.SAMPLE)) + number) % 2**64
             how = n, own_seed, burn_in, thin, chains, threads
-            rows[:, columns], mixing = _with_doubt(part, reference, *how)
+            rows[:, columns], mixing = _checked_draws(part, reference, *how)
             mixings.append(mixing)
         mixing = min(mixings, key=lambda each: (each.mixed, each.round_trips))
     if not mixing.mixed:
@@ -128,7 +128,7 @@ def sample_from_modes(
     return rows, mixing
 
 
-def _with_doubt(model: RBM, reference: Reference, *how: Any) -> tuple[NDArray[np.uint8], Mixing]:
+def _checked_draws(model: RBM, reference: Reference, *how: Any) -> tuple[NDArray[np.uint8], Mixing]:
     """Ladders can mix well among the mixture's modes, and hardly reach what lies outside them."""
     rows, mixing = tempered(model, reference, *how)
     trial = reference.trial
@@ -151,8 +151,8 @@ def tempered(
     """Rows from each of the ladders in turn, and how well those mixed."""
     chains = chains or min(max(6, math.isqrt(model.hidden)), 20)
     sampler = PT(chains, reference="mixture", adaptive=True)
-    # The modes of a model whose mass is spread widely would flood the ladders with their own few
-    # states, for thousands of sweeps. Unless they are separate, it is better off without them.
+    # A mixture that fits poorly would fill the ladders with its few states for thousands of sweeps.
+    # So it is then used only if the modes are separate.
     hottest = reference.mixture if reference.close or reference.separate else reference.broad
     if isinstance(hottest, Units):
         odds = (each[None].astype(np.float32) for each in hottest)

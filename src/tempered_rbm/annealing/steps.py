@@ -53,7 +53,7 @@ def anneal_from_mixture(
     key: Key,
     log_weights: Doubles,
 ) -> None:
-    """The same on the mixture's path, where the weights sum out the component and not h.
+    """Like `anneal_from_units`, but the importance weights sum out the component and not h.
 
     A forward run starts from the component that `path.chosen` names.
     """

@@ -10,15 +10,15 @@ from ..data.gaps import QUICK, free_energies
 from ..data.summary import Summary
 from ..exact import exact_log_z, is_enumerable
 from ..model import RBM, Doubles
-from .annealer import Annealed, seconds_a_step
+from .annealer import Annealed, seconds_per_step
 from .interval import Estimate
 from .reference import PILOT_STEPS, STUCK, Reference, anneal_forwards, enough_steps, fit_reference
 
-RUNS = 64  # of an annealing from the broad start
-_MORE_IF_CLOSE = 4  # times as many runs from a close mixture, which need fewer steps
-_FEWEST_PILOT_STEPS, _PILOT_STEPS_A_STEP = 40, 1 / 16_000
+RUNS = 64  # of AIS from base rates or the data's clusters
+_MORE_IF_CLOSE = 4  # times as many runs from a mixture that fits well, as they need fewer steps
+_FEWEST_PILOT_STEPS, _PILOT_STEP_SHARE = 40, 1 / 16_000
 _FEWEST_STEPS, _MOST_STEPS = 200, 4000
-_MOST_OF_Z = 1.5  # nats
+_MOST_OF_Z = 1.5  # nats; an estimate this near to log Z counts as having found most of Z
 _EXACT_TERMS = 2**27
 
 
@@ -48,11 +48,11 @@ def measured(
 
     log Z is exact if that is cheap, and otherwise found as `ais` finds it.
     """
-    steps = seconds / seconds_a_step(*model.weights.shape)
-    pilot_steps = int(np.clip(steps * _PILOT_STEPS_A_STEP, _FEWEST_PILOT_STEPS, PILOT_STEPS))
+    steps = seconds / seconds_per_step(*model.weights.shape)
+    pilot_steps = int(np.clip(steps * _PILOT_STEP_SHARE, _FEWEST_PILOT_STEPS, PILOT_STEPS))
     reference = fit_reference(model, data, pilot_steps, threads, brief=runs <= RUNS)
     start = reference.mixture if reference.close else reference.broad
-    a_step = seconds_a_step(model.visible, model.hidden, len(getattr(start, "shares", ())))
+    a_step = seconds_per_step(model.visible, model.hidden, len(getattr(start, "shares", ())))
     runs *= _MORE_IF_CLOSE if reference.close else 1
     fewest = pilot_steps if reference.close else _FEWEST_STEPS
     most = enough_steps(model) if reference.close else _MOST_STEPS

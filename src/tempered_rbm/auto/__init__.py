@@ -1,1 +1,1 @@
-"""The preset "auto", which chooses the settings that are left open, and the closing check."""
+"""The preset "auto", which chooses the settings that are left open, and checks a finished run."""

@@ -1,4 +1,4 @@
-"""Compares a trained model with its data by samples that owe the training chains nothing."""
+"""Compares a trained model with its data by AIS samples and not by the training chains."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +14,8 @@ from .statistics import are_among, compared, weighted
 _RUNS = 384
 _FIXED_SECONDS, _SHARE_OF_TRAINING = 0.3, 0.08
 _SCORED_CELLS = 2**19
-_SEPARATE = 4.5  # deviations between two clusters' means; cutting one even cloud in two gives 3.5
+# Standard deviations between the means of separate clusters. Halving a uniform cloud gives 3.5.
+_SEPARATE = 4.5
 
 
 class Checked(NamedTuple):
@@ -30,10 +31,10 @@ def check_fit(
     split: tuple[Dataset, Dataset] | None = None,
     attempt: int = 0,
 ) -> Checked:
-    """`training_seconds`, counted as `seconds_a_step` does, sets the effort.
+    """Compare the model's samples with the data, in a time that grows with `training_seconds`.
 
-    `split` has the rows that were trained on while others were held out, and those others.
-    Each `attempt` has samples of its own.
+    `split` is the training rows and the held-out rows, if any were held out. Each `attempt` draws
+    new samples.
     """
     seed = 4 + 10 * attempt
     seconds = _FIXED_SECONDS + _SHARE_OF_TRAINING * training_seconds
@@ -68,12 +69,12 @@ def check_fit(
 
 
 def _groups(of_data: Doubles) -> Doubles:
-    """(cluster, group) of 0/1: a cluster joins a larger one that it is not well apart from.
+    """Return a 0/1 matrix (cluster, group) that merges each cluster with a larger one it overlaps.
 
-    How a model divides its mass among the pieces of one cloud says little about it.
+    How a model divides its mass among overlapping clusters says little about its fit.
     """
     nearest, count = of_data.argmax(axis=1), of_data.shape[1]
-    means, variances = np.zeros((2, count, count))  # of a cluster's log-odds against each other
+    means, variances = np.zeros((2, count, count))  # of the log-odds between two clusters
     for cluster in np.unique(nearest):
         own = of_data[nearest == cluster]
         ratios = own[:, [cluster]] - own
@@ -91,9 +92,9 @@ def _groups(of_data: Doubles) -> Doubles:
 
 
 def _memberships(of_samples: Doubles, of_data: Doubles, groups: Doubles) -> Doubles:
-    """Each sample's part in each group, and in a last column whether it is far from them all.
+    """Return each sample's probability of each group, and in a last column whether it is far.
 
-    Far is less likely than nearly every row of the data, by twice the spread among those rows.
+    A far sample scores below nearly every row of the data, by over two standard deviations.
     """
     usual, best = of_data.max(axis=1), of_samples.max(axis=1, keepdims=True)
     far = best < np.quantile(usual, 0.005) - 2 * usual.std() - 1

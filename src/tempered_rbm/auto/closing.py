@@ -5,7 +5,7 @@ Held-out rows barely notice such shares: a tenth of the mass in the wrong place 
 
 from dataclasses import replace
 
-from ..annealing.annealer import seconds_a_step
+from ..annealing.annealer import seconds_per_step
 from ..annealing.reference import SLOW
 from ..data.dataset import Dataset
 from ..runs.rounds import is_judged, last_kept
@@ -15,14 +15,14 @@ from .correction import corrected
 from .loop import beats
 from .rounds import scored
 
-_MIXED = 0.05  # the autocorrelation of chains below which a wrong share is the penalty's doing
+_MIXED = 0.05  # below this autocorrelation the chains mix, so a wrong share is due to the penalty
 _CORRECTIONS, _RIDGE = 3, 1.0
-_AMPLE = 300  # effective samples; with fewer, a correction is more cautious
+_AMPLE_SAMPLES = 300  # with fewer effective samples, a correction takes a larger ridge penalty
 _MOST_CAUTION = 16
 
 
 def may_be_corrected(run: Run) -> bool:
-    """If so, it is checked whether or not the caller asks, so that the model is the same."""
+    """Such a run is always checked, so that `check=False` does not change its model."""
     return bool(run._recipe) and run.rounds[last_kept(run.rounds)].autocorrelation > _MIXED
 
 
@@ -32,38 +32,39 @@ def closed(run: Run, data: Dataset, split: tuple[Dataset, Dataset] | None, threa
     checked = check_fit(run.model, data, work, threads, split)
     for attempt in range(1, 1 + _CORRECTIONS * may_be_corrected(run)):
         reference = checked.found.reference
-        # Nothing has yet weighed the modes of such a model, even if the check can prove no error.
-        is_unweighed = attempt == 1 or not checked.check.conclusive
-        is_unweighed &= reference.separate and not reference.close
-        if not (checked.check.is_unbalanced or is_unweighed):
+        # Separate modes that the mixture fits poorly may never have been reweighted, so a
+        # correction is tried even if the check finds no error.
+        needs_reweighting = attempt == 1 or not checked.check.conclusive
+        needs_reweighting &= reference.separate and not reference.close
+        if not (checked.check.is_unbalanced or needs_reweighting):
             break
-        shortfall = min(max(1, _AMPLE / checked.check.effective_sample_size), _MOST_CAUTION)
+        shortfall = min(max(1, _AMPLE_SAMPLES / checked.check.effective_sample_size), _MOST_CAUTION)
         model = corrected(checked.found, data, ridge * shortfall * shortfall)
-        # The samples that a correction was fitted to would flatter it.
+        # Check with new samples, since the correction was fitted to the old ones.
         again = check_fit(model, data, work, threads, split, attempt)
         run = _with_round(run, checked, again, split[1] if split else data)
         if run.rounds[-1].kept:
             checked = again
         else:
-            ridge *= 16  # the step has raised states that the samples lacked
+            ridge *= 16  # the correction gave mass to states that the samples did not cover
     summary = data.summary(checked.found.reference.modes.means)
     return replace(run, _check=checked.check, _data=summary)
 
 
 def _work_of(run: Run) -> float:
-    """The work that the check's effort follows. Separate modes take longer to weigh."""
+    """Return the training time that sizes the check, doubled if the modes are separate."""
     if run.rounds:
         is_separate = run.rounds[last_kept(run.rounds)].autocorrelation > 2 * SLOW
         return sum(each.work for each in run.rounds) * (2 if is_separate else 1)
     steps = run.updates * run.settings.batch_size * (run.sampler.gibbs_steps + 1)
-    return steps * seconds_a_step(*run.model.weights.shape)
+    return steps * seconds_per_step(*run.model.weights.shape)
 
 
-def _with_round(run: Run, old: Checked, new: Checked, judges: Dataset) -> Run:
+def _with_round(run: Run, old: Checked, new: Checked, scoring_rows: Dataset) -> Run:
     """Return the run with a round for the correction, and with its model if that is kept."""
     planned = replace(run.rounds[last_kept(run.rounds)], move="balance", updates=0, favoured=True)
-    before, result = (scored(planned, each.found, judges) for each in (old, new))
-    kept = beats(result, before, judges.observations)
+    before, result = (scored(planned, each.found, scoring_rows) for each in (old, new))
+    kept = beats(result, before, scoring_rows.observations)
     result = replace(result, corrected=0.0, skewed=new.check.is_unbalanced, work=0.0, kept=kept)
     run = replace(run, rounds=(*run.rounds, result), model=new.found.model if kept else run.model)
     if not (run.validation and is_judged(run.rounds, len(run.rounds) - 1)):

@@ -1,8 +1,8 @@
-"""Gives each mode its share of the data, by a change of the parameters too small to alter a shape.
+"""Reweights a model's modes to match the data, by a small change that keeps their shapes.
 
-Training learns what modes look like long before it weighs them right. Annealed samples with their
-weights stand for the model, also in modes that it has all but lost, so maximum likelihood along the
-modes' own statistics is a small convex problem.
+Training learns the shapes of modes long before their probabilities. Weighted AIS samples represent
+the model, even in modes that it has nearly lost. With them, maximising the likelihood along one
+direction in parameter space for each mode is a small convex problem.
 """
 
 from collections.abc import Callable
@@ -18,16 +18,16 @@ from ..kernels.portable import Reals
 from ..model import RBM
 from .statistics import weighted
 
-_DAMPING = 0.02  # of the directions' mean square length, for those that nearly cancel
-_HEAVIEST = 32  # modes
+_DAMPING = 0.02  # × the mean diagonal of the Gram matrix, since directions can be nearly dependent
+_HEAVIEST = 32  # so many of the most probable modes are always refitted
 _ITERATIONS, _HISTORY = 150, 8  # of L-BFGS
 
 
 def corrected(found: Measured, data: Dataset, ridge: float) -> RBM:
     """Return the model with the weights of its modes and of the data's clusters refitted.
 
-    `ridge` is the penalty, in nats a row, on half the square of the change. The samples include the
-    pilot runs, which reach every mode however light it is.
+    `ridge` is the penalty, in nats per row, on half the square of the change. The samples include
+    the pilot runs, which reach every mode however improbable it is.
     """
     model, rows = found.model, data.rows_completed_by(found.model)
     both = weighted(found.runs), weighted(found.reference.pilots)
@@ -78,7 +78,7 @@ def _best_tilt(features: Floats, logs: Floats, ridge: float) -> Floats:
 
 def _minimum(loss: Callable[[Reals], tuple[float, Reals]], x: Reals) -> Floats:
     """Return the x with the least loss, by L-BFGS. SciPy's bits would depend on the machine."""
-    past: list[tuple[Reals, Reals, float]] = []
+    past: list[tuple[Reals, Reals, float]] = []  # change of x, change of slope, their dot product
     (value, slope), scale = loss(x), 0.01
     for _ in range(_ITERATIONS):
         step, parts = -slope, []

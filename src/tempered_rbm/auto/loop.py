@@ -11,13 +11,13 @@ from ..training.settings import Plan
 from .budget import Budget
 from .recipe import HIGHEST_RATE, rounded
 
-_FOR_A_TRIAL, _FOR_TRIALS, _FOR_THE_END = 0.05, 0.35, 0.15  # shares of the budget
-_TRIAL_UPDATES, _TELLING_UPDATES = 2500, 350  # the most, and the fewest that compare settings
-_FULL = 0.9  # the share of active hidden units from which the long run gets more
+_TRIAL_SHARE, _SEARCH_SHARE, _END_SHARE = 0.05, 0.35, 0.15  # shares of the budget
+_TRIAL_UPDATES, _FEWEST_UPDATES = 2500, 350  # with fewer, trials cannot rank settings
+_FULL = 0.9  # if a larger share of the hidden units is active, the long run gets more units
 _SPARE_UNITS = 8  # for groups of rows that are too small to count as clusters
-_OVERFITS = 0.1  # the training rows' lead, as a share of the gain over independent units
-_BADLY_WEIGHTED = 1.0  # nats that the correction of modes gained
-_EVIDENCE = 4.0  # nats over all the rows, which chance gives once in exp(4) times at most
+_OVERFITS = 0.1  # training score less held-out score, as a share of the gain over independence
+_BADLY_WEIGHTED = 1.0  # nats per row; if reweighting the modes gains more, the chains mixed badly
+_EVIDENCE = 4.0  # total nats by which a round must win; chance does so at most once in exp(4)
 _STEPS = {
     "slower": ("learning_rate", 1 / 3),
     "faster": ("learning_rate", 2),
@@ -25,11 +25,11 @@ _STEPS = {
     "weaker": ("student_scale", math.sqrt(2)),
 }
 
-Steps = Generator[Round, Round, Any]  # yields a round to train, and is sent it back measured
+Steps = Generator[Round, Round, Any]  # yields a round to train, and receives it with its results
 
 
 def beats(new: Round, old: Round, rows: float = math.inf) -> bool:
-    """The rule of acceptance: the higher score wins, and within noise a favoured round does.
+    """Whether `new` scores higher. If the difference is within noise, it wins only if favoured.
 
     `rows` is the number of held-out observations. A score of training rows has no such noise.
     """
@@ -46,11 +46,14 @@ class Loop:
     plan: Plan
     recipe: Recipe
     budget: Budget
-    mixture_score: Callable[[], float]  # of the data's clusters
+    mixture_score: Callable[[], float]  # the held-out score of a mixture of the data's clusters
     done: list[Round] = field(default_factory=list)
 
     def steps(self) -> Steps:
-        """Find a sampler, a rate and a penalty in short siblings, train for long, and finish."""
+        """Choose a sampler, a rate and a penalty by short trials, then train long, and finish.
+
+        Here and below, `lead` is the best trial so far.
+        """
         lead = self.done[-1]
         if lead.move != "init":
             lead = yield self._as_trial(self.first())
@@ -93,7 +96,7 @@ class Loop:
         )
 
     def _sampler_and_rate(self, first: Round) -> Steps:
-        """Chains that lag need a ladder or, if that costs too much, a lower rate."""
+        """Chains that mix badly need tempering or, if that costs too much, a lower rate."""
         lags = first.autocorrelation > STUCK or first.corrected > _BADLY_WEIGHTED
         if lags and self._affords_a_ladder(first):
             ladder = replace(first, move="ladder", ladder=True, favoured=first.kept)
@@ -101,14 +104,14 @@ class Loop:
         return (yield from self._search(first, "slower" if lags or not first.kept else "faster"))
 
     def _search(self, lead: Round, move: str) -> Steps:
-        """Step one setting for as long as that pays. Returns the best sibling."""
-        while trial := self._sibling(lead, move):
-            if not beats(trial := (yield trial), lead, self.judges):
+        """Change one setting step by step while the score improves. Returns the best trial."""
+        while trial := self._next_trial(lead, move):
+            if not beats(trial := (yield trial), lead, self.n_held_out):
                 break
             lead = trial
         return lead
 
-    def _sibling(self, lead: Round, move: str) -> Round | None:
+    def _next_trial(self, lead: Round, move: str) -> Round | None:
         """Return the round with one setting changed, or None if that is not to be tried.
 
         Short runs can mislead. They gain from a stronger penalty even if nothing overfits, from a
@@ -126,13 +129,13 @@ class Loop:
             "weaker": self._long(lead).hidden > 2 * lead.hidden,
             "faster": trial.learning_rate > highest or lead.autocorrelation > 2 * SLOW,
         }.get(move)
-        has_room = self._spent < _FOR_TRIALS and lead.updates >= _TELLING_UPDATES
+        has_room = self._spent < _SEARCH_SHARE and lead.updates >= _FEWEST_UPDATES
         has_effect = name == "learning_rate" or lead.student > 0
         is_open = name not in self.plan.fixed and bool(self.plan.held_out) and has_effect
         return trial if is_open and has_room and not misleads else None
 
     def _long(self, lead: Round) -> Round:
-        """Return the best sibling with the rest of the budget, at a rate that suits its length."""
+        """Return the long round: the best trial's settings, most of the budget, a rate to suit."""
         long = replace(lead, move="long", favoured=self._best.move != "independent")
         left = 1 - self._spent if self.budget.is_in_updates else max(1 - self._spent, 0.5)
         share = (1 - self._end_share) * left
@@ -145,7 +148,7 @@ class Loop:
             long = replace(long, hidden=min(self.recipe.hidden, growth * lead.hidden))
         long = self.budget.sized(long, share, AMPLE_UPDATES)
         ratio = _TRIAL_UPDATES / max(long.updates, _TRIAL_UPDATES)
-        if drifts:  # the weights of modes move at the rate itself
+        if drifts:  # stuck chains let the modes' probabilities drift by rate × updates
             return self._scaled(long, "learning_rate", ratio)
         if lead.learning_rate > self.recipe.learning_rate and not self._overfits(lead):
             return self._scaled(long, "learning_rate", 0.8)  # only a high rate gets far enough
@@ -153,7 +156,7 @@ class Loop:
         return self._scaled(long, "learning_rate", math.sqrt(ratio))
 
     def _clusters(self, lead: Round) -> Round | None:
-        """Return the data's mixture as a round, if that mixture scores above the best model."""
+        """Return a round with a hidden unit per cluster, if their mixture beats the best model."""
         settings, count = self.plan.settings, len(self.plan.data.clusters.shares)
         hidden = self.recipe.hidden if "hidden" in self.plan.fixed else count + _SPARE_UNITS
         if settings.init or settings.start != "clusters" or not 1 < count <= hidden:
@@ -161,7 +164,7 @@ class Loop:
         favoured = self._best.move == "independent"
         clusters = replace(lead, move="clusters", hidden=hidden, updates=0, favoured=favoured)
         mixture = replace(clusters, measured=True, score=self.mixture_score(), error=0.0)
-        return clusters if beats(mixture, self._best, self.judges) else None
+        return clusters if beats(mixture, self._best, self.n_held_out) else None
 
     def _last(self, lead: Round, long: Round) -> Round | None:
         """Return a round at a low rate, if chains are stuck or the held-out rows are needed."""
@@ -179,23 +182,23 @@ class Loop:
         if is_stuck and not self._overfits(best):
             last = self._scaled(last, "student", 1 / 10)  # so that sharp modes are not blurred
         is_slow_already = lead.autocorrelation > STUCK and not long.ladder
-        has_much_to_learn = is_stuck and share > _FOR_THE_END
+        has_much_to_learn = is_stuck and share > _END_SHARE
         if not (is_slow_already or has_much_to_learn):
             last = self._scaled(last, "learning_rate", 1 / 3)
         return replace(last, favoured=has_learnt) if last.updates else None
 
     @property
-    def judges(self) -> float:
-        """The number of held-out observations, for `beats`."""
+    def n_held_out(self) -> float:
+        """The number of held-out observations, which sets the noise that `beats` allows for."""
         return self.plan.held_out.observations if self.plan.held_out else math.inf
 
     def _as_trial(self, planned: Round) -> Round:
-        return self.budget.sized(planned, _FOR_A_TRIAL, _TRIAL_UPDATES)
+        return self.budget.sized(planned, _TRIAL_SHARE, _TRIAL_UPDATES)
 
     def _affords_a_ladder(self, lead: Round) -> bool:
-        """Whether the sampler is open, and a full-size trial with a ladder would be long enough."""
+        """Whether "auto" may choose the sampler, and can afford a full-size tempered trial."""
         trial = self._as_trial(replace(lead, ladder=True, hidden=self.recipe.hidden))
-        is_enough = trial.updates >= _TELLING_UPDATES or self.budget.is_in_updates
+        is_enough = trial.updates >= _FEWEST_UPDATES or self.budget.is_in_updates
         return is_enough and "sampler" not in self.plan.fixed
 
     def _scaled(self, planned: Round, name: str, factor: float) -> Round:
@@ -208,9 +211,9 @@ class Loop:
 
     @property
     def _end_share(self) -> float:
-        """The last round's share of the budget, which grows with the rows that it takes in."""
+        """The last round's share of the budget, which grows with the held-out rows that it adds."""
         whole = self.plan.all_rows or self.plan.data
-        return min(max(_FOR_THE_END, 2.5 * (1 - self.plan.data.rows / whole.rows)), 0.5)
+        return min(max(_END_SHARE, 2.5 * (1 - self.plan.data.rows / whole.rows)), 0.5)
 
     @property
     def _best(self) -> Round:

@@ -14,12 +14,13 @@ from ..training.settings import Choices, Plan, divided, fixed_by, settled
 
 _TOO_FEW, _SMALL, _MOST_HELD_OUT = 10, 500, 1000  # observations
 _SECONDS_IF_SMALL, _MOST_SECONDS = 8, 120
-_BITS_A_SECOND, _BITS_A_SECOND_IF_TINY = 12_000, 200
+_BITS_PER_SECOND, _BITS_PER_SECOND_IF_TINY = 12_000, 200
 _FEWEST_HIDDEN, _MOST_HIDDEN, _MOST_TRIAL_HIDDEN, _ONLINE_HIDDEN = 64, 768, 256, 128
 _BATCH, HIGHEST_RATE = 128, 4.0
-# Rows × student. So much would outweigh a tiny table, and would barely limit a large one's weights.
+# The Student penalty starts at _DEGREES / rows. It is lowered below _TINY rows, where it would
+# outweigh the data, and raised above _MANY rows, where it would barely limit the weights.
 _DEGREES, _TINY, _MANY = 4, 40, 5000
-_FEW_LEVELS = 5
+_FEW_LEVELS = 5  # if the columns have more levels on average, the prior is widened
 _OF_NOISE = 0.57  # the penalty's pull on small weights, as a share of that of chance correlations
 
 
@@ -27,25 +28,25 @@ def planned_in_rounds(chosen: Choices, request: Request, saved: Run | None) -> P
     """Return the plan of a run of "auto". That of a saved run comes from its file."""
     whole, fixed = chosen.data, fixed_by(request, saved)
     recipe = saved._recipe if saved else None
-    if saved and recipe:  # whose settings say 0 once its model has learnt from the held-out rows
+    if saved and recipe:  # settings.held_out becomes 0 once the model has learnt from those rows
         saved = replace(saved, settings=replace(saved.settings, held_out=recipe.held_out))
     if request.validation or request.init or saved or whole.observations < _TOO_FEW:
         data, held_out = divided(whole, request, saved)
     else:
         data, held_out = whole.split(_rows_to_hold_out(whole))
     if not recipe:
-        # A saved run is then an earlier release's, and what that chose is chosen anew.
+        # A saved run without a recipe is from an earlier release, so its choices are made again.
         stale = {*CHOSEN, "weight_decay", "l1"} - fixed - {"updates"} if saved else set()
         given = {name: value for name, value in chosen.options.items() if name not in stale}
         defaults = _first_options(data, given.get("batch_size"), given.get("effort", 1))
         chosen = chosen._replace(options=defaults | given)
     settings = settled(chosen, request, saved, data, held_out)
-    # Held-out rows are needed in the end if rows are few, or if they took many copies along.
+    # The last round trains on the held-out rows too if rows are few, or many are duplicates.
     needs_all = whole.observations < max(_SMALL, 0.9 * whole.rows) or "all_rows" in fixed
     recipe = recipe or Recipe(
         ladder=chosen.sampler,
         hidden=settings.hidden,
-        trial_hidden=settings.hidden if "hidden" in fixed else _halved(settings.hidden),
+        trial_hidden=settings.hidden if "hidden" in fixed else _trial_hidden(settings.hidden),
         learning_rate=settings.learning_rate,
         student=settings.student,
         student_scale=settings.student_scale,
@@ -69,7 +70,7 @@ def rounded(value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def _halved(hidden: int) -> int:
+def _trial_hidden(hidden: int) -> int:
     return min(max(hidden // 2, _FEWEST_HIDDEN), _MOST_TRIAL_HIDDEN)
 
 
@@ -118,7 +119,7 @@ def _total_variance(data: Summary) -> float:
 
 
 def _budget(data: Dataset) -> float:
-    """Return seconds of a typical core, which are counted from operations and never timed."""
+    """Return seconds of a typical core, estimated from the data's size and never timed."""
     bits = data.rows * sum(max(1, width / 2) for width in data.widths)
-    if_tiny = 2 + bits / _BITS_A_SECOND_IF_TINY
-    return round(min(if_tiny, _SECONDS_IF_SMALL + bits / _BITS_A_SECOND, _MOST_SECONDS), 1)
+    if_tiny = 2 + bits / _BITS_PER_SECOND_IF_TINY
+    return round(min(if_tiny, _SECONDS_IF_SMALL + bits / _BITS_PER_SECOND, _MOST_SECONDS), 1)

@@ -21,13 +21,13 @@ from .budget import GIBBS, Budget
 from .correction import corrected
 from .loop import Loop, beats
 
-_OF_TRAINING, _OF_BUDGET = 0.04, 0.003  # for one annealing
+_OF_TRAINING, _OF_BUDGET = 0.04, 0.003  # shares of time, for one estimate of log Z
 _RIDGES = 0.3, 0.3, 1.0, 1.0  # of successive corrections
-_SMALL_GAIN = 0.2  # nats a row, after which another correction would not repay its cost
-_SOME_ROWS = 500  # are enough to see overfitting, and each with gaps takes an annealing
+_SMALL_GAIN = 0.2  # nats per row; after a smaller change, no further correction is tried
+_SOME_ROWS = 500  # enough to see overfitting; few, since each row with gaps needs its own AIS
 _ACTIVE = 0.1  # a hidden unit with no weight this large has been switched off
-_SETTLING = 0.3
-_CURRENT = "round/"  # in a run's state, for the round that is under way
+_SETTLING = 0.3  # the share of a last, tempered round over which the models are averaged
+_CURRENT = "round/"  # the prefix of the keys in a run's state that belong to the unfinished round
 
 
 class Rounds:
@@ -36,14 +36,14 @@ class Rounds:
     def __init__(self, plan: Plan, threads: int, saved: Run | None, init: RBM | None) -> None:
         assert plan.recipe
         self._plan, self._recipe, self._threads = plan, plan.recipe, threads
-        self._judges = plan.held_out or plan.data
+        self._scoring_rows = plan.held_out or plan.data
         self._budget = Budget(plan, plan.recipe)
         self._loop = Loop(plan, plan.recipe, self._budget, cache(self._mixture_score))
         self._schedule: Schedule | None = None
         if saved and saved._recipe:
             self._resume(saved)
             return
-        self._run = self._adopted(saved) if saved else self._independent_run()
+        self._run = self._from_earlier_release(saved) if saved else self._independent_run()
         if model := saved.model if saved and last_kept(saved.rounds) else init:
             first = self._loop.first()
             self._open(replace(first, move="init", hidden=model.hidden, updates=0), model)
@@ -68,7 +68,7 @@ class Rounds:
         """The share of the budget that is spent. A run may end before it reaches 1."""
         if "updates" in self._plan.fixed or not self._schedule:
             return self.updates / self._plan.settings.updates if self._schedule else 1.0
-        current = self._schedule.updates * self._budget.seconds_an_update(self._run.rounds[-1])
+        current = self._schedule.updates * self._budget.seconds_per_update(self._run.rounds[-1])
         return min(0.99, self._budget.spent(self._run.rounds) + current / self._recipe.budget)
 
     def advance(self, goal: float) -> None:
@@ -111,8 +111,8 @@ class Rounds:
             _recipe=self._recipe,
         )
 
-    def _adopted(self, saved: Run) -> Run:
-        """Return an earlier release's run, with the round that was under way dropped."""
+    def _from_earlier_release(self, saved: Run) -> Run:
+        """Return an earlier release's run, with its unfinished round ended where it stopped."""
         first, *done, last = saved.rounds
         last = replace(last, updates=saved.updates - end_of(saved.rounds, len(done)))
         return replace(
@@ -160,7 +160,7 @@ class Rounds:
         data, settings, rounds = self._plan.data, self._plan.settings, self._run.rounds
         how = planned.hidden, settings.weight_scale, self._seed(0)
         if planned.move == "clusters":
-            return start.unit_a_cluster(data, *how)
+            return start.one_unit_per_cluster(data, *how)
         if planned.move in ("settle", "all_rows") or any(r.move == "init" for r in rounds):
             return self._run.model
         return start.first_model(data, *how, settings.start)
@@ -188,20 +188,20 @@ class Rounds:
     def _close(self, schedule: Schedule) -> None:
         started, run, data = time.process_time(), schedule.run(), schedule.data
         *done, planned = self._run.rounds
-        training = planned.updates * self._budget.seconds_an_update(planned)
+        training = planned.updates * self._budget.seconds_per_update(planned)
         seconds = _OF_TRAINING * training + _OF_BUDGET * self._recipe.budget
         found = measured(run.model, data, seconds, self._threads)
         gain = 0.0
         if found.reference.autocorrelation > SLOW and found.lies_in_modes:
-            found, gain = self._reweighed(found, data, seconds, planned)
-        result = scored(planned, found, self._judges)
+            found, gain = self._reweighted(found, data, seconds, planned)
+        result = scored(planned, found, self._scoring_rows)
         result = replace(
             result,
-            overfit=self._gain(found, data) - self._gain(found, self._judges),
+            overfit=self._gain(found, data) - self._gain(found, self._scoring_rows),
             corrected=gain,
         )
-        training = planned.updates * self._budget.seconds_an_update(result)
-        kept = planned.move == "init" or beats(result, done[last_kept(done)], self._loop.judges)
+        training = planned.updates * self._budget.seconds_per_update(result)
+        kept = planned.move == "init" or beats(result, done[last_kept(done)], self._loop.n_held_out)
         rounds = (*done, replace(result, work=training + found.work, kept=kept))
         run = replace(run, seconds=run.seconds + time.process_time() - started)
         self._run = replace(self._with_history_of(run), rounds=rounds)
@@ -211,7 +211,7 @@ class Rounds:
         if kept:
             self._keep(run, found, data)
 
-    def _reweighed(
+    def _reweighted(
         self, found: Measured, data: Dataset, seconds: float, planned: Round
     ) -> tuple[Measured, float]:
         """Correct the modes' weights while the training rows gain. Returns the gain too."""
@@ -222,7 +222,7 @@ class Rounds:
         latest, work = found, found.work
         first = best = last = scored(planned, found, rows)
         for ridge in _RIDGES:
-            # A step can raise a mode that the samples lacked. The next one then lowers it.
+            # A correction can inflate a mode that the samples missed. The next one undoes that.
             model = corrected(latest, data, ridge)
             latest = measured(model, data, seconds, self._threads)
             before, last, work = last, scored(planned, latest, rows), work + 1.3 * latest.work
@@ -263,7 +263,7 @@ class Rounds:
         )
 
     def _settings_of(self, kept: Run, rounds: tuple[Round, ...]) -> Settings:
-        """Return the settings of the model's own round, but for those of the whole run."""
+        """Return the kept round's settings, except for those that describe the whole run."""
         whole = self._plan.settings
         return replace(
             kept.settings,
@@ -294,7 +294,7 @@ class Rounds:
             student=planned.student,
             student_scale=planned.student_scale,
             settling=_SETTLING if settles else plan.settings.settling,
-            seed=self._seed(is_last),  # siblings share their draws, and so differ by less noise
+            seed=self._seed(is_last),  # trials share a seed, so their comparison is less noisy
             snapshots=tuple(at for at in due if at <= planned.updates),
         )
         return Schedule(data, self._budget.sampler(planned), settings, self._threads, saved, model)
@@ -309,10 +309,10 @@ class Rounds:
         return -float((energies + self._plan.data.independent_scores(rows)).mean())
 
     def _independent_score(self) -> float:
-        return float(self._judges.scores(self._plan.data.independent_scores).mean())
+        return float(self._scoring_rows.scores(self._plan.data.independent_scores).mean())
 
     def _mixture_score(self) -> float:
-        return float(self._judges.scores(self._plan.data.clusters.log_likelihoods).mean())
+        return float(self._scoring_rows.scores(self._plan.data.clusters.log_likelihoods).mean())
 
 
 def scored(planned: Round, found: Measured, rows: Dataset) -> Round:

@@ -18,10 +18,11 @@ from ..runs.advice import SLIGHT, Statistic
 
 Rows = NDArray[np.uint8]
 
-_FALSE_ALARM = 0.001  # of each kind of statistic, however many columns or pairs it covers
+_FALSE_ALARM = 0.001  # the false positive rate of each kind of statistic, over all its columns
+# Differences too small to matter: in one correlation, and in the mean of the strongest ones.
 _SLIGHT_PAIR, _SLIGHT_STRENGTH = 0.2, 0.03
-_SLIGHT_ONES = 0.25  # of the standard deviation among the data's rows, and of one unit
-_MOST_PAIRED = 256  # columns
+_SLIGHT_ONES = 0.25  # in a row's number of ones, as a share of 1 + its standard deviation
+_MOST_PAIRED = 256  # columns whose correlations are compared
 _FEWEST_RARE = 15  # rows with a column's rarer value, for its correlations to have normal noise
 
 
@@ -40,7 +41,7 @@ class _Moments(NamedTuple):
 
 
 def weighted(runs: Annealed) -> Samples:
-    """Return the ends of annealing runs with their weights, the same on every machine."""
+    """Return the final states of AIS runs with their weights, the same on every machine."""
     # Rounding drops the last bits of log Z, in which machines may differ.
     weights = portable.softmax((runs.log_zs - runs.log_zs.max()).round(3)).astype(np.float64)
     return Samples(runs.rows, weights, 1 / float(portable.sums(weights * weights)))
@@ -73,7 +74,7 @@ def are_among(rows: Rows, data: Dataset) -> NDArray[np.bool_]:
 
 
 def _of_pairs(samples: Samples, rows: Rows) -> list[Statistic]:
-    """The worst pair, and the mean of the strongest, which shows an error that they all share."""
+    """Compare the worst-matched correlation, and the mean of the strongest for a common bias."""
     rarer = np.minimum(rows.mean(axis=0), 1 - rows.mean(axis=0))
     columns = np.argsort(-rarer, kind="stable")[:_MOST_PAIRED]
     fewer = min(len(rows), samples.size)
@@ -82,19 +83,19 @@ def _of_pairs(samples: Samples, rows: Rows) -> list[Statistic]:
         return []
     samples, rows = samples._replace(rows=samples.rows[:, columns]), rows[:, columns]
     pairs = np.transpose(np.triu_indices(len(columns), 1))
-    of_data, of_model = _correlations(_even(rows)), _correlations(samples)
+    of_data, of_model = _correlations(_unweighted(rows)), _correlations(samples)
     worst = _worst("correlation", of_data, of_model, _SLIGHT_PAIR, columns[pairs])
 
     # Rows that chose the strongest pairs would overstate them, so other rows measure them.
     choosing, measuring = np.array_split(rows, [len(rows) // 3])
-    chosen = _correlations(_even(choosing)).means
+    chosen = _correlations(_unweighted(choosing)).means
     strongest = np.argsort(-np.abs(chosen), kind="stable")[: len(columns)]
 
     def strength(side: Samples) -> _Moments:
         one, other = (_standardised(side)[:, ends] for ends in pairs[strongest].T)
         return _moments((one * other * np.sign(chosen[strongest])).mean(axis=1), side)
 
-    of_data, of_model = strength(_even(measuring)), strength(samples)
+    of_data, of_model = strength(_unweighted(measuring)), strength(samples)
     return [worst, _worst("strength", of_data, of_model, _SLIGHT_STRENGTH)]
 
 
@@ -106,7 +107,7 @@ def _of_ones(samples: Samples, rows: Rows) -> list[Statistic]:
         return _moments(ones, side), _moments(np.abs(ones - side.weights @ ones), side)
 
     slight = _SLIGHT_ONES * (1 + rows.sum(axis=1).std())
-    kinds = zip(("ones", "spread"), both(_even(rows)), both(samples), strict=True)
+    kinds = zip(("ones", "spread"), both(_unweighted(rows)), both(samples), strict=True)
     return [_worst(name, of_data, of_model, slight) for name, of_data, of_model in kinds]
 
 
@@ -143,5 +144,5 @@ def _moments(values: Doubles, side: Samples) -> _Moments:
     return _Moments(means, side.weights @ (values[:, None] - means) ** 2, side.size)
 
 
-def _even(rows: Rows) -> Samples:
+def _unweighted(rows: Rows) -> Samples:
     return Samples(rows, np.full(len(rows), 1 / len(rows)), len(rows))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..annealing import ais
-from ..annealing.annealer import seconds_a_step
+from ..annealing.annealer import seconds_per_step
 from ..data.dataset import Dataset
 from ..exact import is_enumerable
 from ..runs.run import Run
@@ -89,7 +89,7 @@ def _scores(
     if exact := is_enumerable(saved.model):
         score, how = exact_score(saved.model, data), "exact"
     else:
-        affordable = _AIS_SECONDS / _AIS_RUNS / seconds_a_step(*saved.model.weights.shape)
+        affordable = _AIS_SECONDS / _AIS_RUNS / seconds_per_step(*saved.model.weights.shape)
         steps = int(np.clip(affordable, 100, _MOST_STEPS))
         summary = with_clusters(saved, data)
         found = ais(saved.model, summary, _AIS_RUNS, steps, options.seed, threads=options.threads)

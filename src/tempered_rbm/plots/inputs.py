@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
-from ..annealing.annealer import seconds_a_step
+from ..annealing.annealer import seconds_per_step
 from ..annealing.samples import sample_from_modes
 from ..data.dataset import Dataset
 from ..data.summary import Summary
@@ -45,7 +45,7 @@ def model_rows(
         blocks = checks.binary_blocks("samples", units)
         return np.concatenate([block for _, block in blocks]).astype(np.uint8)
     burn_in = int(
-        np.clip(_SAMPLING_SECONDS / _CHAINS / seconds_a_step(*run.model.weights.shape), 100, 1000)
+        np.clip(_SAMPLING_SECONDS / _CHAINS / seconds_per_step(*run.model.weights.shape), 100, 1000)
     )
     summary, thin = with_clusters(run, data), max(3, burn_in // 100)
     return sample_from_modes(run.model, summary, SAMPLES, seed, burn_in, thin, threads=threads)[0]

@@ -8,14 +8,14 @@ import numpy as np
 from ..model import Doubles
 from ..samplers import Sampler, Tempered
 
-_BLOCKED = 0.99  # a pair that rejects this often is a wall
-_CROSSING = 10  # × chains²: the sweeps in which a random walk is all but sure to make a round trip
-_ENOUGH_SAMPLES = 25  # effective ones, for any finding about shares
+_BLOCKED = 0.99  # neighbours that reject a larger share of swaps cut the ladder in two
+_ROUND_TRIP_SWEEPS = 10  # × chains²: by then a random walk has almost surely made a round trip
+_ENOUGH_SAMPLES = 25  # the least effective sample size at which differences are reported
 _BADLY_WEIGHTED = 0.15  # in total variation, beyond the noise
 SLIGHT = 0.05  # the largest error of a frequency or a share that counts as a match
 _DEVIATIONS = 3  # standard errors of a share, which are taken for noise
-_LOST = 0.2  # of a cluster's share in the data
-_SEEN = 8  # the effective samples that a cluster should have had, for their absence to count
+_LOST = 0.2  # a cluster is lost if the model gives it less than this part of its share of the data
+_FEWEST_EXPECTED = 8  # a cluster can count as lost only if so many samples were expected in it
 _NO_GAIN = 0.01  # nats
 _MOST_NAMED = 5  # groups of bits
 _MORE_ROWS = (
@@ -38,7 +38,7 @@ _STATISTICS = {
 
 @dataclass(frozen=True)
 class Statistic:
-    """Of the data and of the model. Among many columns or pairs, it is that of the worst."""
+    """A statistic of the data and of the model, for the column or pair that matches worst."""
 
     name: str
     data: float
@@ -51,7 +51,7 @@ class Statistic:
         return abs(self.model - self.data) > self.margin
 
     def sentence(self, names: Sequence[str] = ()) -> str:
-        """With the `names` of the units, or else their numbers."""
+        """Describe the difference. Units are called by their `names`, or else by their numbers."""
         labels = (repr(names[unit]) if names else unit + 1 for unit in self.columns)
         what = _STATISTICS[self.name].format(*labels)
         return f"{what} is {self.data:.2f} in the data and {self.model:.2f} in samples"
@@ -64,13 +64,13 @@ class FitCheck:
     data_shares: tuple[float, ...]
     model_shares: tuple[float, ...]  # with one more: the share that is far from every cluster
     errors: tuple[float, ...]  # standard errors of those
-    gain: float  # nats a training row over independent units; like any from AIS, it errs high
+    gain: float  # nats per training row over independent units; AIS tends to overstate it
     effective_sample_size: float
 
     # Files of version 2 lack the rest.
     statistics: tuple[Statistic, ...] = ()
     copies: float | None = None  # the share of samples that equal a training row
-    held_out_copies: float | None = None  # and of held-out rows
+    held_out_copies: float | None = None  # the share of held-out rows that equal a training row
     held_out_independent: float | None = None  # their mean log-likelihood under independent units
 
     @property
@@ -142,7 +142,7 @@ def _share_findings(check: FitCheck) -> list[str]:
         )
     # Among many clusters, chance alone leaves some without a sample and gives others several.
     samples, many = check.effective_sample_size, np.log(len(data))
-    lost = (model < _LOST * data) & (data * samples >= _SEEN + 2 * many)
+    lost = (model < _LOST * data) & (data * samples >= _FEWEST_EXPECTED + 2 * many)
     expected = np.append(data, 0)
     noise = np.maximum(errors, np.sqrt(expected * (1 - expected).clip(0) / samples))
     beyond = np.maximum(np.abs(shares - expected) - max(1, many / 3) * noise, 0)
@@ -193,7 +193,7 @@ def ladder_advice(
             f"The ladder is broken: chains {pairs} (1 is the coldest) reject over {_BLOCKED:.0%} "
             "of swaps, so the hotter chains do not help the cold one."
         )
-    if round_trips == 0 and len(updates) * sampler.steps >= _CROSSING * sampler.chains**2:
+    if round_trips == 0 and len(updates) * sampler.steps >= _ROUND_TRIP_SWEEPS * sampler.chains**2:
         findings.append(
             f"No state has made a round trip of the ladder since update {updates.start:,}, so the "
             "cold chain may be stuck in one mode."

@@ -15,7 +15,7 @@ _ENTRY = struct.Struct("<H6xQ")  # a text's number in the heap, or 0 for free sp
 
 
 def checksum(file: h5py.File) -> str:
-    """Of the root's attributes, and of the datasets that are a single number."""
+    """Return the SHA-256 of the root's attributes and of the scalar datasets."""
     values = {name: file.attrs[name] for name in file.attrs if name not in ("checksum", "digest")}
 
     def add_if_single(name: str, item: Any) -> None:
@@ -28,7 +28,7 @@ def checksum(file: h5py.File) -> str:
 
 
 def check_text_heaps(stream: IO[bytes]) -> None:
-    """HDF5 keeps text in heaps, and reads one for ever if an entry's size there is wrong."""
+    """Refuse a heap of strings with a wrong entry size, on which HDF5 would loop for ever."""
     with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
         heaps = [(found.start(), found[1]) for found in _HEAP.finditer(content)]
         for start, size in heaps:

@@ -101,7 +101,7 @@ def _write(file: h5py.File, run: Run) -> None:
         groups["clusters"] = _stored(run._data.clusters, schema.CLUSTERS)
     for group, arrays in groups.items():
         for name, array in zip(arrays, map(np.asarray, arrays.values()), strict=True):
-            checked = array.size > 0 and array.ndim > 0  # HDF5 has none for the others
+            checked = array.size > 0 and array.ndim > 0  # HDF5 cannot checksum empty or scalar data
             file.create_dataset(f"{group}/{name}", data=array, fletcher32=checked)
     if run.model.has_groups:
         file.create_dataset(schema.WIDTHS, data=np.array(run.model.widths), fletcher32=True)

@@ -1,4 +1,4 @@
-"""All that opens the run files and pickled estimators of earlier releases."""
+"""Converts the run files and pickled estimators of earlier releases."""
 
 import json
 import re
@@ -59,7 +59,7 @@ def _from_version_2(stored: dict[str, Any], units: int) -> dict[str, Any]:
 
 
 def _from_version_3(stored: dict[str, Any], rows: int) -> dict[str, Any]:
-    """Its rounds had no Student penalty. A run gets its recipe when it resumes."""
+    """Version 3 had no Student penalty. A run gets its recipe when it resumes."""
     if "columns" in stored:
         columns = _columns(json.loads(stored["columns"]), json.loads(stored["metadata"]), rows)
         stored = stored | {"columns": columns.as_json()}
@@ -73,7 +73,7 @@ def _from_version_3(stored: dict[str, Any], rows: int) -> dict[str, Any]:
 
 
 def _columns(stored: dict[str, Any], metadata: dict[str, Any], rows: int) -> Columns:
-    """Version 3 kept levels but no kinds, and left the dropped columns to the remembered flags."""
+    """Version 3 kept levels but no kinds, and left the dropped columns to the saved flags."""
     others = [Unmodelled(name, None, "id") for name in stored.get("ids", ())]
     others += [Unmodelled("", position, "id") for position in stored.get("carried", ())]
     others += [Unmodelled(stored["weights"], None, "weights")] if stored.get("weights") else []

@@ -43,7 +43,7 @@ def _option(name: str, kind: type, default: Any, help: str, **rules: Any) -> Any
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """All that fixes a run's every bit, with the sampler and the data. Nothing is left open."""
+    """Every setting of a run. With the sampler and the data, they fix its result bit for bit."""
 
     hidden: int = _option("hidden", int, 100, "hidden units", lowest=1)
     updates: int = _option("updates", int, 10_000, "parameter updates", lowest=1)

@@ -36,20 +36,20 @@ class Recipe:
     ladder: Sampler  # for the rounds that have one
     hidden: int  # of the long run, at most
     trial_hidden: int
-    learning_rate: float  # of the first round, like the penalty
+    learning_rate: float  # this and the penalty are those of the first round
     student: float
     student_scale: float
     budget: float  # in seconds of a typical core
-    held_out: int  # rows of the data
+    held_out: int  # how many of the data's rows are held out
     ends_on_all_rows: bool
-    earlier_rounds: int = 0  # that an earlier release made
+    earlier_rounds: int = 0  # how many of the rounds an earlier release made
 
 
 @dataclass(frozen=True)
 class Round:
     """A stretch of training with fixed settings, and what came of it. Scores are in nats a row."""
 
-    move: str
+    move: str  # the kind of round, a key of `MOVES`
     hidden: int
     updates: int
     learning_rate: float
@@ -57,16 +57,16 @@ class Round:
     l1: float
     student: float
     student_scale: float
-    ladder: bool
+    ladder: bool  # whether it uses a tempered sampler
     favoured: bool = False  # whether it is kept if the scores cannot tell it from the best so far
 
-    measured: bool = False  # all below is known only then
+    measured: bool = False  # whether it has been scored; the fields below are its results
     score: float = 0.0  # of the held-out rows or, if there are none, of the training rows
-    error: float = 0.0  # the standard error that log Z gives it
-    overfit: float = 0.0  # how much more the training rows gain over independent units
-    corrected: float = 0.0  # what correcting the modes' weights gained
+    error: float = 0.0  # the standard error of the score that comes from estimating log Z
+    overfit: float = 0.0  # the training rows' gain over independent units, minus the held-out rows'
+    corrected: float = 0.0  # the score that reweighting the modes gained on the training rows
     active: int = 0  # hidden units that the penalty has not switched off
-    modes: int = 1  # that hold data
+    modes: int = 1  # how many of the model's modes have training rows in them
     autocorrelation: float = 0.0  # of Gibbs chains that start in those modes, from 0 to 1
     skewed: bool = False  # whether the closing check found a wrong frequency or share
     work: float = 0.0  # counted in operations, and given in seconds of a typical core

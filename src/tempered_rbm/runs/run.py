@@ -30,11 +30,11 @@ from .rounds import (
 )
 
 _NEAR_TIE = 0.1  # nats a row
-_CLEAR_GAIN = 0.01  # of all the gain over independent units, and in nats a row
-_OVERFITTING = 0.2  # the training rows' lead, as a share of the held-out rows' gain
+_CLEAR_GAIN = 0.01  # nats per row, plus this share of the gain over independent units
+_OVERFITTING = 0.2  # `Round.overfit`, as a share of the held-out gain over independent units
 
 
-def sweeps_an_update(sampler: Sampler, settings: Settings) -> int:
+def sweeps_per_update(sampler: Sampler, settings: Settings) -> int:
     """The sweeps of swaps in one update, over all of a batch's ladders."""
     return sampler.steps * settings.batch_size if isinstance(sampler, Tempered) else 0
 
@@ -64,7 +64,7 @@ class Score:
 
     @classmethod
     def of(cls, update: int, log_likelihood: float, log_z: Any) -> "Score":
-        """With the interval that an estimate of log Z gives it."""
+        """Return the score, with the interval that follows from that of log Z."""
         unnormalised = log_likelihood + log_z.log_z
         return cls(update, log_likelihood, unnormalised - log_z.high, unnormalised - log_z.low)
 
@@ -86,10 +86,10 @@ def settling_start(settings: Settings) -> int:
 
 
 def best_of(scores: Sequence[Score], settings: Settings) -> Score:
-    """The latest score with the highest lower limit, since a poor estimate flatters.
+    """The latest score with the highest lower limit, since a poor log Z inflates a score.
 
-    The settled model loses only if it is clearly worse: neither a few held-out rows nor a short AIS
-    can tell that its modes are the ones weighted right.
+    The averaged model that ends settling loses only if it is clearly worse. Its modes have better
+    probabilities, which neither a few held-out rows nor a short AIS can show.
     """
     start = settling_start(settings)
     return max(
@@ -122,9 +122,9 @@ class Run:
     validation: tuple[Score, ...] = field(repr=False, default=())
     _latest: RBM | None = field(repr=False, default=None)  # to resume from, if it is not the best
     rounds: tuple[Round, ...] = field(repr=False, default=())  # of the preset "auto"
-    _fixed: tuple[str, ...] = field(repr=False, default=())  # what those were not to choose
-    _recipe: Recipe | None = field(repr=False, default=None)  # None if an earlier release's
-    grouped: tuple[range, ...] = field(repr=False, default=())  # bits that it took as one column
+    _fixed: tuple[str, ...] = field(repr=False, default=())  # settings that the caller gave
+    _recipe: Recipe | None = field(repr=False, default=None)  # of this release's "auto"
+    grouped: tuple[range, ...] = field(repr=False, default=())  # one-hot groups found in the data
     columns: Columns | None = field(repr=False, default=None)  # if it was trained on a table
 
     def __post_init__(self) -> None:
@@ -141,7 +141,7 @@ class Run:
 
     @property
     def old_columns(self) -> Columns | None:
-        """Its columns if an earlier release chose them, which today's rules might do otherwise."""
+        """Its columns if an earlier release coded them, since this one might differ."""
         return self.columns if self.columns and self.columns.lenient else None
 
     @property
@@ -173,12 +173,12 @@ class Run:
 
     @property
     def swap_probability(self) -> Doubles:
-        """The mean probability of accepting an offer; NaN for pairs that had none."""
+        """The mean probability of accepting a proposed swap; NaN for pairs that had none."""
         return self._mean_over_offers("probability")
 
     @property
     def swap_energy_gap(self) -> Doubles:
-        """The mean distance in energy at an offer; NaN for pairs that had none."""
+        """The mean energy difference of proposed swaps; NaN for pairs that had none."""
         return self._mean_over_offers("energy_gap")
 
     @property
@@ -190,7 +190,7 @@ class Run:
     def rejection_rates(self) -> Doubles:
         """The mean chance that neighbours would refuse a swap, offered one or not."""
         updates = last_trained(self.rounds).updates if self.rounds else self.updates
-        sweeps = updates * sweeps_an_update(self.sampler, self.settings)
+        sweeps = updates * sweeps_per_update(self.sampler, self.settings)
         return self._state["rejection"] / max(1, sweeps)
 
     @property
@@ -200,7 +200,7 @@ class Run:
 
     @property
     def still_gaining(self) -> bool:
-        """Whether the budget of "auto" cut its long run short, and that run had clearly paid."""
+        """Whether the budget of "auto" cut short a long run that clearly beat the trials."""
         moves = [each.move for each in self.rounds]
         if (
             "long" not in moves
@@ -243,8 +243,8 @@ class Run:
 
     @property
     def advice(self) -> list[str]:
-        """What is wrong with the model, or of late with the ladder, and what to try."""
-        if self.rounds:  # whose models are measured, so how their chains mixed does not matter
+        """What is wrong with the model, or with the ladder's latest stretch, and what to try."""
+        if self.rounds:  # "auto" scores its models, so how the chains mixed does not matter
             if self.finished and last_trained(self.rounds).move == "init":
                 return [*self._fit_advice, NO_GAIN_OVER_INIT]
             if not self.still_gaining:

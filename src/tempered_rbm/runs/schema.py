@@ -21,7 +21,8 @@ MODEL = "weights", "visible_bias", "hidden_bias"
 WIDTHS = "model/widths"  # of all those models, if any column is categorical
 SNAPSHOTS = "update", "seconds", "energies", "rings", "betas", "round_trips", "rejection_rates"
 
-# From version 3 on a snapshot has these sizes too. Each says how much of these datasets is its own.
+# From version 3 on, snapshots are padded with zeros, and each stores these sizes. A dataset's true
+# length is the size minus the number beside its name.
 SIZES = {
     "hidden": {"weights": 0, "hidden_bias": 0},
     "chains": {"energies": 0, "rings": 0, "betas": 0, "rejection_rates": 1},

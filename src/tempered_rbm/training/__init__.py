@@ -1,1 +1,1 @@
-"""`train`, its schedule and the preset `auto`."""
+"""From a request to a trained run: its settings, first model, schedule and checkpoints."""

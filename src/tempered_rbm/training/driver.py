@@ -41,7 +41,7 @@ class Work(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Conduct:
-    """How the work is done. Nothing here changes the model that a run ends with."""
+    """Checkpoints, threads and reporting. Nothing here changes the model that a run ends with."""
 
     path: PathLike | None = None
     threads: int = 1

@@ -1,4 +1,4 @@
-"""What a caller asks for, checked, with everything that it leaves open still open."""
+"""The arguments of a call to train, validated, before any default is filled in."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -18,7 +18,7 @@ from ..samplers.registry import PRESETS
 
 @dataclass(kw_only=True)
 class Request:
-    """`train` explains most of the fields. None leaves a thing open."""
+    """`train` explains most of the fields. None means that the caller gave no value."""
 
     sampler: Sampler | str | None = None
     sampler_options: Mapping[str, Any] = field(default_factory=dict)
@@ -28,8 +28,8 @@ class Request:
     validation: Dataset | Literal[False] | None = None
     init: RBM | Run | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
-    files: tuple[str, ...] = ()  # the names of those that the rows were read from
-    columns: Columns | None = None  # of the table that they were coded from
+    files: tuple[str, ...] = ()  # the names of the files that the rows were read from
+    columns: Columns | None = None  # of the table that the rows were coded from
     # The command line has defaults of its own, and may have flags that the sampler does not use.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     from_flags: bool = False

@@ -18,14 +18,14 @@ from ..samplers.identity import checked
 _MODEL = RBM(np.full((4, 3), 2.2), [-3.0, -3.3, -3.4, -3.2], [-4.0, -4.6, -4.3])
 _STATES = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.uint8)
 _REPLICAS, _CHAINS, _BURN_IN, _MOVES = 16, 100, 200, 300
-_CRITICAL = 6.5  # Student's t with 15 degrees of freedom passes it once in 100,000
+_CRITICAL = 6.5  # Student's t with 15 degrees of freedom exceeds it once in 100,000
 
 
 def check_sampler(sampler: Sampler | Callable[..., Any], seed: int = 0) -> float:
     """Check that a sampler, or a pairing rule, draws from the model. It takes a few seconds.
 
     Independent copies of it sample a 4 × 3 model with two modes, and the share of each visible
-    state is tested against enumeration. A right sampler fails about once in 5,000 seeds. As in
+    state is tested against enumeration. A valid sampler fails about once in 5,000 seeds. As in
     `sample`, a step's `batch` is the last samples, so the bias that CD takes from data is not seen.
 
     Parameters

@@ -10,20 +10,20 @@ import numba
 import numpy as np
 
 from .. import __version__
-from ..annealing.annealer import seconds_a_step
+from ..annealing.annealer import seconds_per_step
 from ..annealing.validation import measured, row_scores
 from ..data.dataset import Dataset
 from ..engine.loop import Loop
 from ..engine.optimisers import Method
 from ..model import RBM
 from ..runs.options import Settings
-from ..runs.run import Run, Score, Snapshot, best_of, settling_start, sweeps_an_update
+from ..runs.run import Run, Score, Snapshot, best_of, settling_start, sweeps_per_update
 from ..samplers import Sampler, describe
 from .settling import MeanModel, rates
 from .start import first_model
 
-_SCORES = 10  # evenly spaced; not at the snapshots, since recording must not change the model
-_SCORING = 0.1  # of the training, for each annealing that scores it
+_SCORES = 10  # evenly spaced validations; not at snapshots, which must not change the model
+_SCORING = 0.1  # the time for all those validations, as a share of the training time
 
 
 def continues(run: Run, sampler: Sampler) -> bool:
@@ -93,9 +93,9 @@ class Schedule:
         elif 0 in settings.snapshots:
             self._take_snapshot()
         if init and not saved:
-            self._score()  # so that training on can give no worse a model
+            self._score()  # so that the given model is kept if training only makes it worse
         if not self.finished:
-            self.loop.compile()  # so that it is neither timed nor deaf to Ctrl-C
+            self.loop.compile()  # now, so that compiling is not timed and Ctrl-C can stop it
 
     @property
     def updates(self) -> int:
@@ -133,7 +133,7 @@ class Schedule:
         if stop == score:
             self._score()
         if stop == settling_start(self.settings) < self.settings.updates and self._best:
-            self.loop.go_back_to(self._best)  # whose modes were still swinging
+            self.loop.go_back_to(self._best)  # settling starts from the best model so far
 
     def run(self) -> Run:
         state = self.loop.saved() | self._mean.saved()
@@ -158,7 +158,7 @@ class Schedule:
         if self._held_out:
             model, settings = self.loop.model, self.settings
             steps = settings.updates * settings.batch_size * (self.sampler.gibbs_steps + 1)
-            seconds = _SCORING * steps / _SCORES * seconds_a_step(*model.weights.shape)
+            seconds = _SCORING * steps / _SCORES * seconds_per_step(*model.weights.shape)
             found = measured(model, self.data, seconds, self._threads)
             score = float(row_scores(model, found.log_z, self._held_out).mean())
             self.scores.append(Score.of(self.updates, score, found.log_z))
@@ -168,7 +168,7 @@ class Schedule:
     def _take_snapshot(self) -> None:
         records, update = self.loop.sampler.records(), self.loop.updates
         stretch = update - (self.snapshots[-1].update if self.snapshots else 0)
-        sweeps = stretch * sweeps_an_update(self.sampler, self.settings)
+        sweeps = stretch * sweeps_per_update(self.sampler, self.settings)
         self.snapshots.append(
             Snapshot(
                 update=update,

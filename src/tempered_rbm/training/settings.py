@@ -25,7 +25,7 @@ _SNAPSHOTS, _MOST_SNAPSHOTS = 10, 100_000
 
 
 class Choices(NamedTuple):
-    """What a request settles, with the help of the run's file and of the run that it continues."""
+    """What is decided by the request, the run's own file and the run that it continues."""
 
     data: Dataset  # all the rows, with the columns that the model will have
     sampler: Sampler  # for "auto", that of the rounds with a ladder
@@ -34,7 +34,7 @@ class Choices(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A request with nothing left open, but what the rounds of "auto" will choose."""
+    """A request with every setting filled in, except those that "auto" will choose in rounds."""
 
     data: Dataset  # the rows to train on
     held_out: Dataset | None
@@ -42,11 +42,11 @@ class Plan(NamedTuple):
     settings: Settings
     fixed: frozenset[str] = frozenset()  # what the rounds may not choose
     recipe: Recipe | None = None  # if there are rounds
-    all_rows: Dataset | None = None  # if the last round takes in the held-out rows
+    all_rows: Dataset | None = None  # if the last round trains on the held-out rows too
 
 
 def choices(whole: Dataset, request: Request, saved: Run | None = None) -> Choices:
-    """`saved` is the run that is already in the file, if any."""
+    """Merge the request with its fallbacks. `saved` is the run already in the file, if any."""
     if whole.is_all_gaps:
         raise ValueError("every cell of the data is a gap, so there is nothing to learn from")
     given: dict[str, Any] = request.options | _size_of_first_model(request, whole)
@@ -56,7 +56,7 @@ def choices(whole: Dataset, request: Request, saved: Run | None = None) -> Choic
     sampler = _sampler(request, saved)
     if isinstance(init := request.init, Run) and (
         continues(init, sampler)
-        or (request.sampler is None and _has_code(init))
+        or (request.sampler is None and _has_sampler_code(init))
         or request.sampler == init.settings.preset == "auto"
     ):
         given = _carried_over(init, given) | given
@@ -64,14 +64,14 @@ def choices(whole: Dataset, request: Request, saved: Run | None = None) -> Choic
         given["preset"] = "auto"
     if given.get("optimizer") == "adam":
         given.setdefault("learning_rate", ADAM_RATE)
-    # Release 2 made its runs of "auto" in one stretch, and they end so.
+    # In release 2 "auto" had no rounds, so its saved runs are finished without them.
     in_rounds = given.get("preset") == "auto" and (not saved or bool(saved.rounds))
     widths = _widths(whole, request, saved, in_rounds and given.get("one_hot", True))
     return Choices(whole.grouped_as(widths), sampler, given, in_rounds)
 
 
 def planned(chosen: Choices, request: Request, saved: Run | None = None) -> Plan:
-    """Return the plan of a run in one stretch."""
+    """Return the plan of a run without rounds."""
     data, held_out = divided(chosen.data, request, saved)
     return Plan(data, held_out, chosen.sampler, settled(chosen, request, saved, data, held_out))
 
@@ -79,7 +79,7 @@ def planned(chosen: Choices, request: Request, saved: Run | None = None) -> Plan
 def divided(data: Dataset, request: Request, saved: Run | None) -> tuple[Dataset, Dataset | None]:
     """Return the rows to train on, and those that the caller or an earlier run has held out.
 
-    A first model may have seen any row, unless its own run held out just these.
+    A model given as `init` may have seen any row, so only the split of its own run is reused.
     """
     if request.validation:
         return data, request.validation.grouped_as(data.widths)
@@ -122,7 +122,7 @@ def with_options(sampler: Sampler, options: Mapping[str, Any]) -> Sampler:
 
 
 def preset_sampler(name: str) -> Sampler:
-    """Return the ladder of "auto". A tempered sampler that is only named takes its options."""
+    """Return the named sampler, with the options of "auto" if it is tempered. "auto" gives PT."""
     kind = PT if name == "auto" else SAMPLERS[name]
     if not issubclass(kind, Tempered):
         return kind()
@@ -133,20 +133,20 @@ def _option_names(sampler: Sampler) -> list[str]:
     return [field.name for field in fields(sampler) if field.init]
 
 
-def _has_code(run: Run) -> bool:
+def _has_sampler_code(run: Run) -> bool:
     return not isinstance(run.sampler, Recorded)
 
 
 def _has_sampler(run: Run) -> bool:
-    """Whether one sampler is the whole run's, and can be used again."""
-    return _has_code(run) and (not run.rounds or "sampler" in run._fixed)
+    """Whether the run used one sampler throughout, and that sampler can be used again."""
+    return _has_sampler_code(run) and (not run.rounds or "sampler" in run._fixed)
 
 
 def _sampler(request: Request, saved: Run | None) -> Sampler:
     asked, init, options = request.sampler, request.init, dict(request.sampler_options)
     if isinstance(asked, Sampler):
         sampler = asked
-    elif saved and _has_sampler(saved) and _leaves_open(request, saved):
+    elif saved and _has_sampler(saved) and _fits_saved_sampler(request, saved):
         sampler = saved.sampler
     elif saved and saved._recipe and asked in (None, "auto"):
         sampler = saved._recipe.ladder
@@ -166,8 +166,8 @@ def _sampler(request: Request, saved: Run | None) -> Sampler:
     return with_options(sampler, options)
 
 
-def _leaves_open(request: Request, saved: Run) -> bool:
-    """A preset leaves the whole sampler open, and a name leaves its options open."""
+def _fits_saved_sampler(request: Request, saved: Run) -> bool:
+    """Whether the request fits the saved sampler: it names none, a preset or the same one."""
     if request.sampler in (None, request.preset):
         return True
     return (request.sampler, request.preset) == (
@@ -186,12 +186,12 @@ def _size_of_first_model(request: Request, data: Dataset) -> dict[str, int]:
     return {"hidden": model.hidden}
 
 
-def _widths(data: Dataset, request: Request, saved: Run | None, looks: bool) -> tuple[int, ...]:
-    """The widths of the model that the run goes on from, or the data's with any one-hot groups."""
+def _widths(data: Dataset, request: Request, saved: Run | None, one_hot: bool) -> tuple[int, ...]:
+    """The units per column: the saved or given model's, or the data's with any one-hot groups."""
     if saved and saved.data_digest == data.digest:
         return saved.model.widths
     if not (model := request.first_model):
-        return with_one_hot_groups(data) if looks else data.widths
+        return with_one_hot_groups(data) if one_hot else data.widths
     if not set(groups(data.widths)) <= set(groups(model.widths)):
         raise ValueError("init has other categorical columns than the data")
     if model.widths != data.widths and request.options.get("one_hot") is False:
@@ -209,7 +209,7 @@ def _carried_over(run: Run, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _snapshot_updates(snapshots: Any, updates: int | None, saved: Run | None) -> tuple[int, ...]:
-    """Where rounds choose the number of `updates`, even spacing gives way to one after each."""
+    """The updates to record. If "auto" chooses `updates`, it is None, and a count gives none."""
     if snapshots is None and saved:
         return saved.settings.snapshots
     if isinstance(snapshots, Iterable):

@@ -1,8 +1,8 @@
-"""The end of a run on separate modes: a stretch at a low rate, and the mean of its models.
+"""The learning rates, and settling: a last stretch at a low rate, whose models are averaged.
 
-The modes' weights swing about for as long as the rate outruns the sampler, which on real data is
-until it is nearly 0. They swing about the data's, so the mean model has them right (Polyak &
-Juditsky 1992).
+The probabilities of separate modes oscillate while the model changes faster than the chains mix,
+which on real data is until the rate is nearly 0. They oscillate around the data's shares, so the
+averaged model has them right (Polyak & Juditsky 1992).
 """
 
 import math
@@ -14,10 +14,10 @@ from ..model import RBM, Doubles
 from ..runs.options import Settings
 from ..samplers.contract import State
 
-_SETTLING_RATE = 0.02  # of the first
-_RISE = 0.05  # of the updates
+_SETTLING_RATE = 0.02  # as a share of the first learning rate
+_RISE = 0.05  # the share of the updates over which a peaked rate rises
 _MODELS = 64  # in the mean, at most
-_LEFT_OUT = 8  # steps as long as theirs, in which the chains catch up with the model
+_LEFT_OUT = 8  # intervals skipped before the first averaged model, while the chains catch up
 
 
 def rates(settings: Settings, done: Doubles) -> Doubles:
@@ -26,7 +26,7 @@ def rates(settings: Settings, done: Doubles) -> Doubles:
     low = last + (first - last) * _SETTLING_RATE if settling else last
     fallen = done / (1 - settling)
     if settings.rate_schedule == "peaked":
-        # At once so high, it would swing all the hidden units along the data's first direction.
+        # Without a warm-up, all hidden units would turn to the data's first principal component.
         risen = np.minimum(1, (done + 1 / settings.updates) / _RISE)
         falling = (low + (first - low) * np.square(1 - fallen)) * risen
     else:

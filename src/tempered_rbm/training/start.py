@@ -9,8 +9,8 @@ from ..kernels import portable, visible
 from ..kernels.randomness import Stream, normals, stream_key
 from ..model import RBM
 
-_CODE_UNITS = 16  # or as many more as the clusters need
-_FAINT = 0.001  # weights that leave units independent, though training can still tell them apart
+_CODE_UNITS = 16  # hidden units that encode the clusters, or more if the clusters need them
+_FAINT = 0.001  # weights so small that the units stay independent, but which break their symmetry
 _OVER_BACKGROUND = 5.0  # nats by which the clusters outweigh the state with no hidden unit on
 
 
@@ -37,7 +37,7 @@ def independent(data: Summary, hidden: int, seed: int, weight_scale: float = _FA
     return _with_more_units(*none, data, hidden, weight_scale, seed)
 
 
-def unit_a_cluster(data: Dataset, hidden: int, weight_scale: float, seed: int) -> RBM:
+def one_unit_per_cluster(data: Dataset, hidden: int, weight_scale: float, seed: int) -> RBM:
     """The data's mixture as an RBM, if its clusters lie far apart.
 
     Each hidden unit multiplies independent units by 1 + C p(v, cluster) / p_independent(v).
@@ -75,9 +75,10 @@ def _with_more_units(
 def _with_codes(noise: RBM, clusters: Clusters) -> RBM:
     """Store each cluster as a mode, as a Hopfield network stores patterns.
 
-    From small weights, every hidden unit copies the data's first direction and saturates. Here each
-    cluster gets a code of ±1 on the first few hidden units. The codes are orthogonal, so under its
-    own code a cluster's units have just its log-odds. Training has then only to weigh the modes.
+    From small weights, every hidden unit learns the data's first principal component and saturates.
+    Here each cluster gets a code of ±1 on the first few hidden units. The codes are orthogonal, so
+    given a cluster's code the visible units have that cluster's log-odds. Training then only has to
+    learn the modes' probabilities.
     """
     wanted = max(_CODE_UNITS, 1 << (len(clusters.shares) - 1).bit_length())
     size = min(wanted, 1 << noise.hidden.bit_length() - 1)
