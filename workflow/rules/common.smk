@@ -66,7 +66,8 @@ def announce(record):
         logger.removeFilter(announce)
         jobs = [pending(job) for job in workflow.dag.needrun_jobs() if job.name != "all"]
         # These two choose their own work once they have started.
-        if not any(job.rule in ("verify", "publish") for job in jobs):
+        rules_to_run = {job.rule for job in jobs}
+        if rules_to_run.isdisjoint(("verify", "publish")):
             logger.info(
                 announcement.for_drawing(jobs, CORES)
                 if ONLY_DRAWS
