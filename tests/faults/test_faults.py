@@ -156,8 +156,7 @@ def test_a_signal_writes_a_checkpoint_and_then_ends_the_command(start, number):
 
 def test_a_signal_is_heard_while_the_kernels_compile(start, tmp_path):
     process = start(train_words(), env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")})
-    wait_until(Path(".run.h5.lock").exists, process)
-    time.sleep(0.3)
+    assert "compiling for this machine" in process.stderr.readline()
     process.terminate()
     assert ended(process) == (
         -signal.SIGTERM,

@@ -209,14 +209,20 @@ def test_the_kept_files_of_version_3_load_whole(name, tmp_path):
     assert [each.move for each in run.rounds[:2]] == ["independent", "first"]
     save_run(run, tmp_path / name)
     np.testing.assert_equal(arrays_in(tmp_path / name), arrays_in(FIXTURES / name))
+    columns = load_run(tmp_path / name).columns
+    assert (columns.names, columns.ids) == (("pet", "walks", "home"), ("owner",))
+    assert columns.levels == (("cat", "dog", "fish"), ("no", "yes"), ("boat", "flat", "house"))
     with h5py.File(FIXTURES / name) as kept, h5py.File(tmp_path / name) as again:
-        for key in kept.attrs.keys() - {"format_version", "checksum", "settings", "rounds"}:
+        migrated = {"format_version", "checksum", "settings", "rounds", "columns"}
+        for key in kept.attrs.keys() - migrated:
             assert again.attrs[key] == kept.attrs[key]
         old, new = (
             [json.loads(file.attrs["settings"]), *json.loads(file.attrs["rounds"])]
             for file in (kept, again)
         )
-    assert all(one.items() <= other.items() for one, other in zip(old, new, strict=True))
+    renamed = {"gap": "overfit", "memory": "autocorrelation"}
+    for one, other in zip(old, new, strict=True):
+        assert {key: other[renamed.get(key, key)] for key in one} == one
 
 
 @pytest.mark.parametrize(
