@@ -242,6 +242,13 @@ def test_a_gzip_bomb_is_refused(saved):
         read_data(saved(gzip.compress(b"0,0\n" * 2**22) * 5))
 
 
+@pytest.mark.parametrize("delimiter", [",", "\t", " "])
+def test_too_many_columns_are_refused_before_they_are_parsed(saved, monkeypatch, delimiter):
+    monkeypatch.delattr("tempered_rbm.tables.files.splitting._parsed")
+    with pytest.raises(ValueError, match="1,000,001 columns are past the limit"):
+        read_data(saved((delimiter.join("0" * 1_000_001) + "\n") * 2))
+
+
 def test_an_endless_line_is_refused(saved, monkeypatch):
     monkeypatch.setattr("tempered_rbm.tables.files.splitting.MAX_LINE_CHARACTERS", 100)
     with pytest.raises(ValueError, match="a line is past the limit of 100 characters"):

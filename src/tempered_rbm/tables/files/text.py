@@ -102,6 +102,10 @@ def _top_rows(text: str, line: int, request: Request) -> tuple[Dialect, int, lis
     usual = request.remembered.get("delimiter") or ""  # it comes first, and so wins a tie
     has_blanks = re.search(r'[,;|\t] +"', text[:9999])
     delimiters = request.delimiter or [each for each in usual + "\t;,| " if each in text + "\t"]
+    # Parsing costs time for each column, so a line that is too wide is refused before that.
+    last = text.rstrip().rpartition("\n")[2]
+    widths = (len(last.split(None if each == WHITESPACE else each)) for each in delimiters)
+    request.check_shape((1, min((each for each in widths if each > 1), default=1)))
     names = {*request.known.all_names} if request.known else set()
     dialects = [Dialect(each, blanks_before_quotes=bool(has_blanks)) for each in delimiters]
     trials = (_tried(text, each, names) for each in dialects)
