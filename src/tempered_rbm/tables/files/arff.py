@@ -40,7 +40,7 @@ def arff_table(request: Request) -> Table:
     texts = [_in_single_quotes(_COMMENT.sub("", text) if "%" in text else text) for text in rest]
     if any(re.search(r"^\s*\{", text, re.MULTILINE) for text in texts):
         raise ValueError("it is sparse ARFF; convert it with Weka's SparseToNonSparse")
-    dialect = _dialect(texts, len(names))
+    dialect = _dialect(texts[0] if texts else "", len(names))
     if has_weights := any("{" in text and _WEIGHT.search(text) for text in texts):
         texts, names = [_with_weights(text, dialect) for text in texts], [*names, _WEIGHTS_NAME]
     parts = [*split_all(iter(texts), dialect, len(names), line + 1)]
@@ -69,9 +69,9 @@ def _in_single_quotes(text: str) -> str:
     return _QUOTED.sub(requoted, text) if '"' in text or "\\'" in text else text
 
 
-def _dialect(texts: list[str], width: int) -> Dialect:
+def _dialect(text: str, width: int) -> Dialect:
     """How the values are split: by commas, or else by tabs or blanks."""
-    first = re.sub("'.*?'", "", "".join(texts[:1]).strip().partition("\n")[0])
+    first = re.sub("'.*?'", "", text.strip().partition("\n")[0])
     has_commas = "," in _WEIGHT.sub("", first) or width == 1
     return Dialect("," if has_commas else " ", "'", "\\", blanks_before_quotes=True)
 
@@ -89,7 +89,7 @@ def _declare(table: Table, at: int, attribute: re.Match[str]) -> None:
         cells.declared = _DECLARED.get(attribute["type"].lower())
         return
     line = _in_single_quotes(attribute["levels"].strip())
-    listed = cells_of_line(line, _dialect([line], 1))
+    listed = cells_of_line(line, _dialect(line, 1))
     levels = dict.fromkeys(level.strip() for level in listed)
     undeclared = [text not in levels and text not in ("?", "") for text in cells.tally.texts]
     if any(undeclared):
