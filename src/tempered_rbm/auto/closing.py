@@ -17,7 +17,9 @@ from .rounds import scored
 
 _MIXED = 0.05  # below this autocorrelation the chains mix, so a wrong share is due to the penalty
 _CORRECTIONS, _RIDGE = 3, 1.0
-_AMPLE_SAMPLES = 300  # with fewer effective samples, a correction takes a larger ridge penalty
+# With fewer effective samples, a correction takes a larger ridge penalty. Otherwise it would fit
+# their noise, and move mass among the clusters that training had weighted well.
+_AMPLE_SAMPLES = 1000
 _MOST_CAUTION = 16
 
 
@@ -32,10 +34,10 @@ def closed(run: Run, data: Dataset, split: tuple[Dataset, Dataset] | None, threa
     checked = check_fit(run.model, data, work, threads, split)
     for attempt in range(1, 1 + _CORRECTIONS * may_be_corrected(run)):
         reference = checked.found.reference
-        # Separate modes that the mixture fits poorly may never have been reweighted, so a
-        # correction is tried even if the check finds no error.
+        # Slowly mixing modes that the mixture fits poorly may never have been reweighted, so a
+        # correction is tried even if the check is too noisy to prove an error.
         needs_reweighting = attempt == 1 or not checked.check.conclusive
-        needs_reweighting &= reference.separate and not reference.close
+        needs_reweighting &= not (reference.mixes or reference.close)
         if not (checked.check.is_unbalanced or needs_reweighting):
             break
         shortfall = min(max(1, _AMPLE_SAMPLES / checked.check.effective_sample_size), _MOST_CAUTION)

@@ -121,9 +121,12 @@ class Loop:
         if move == "weaker" and not self._overfits(lead):
             factor *= factor
         change: dict[str, Any] = {name: rounded(getattr(lead, name) * factor)}
-        # A weaker penalty wins a tie if no unit is active, and once if many more rows are to come.
-        wins_tie = not lead.active or (self._end_share > _END_SHARE and lead.move != move)
-        trial = replace(lead, move=move, favoured=move == "weaker" and wins_tie, **change)
+        wins_tie = {
+            # If no unit is active, and once if many more rows are to come.
+            "weaker": not lead.active or (self._end_share > _END_SHARE and lead.move != move),
+            "faster": not self._overfits(lead),  # only its updates limit such a model
+        }.get(move, False)
+        trial = replace(lead, move=move, favoured=wins_tie, **change)
         highest = min(HIGHEST_RATE, 2.5 * self.recipe.learning_rate)
         misleads = {
             "stronger": not self._overfits(lead),
