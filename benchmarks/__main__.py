@@ -8,6 +8,7 @@ from importlib import metadata
 
 from llvmlite.binding import get_host_cpu_features
 from tabulate import tabulate
+from threadpoolctl import threadpool_info
 
 from benchmarks import commands, corners, memory, overhead, scaling, speed, tables
 from benchmarks.race.results import race
@@ -51,9 +52,14 @@ def hardware() -> str:
     versions = [f"Python {platform.python_version()}"]
     for name in "numpy", "numba", "scikit-learn", "rbms", "torch":
         versions += [f"{name} {found.version}" for found in metadata.distributions(name=name)][:1]
+    kernels = {
+        f"{each['internal_api']} with its {each.get('architecture', 'own')} kernel"
+        for each in threadpool_info()
+        if each["user_api"] == "blas"
+    }
     return (
         f"{processor()} ({vectors or platform.machine()}), {os.cpu_count()} logical cores, "
-        f"{platform.system()}; {', '.join(versions)}."
+        f"{platform.system()}; {', '.join(versions)}. BLAS: {', '.join(sorted(kernels))}."
     )
 
 

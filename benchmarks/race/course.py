@@ -17,7 +17,7 @@ TITLES = {
     "fingerprints": "Fingerprints",
     "ww": "WW domain",
 }
-RUNS, STEPS, TRIAL_STEPS = 48, 5000, 500  # of AIS
+RUNS, STEPS = 48, 5000  # of AIS
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Course:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # half-trained models have their faults
             estimate = ais(model, self.train, RUNS, steps)
-        splits = {"train": self.train[:5000], "validation": self.validation, "test": self.test}
+        splits = {"validation": self.validation, "test": self.test}
         return {
             name: float(log_likelihood(model, rows, estimate.log_z).mean())
             for name, rows in splits.items()

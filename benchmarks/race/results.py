@@ -1,6 +1,6 @@
 """Runs the race, and writes its table of points and its picture."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -8,14 +8,14 @@ from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import one_thread_torch
-from benchmarks.race import ours, peers
+from benchmarks.race import legs
 from benchmarks.race.course import TITLES, Course
-from benchmarks.race.legs import Point
+from benchmarks.race.legs import OURS
 from benchmarks.race.trainers import PEERS
 from benchmarks.table import Row, duration
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-_COLOURS = dict(zip([ours.NAME, *PEERS], ["black", "#D55E00", "#0072B2", "#009E73"], strict=True))
+_COLOURS = dict(zip([OURS, *PEERS], ["black", "#D55E00", "#0072B2", "#009E73"], strict=True))
 
 
 def race() -> Iterator[Row]:
@@ -23,63 +23,62 @@ def race() -> Iterator[Row]:
         yield Row("The race", "", "rbms or PyTorch: not installed", [], "")
         return
     with threadpool_limits(1):
-        courses = map(Course.load, TITLES)
-        points = table({each.name: [*peers.runs(each), ours.run(each)] for each in courses})
+        points = pd.DataFrame(
+            {"table": course.name} | point
+            for course in map(Course.load, TITLES)
+            for point in (*legs.best_peer(course), *legs.ours(course))
+        )
     points.to_csv(DOCS / "race.csv", index=False, float_format="%.6g")
     picture(points).savefig(DOCS / "race.png", dpi=110)
     for name, own in points.groupby("table", sort=False):
-        yield outcome(TITLES[str(name)], own)
+        yield from outcome(TITLES[str(name)], own)
 
 
-def table(runs: Mapping[str, list[list[Point]]]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"table": name, "run": number} | point
-        for name, own in runs.items()
-        for number, run in enumerate(own)
-        for point in run
-    )
+def peers_best(points: pd.DataFrame) -> pd.DataFrame:
+    """Return the peer's points, one for each seed, at the length that validation rows prefer."""
+    peers = points[points.entrant != OURS]
+    length = peers.groupby("length").validation.median().idxmax()
+    return peers[peers.length == length].set_index("seed")
 
 
-def peers_best(points: pd.DataFrame) -> pd.Series:
-    """The validation rows choose it."""
-    return points[points.entrant != ours.NAME].nlargest(1, "validation").iloc[0]
+def outcome(title: str, points: pd.DataFrame) -> list[Row]:
+    """Compare seed with seed on the test rows: how much sooner we are, and how much better.
+
+    A seed of ours that never gets as far as the peer's has the ratio 0.
+    """
+    best, own = peers_best(points), points[points.entrant == OURS]
+    beside = f"{best.entrant.iloc[0]}: {_reading(best)}"
+    as_good = own[own.test >= own.seed.map(best.test)]
+    first = as_good.sort_values("seconds").drop_duplicates("seed").set_index("seed")
+    ratios = (best.seconds / first.seconds).fillna(0)
+    reached = "never as good" if first.empty else _reading(first)
+    final = own[own.length == 1].set_index("seed")
+    leads = final.test - best.test
+    return [
+        Row(f"{title}, as good a model", reached, beside, list(ratios), "{} × sooner"),
+        Row(f"{title}, with no flags", _reading(final), beside, list(leads), "{} nats better"),
+    ]
 
 
-def outcome(title: str, points: pd.DataFrame) -> Row:
-    """How much sooner we have a model that is as good on the test rows."""
-    best, own = peers_best(points), points[points.entrant == ours.NAME]
-    reached = own[own.test >= best.test]
-    ends = f"ends at {_reading(own.iloc[-1])}"
-    case, beside = f"Race, {title}", f"{best.entrant}: {_reading(best)}"
-    if reached.empty:
-        return Row(case, f"never as good; {ends}", beside, [], "")
-    first = reached.iloc[0]
-    ratio = best.seconds / first.seconds
-    return Row(case, f"{_reading(first)}; {ends}", beside, [ratio], "{} × sooner")
-
-
-def _reading(point: pd.Series) -> str:
-    return f"{point.test:.1f} after {duration([point.seconds])}"
+def _reading(points: pd.DataFrame) -> str:
+    return f"{points.test.median():.1f} after {duration(list(points.seconds))}"
 
 
 def picture(points: pd.DataFrame) -> Figure:
+    """Draw every run as a dot, and join the medians of each entrant's lengths."""
     figure = Figure((9, 6.4), layout="constrained")
     tables = points.groupby("table", sort=False)
     for axes, (name, own) in zip(figure.subplots(2, 2).flat, tables, strict=False):
-        for _, run in own.groupby("run"):
-            entrant = run.entrant.iloc[0]
-            is_ours = entrant == ours.NAME
-            style = {"color": _COLOURS[entrant], "label": entrant, "markersize": 4}
-            style |= {"drawstyle": "steps-post", "linewidth": 2} if is_ours else {"linewidth": 1}
-            axes.plot(run.seconds, run.test, marker="o", **style)
-        axes.axhline(peers_best(own).test, color="grey", linestyle=":", linewidth=1)
-        bests = own.groupby("entrant").test.max()
-        spread = bests.max() - bests.min()
-        axes.set(title=TITLES[str(name)], xscale="log", xlim=(2, 400))
-        axes.set_ylim(bests.min() - 0.4 * spread, bests.max() + 0.1 * spread)
-        axes.set_xticks([3, 10, 30, 100, 300], ["3", "10", "30", "100", "300"])
+        for entrant, runs in own.groupby("entrant"):
+            colour = _COLOURS[str(entrant)]
+            middles = runs.groupby("length")[["seconds", "test"]].median()
+            axes.plot(middles.seconds, middles.test, color=colour, label=entrant)
+            axes.plot(runs.seconds, runs.test, "o", color=colour, markersize=3)
+        axes.axhline(peers_best(own).test.median(), color="grey", linestyle=":", linewidth=1)
+        axes.set(title=TITLES[str(name)], xscale="log")
+        axes.set_xticks([1, 3, 10, 30, 100, 300], ["1", "3", "10", "30", "100", "300"])
         axes.spines[["top", "right"]].set_visible(False)
-    lines = {line.get_label(): line for line in figure.axes[0].lines}
+    lines = {line.get_label(): line for axes in figure.axes for line in axes.lines}
     names = [name for name in _COLOURS if name in lines]
     handles = [lines[name] for name in names]
     figure.legend(handles, names, loc="outside upper center", ncols=4, frameon=False)

@@ -18,9 +18,9 @@ class Recipe(NamedTuple):
     rate: float
     hidden: int
     batch: int
-    chains: int
-    steps: int
-    decay: float
+    chains: int = 0  # scikit-learn lacks this and the rest
+    steps: int = 1
+    decay: float = 0.0
 
 
 class Trainer(NamedTuple):
@@ -52,10 +52,10 @@ class _Units:
         return RBM(terms[:, :-1], terms[:, -1], hidden_bias + off[:, :-1].sum(0), self.widths)
 
 
-def pytorch(course: Course, recipe: Recipe) -> Trainer:
+def pytorch(course: Course, recipe: Recipe, seed: int) -> Trainer:
     """Centred PCD, written plainly."""
     torch, units = one_thread_torch(), _Units(course)
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     data, means = torch.tensor(units.rows), torch.tensor(units.means)
     weights, hidden_bias = 0.01 * torch.randn(len(means), recipe.hidden), torch.zeros(recipe.hidden)
     visible_bias = means.log() if units.widths else torch.tensor(units.log_odds)
@@ -95,7 +95,7 @@ def pytorch(course: Course, recipe: Recipe) -> Trainer:
     return Trainer(update, lambda: units.model(*(each.numpy() for each in parameters)))
 
 
-def rbms(course: Course, recipe: Recipe) -> Trainer:
+def rbms(course: Course, recipe: Recipe, seed: int) -> Trainer:
     """The calls of its `train`, without the rewriting of an HDF5 file at each update."""
     torch, units = one_thread_torch(), _Units(course)
     from rbms.bernoulli_bernoulli.classes import BBRBM
@@ -103,7 +103,7 @@ def rbms(course: Course, recipe: Recipe) -> Trainer:
     from rbms.potts_bernoulli.utils import ensure_zero_sum_gauge
     from rbms.training.pcd import fit_batch_pcd
 
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     data, row_weights = torch.tensor(units.rows), torch.ones(recipe.batch)
     if units.widths:
         data = data.view(len(data), -1, units.levels).argmax(2).float()
@@ -130,12 +130,14 @@ def rbms(course: Course, recipe: Recipe) -> Trainer:
     return Trainer(update, lambda: units.model(*(each.numpy() for each in model.parameters())))
 
 
-def scikit_learn(course: Course, recipe: Recipe) -> Trainer:
+def scikit_learn(course: Course, recipe: Recipe, seed: int) -> Trainer:
     """The update inside its `fit`: a chain for each row of a batch, one step and no decay."""
     from sklearn.neural_network import BernoulliRBM
 
-    units, random = _Units(course), np.random.default_rng(0)
-    rbm = BernoulliRBM(recipe.hidden, learning_rate=0.001, batch_size=recipe.batch, random_state=0)
+    units, random = _Units(course), np.random.default_rng(seed)
+    rbm = BernoulliRBM(
+        recipe.hidden, learning_rate=0.001, batch_size=recipe.batch, random_state=seed
+    )
     rbm.partial_fit(units.rows[: recipe.batch])
     rbm.components_ = rbm.components_.astype(np.float32)
     rbm.h_samples_ = rbm.h_samples_.astype(np.float32)
@@ -152,14 +154,4 @@ def scikit_learn(course: Course, recipe: Recipe) -> Trainer:
     )
 
 
-class Peer(NamedTuple):
-    trainer: Callable[[Course, Recipe], Trainer]
-    first: Recipe  # where its search starts
-    settings: tuple[str, ...]  # those that it has
-
-
-PEERS = {
-    "PyTorch": Peer(pytorch, Recipe(0.1, 256, 64, 64, 2, 2e-4), Recipe._fields),
-    "rbms": Peer(rbms, Recipe(0.2, 256, 128, 128, 2, 2e-4), Recipe._fields),
-    "scikit-learn": Peer(scikit_learn, Recipe(0.05, 256, 32, 32, 1, 0), Recipe._fields[:3]),
-}
+PEERS = {"PyTorch": pytorch, "rbms": rbms, "scikit-learn": scikit_learn}

@@ -3,49 +3,44 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
+import yaml
 
 from benchmarks.race import legs, results, trainers
-from benchmarks.race.course import Course
-from benchmarks.race.ours import NAME
+from benchmarks.race.course import TITLES, Course
 
 
-def points(entrant, *rows):
-    return [
-        dict(zip(["seconds", "validation", "test"], row, strict=True), entrant=entrant)
-        for row in rows
-    ]
+def points(entrant, seed, *rows):
+    names = "length", "seconds", "validation", "test"
+    return [dict(zip(names, row, strict=True), entrant=entrant, seed=seed) for row in rows]
 
 
-PEERS = [points("rbms", (100, -5, -6), (300, -5.5, -1)), points("PyTorch", (300, -7, -2))]
+PEER = [
+    *points("rbms", 0, (100, 100, -5, -6), (300, 300, -5.5, -1)),
+    *points("rbms", 1, (100, 100, -5, -4), (300, 300, -5.5, -1)),
+]
 
 
-def test_validation_rows_choose_the_peers_model_and_test_rows_compare_it():
-    own = points(NAME, (2, -4, -6.5), (4, -6, -6), (50, -3, -3))
-    row = results.outcome("t", results.table({"t": [*PEERS, own]}))
-    assert (row.values, row.beside) == ([25], "rbms: -6.0 after 100 s")
-    assert row.ours == "-6.0 after 4.00 s; ends at -3.0 after 50.0 s"
+def test_validation_rows_choose_the_peers_length_and_test_rows_compare_seed_with_seed():
+    runs = (0.25, 2, -4, -6.5), (0.5, 4, -6, -6), (1, 50, -3, -3)
+    own = [*points(legs.OURS, 0, *runs), *points(legs.OURS, 1, *runs)]
+    sooner, better = results.outcome("t", pd.DataFrame(PEER + own))
+    assert (sooner.values, sooner.beside) == ([25, 2], "rbms: -5.0 after 100 s")
+    assert (better.values, better.ours) == ([3, 1], "-3.0 after 50.0 s")
 
 
-def test_a_race_that_we_lose_has_no_ratio():
-    row = results.outcome("t", results.table({"t": [*PEERS, points(NAME, (2, -4, -6.5))]}))
-    assert row.values == [] and row.ours.startswith("never as good")
+def test_a_seed_that_loses_the_race_counts_against_us():
+    own = [*points(legs.OURS, 0, (1, 10, -4, -5)), *points(legs.OURS, 1, (1, 10, -4, -5))]
+    sooner, better = results.outcome("t", pd.DataFrame(PEER + own))
+    assert (sooner.values, better.values) == ([10, 0], [1, -1])
 
 
-def test_the_search_finds_the_best_of_each_setting(monkeypatch):
-    best = trainers.PEERS["rbms"].first._replace(rate=1.2, hidden=64, steps=4)
-
-    def trial(course, peer, recipe):
-        return {"validation": -np.abs(np.log(np.divide(recipe, best))).sum()}
-
-    monkeypatch.setattr(legs, "trial", trial)
-    assert legs.search(None, "rbms") == best
-
-
-def test_the_search_also_finds_a_peak_that_no_single_move_leads_to(monkeypatch):
-    peak = trainers.PEERS["rbms"].first._replace(rate=0.5, decay=0.005)
-    monkeypatch.setattr(legs, "trial", lambda course, peer, recipe: {"validation": recipe == peak})
-    assert legs.search(None, "rbms") == peak
+def test_each_table_races_a_kept_recipe_at_three_lengths():
+    tables = yaml.safe_load(legs.RECIPES.read_text())
+    assert list(tables) == list(TITLES)
+    for table in tables.values():
+        assert len([trainers.Recipe(*table[p][kind]) for p, kind in table["race"].values()]) == 3
 
 
 def test_a_padded_model_keeps_the_odds_of_every_row():
