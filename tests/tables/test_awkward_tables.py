@@ -65,6 +65,28 @@ def test_a_first_row_of_odd_cells_is_not_taken_for_units(read, first):
         read(["tree,iron,tin", first, *rows])
 
 
+@pytest.mark.parametrize("first", [",elm,loam", "?,elm,loam", ",elm,"])
+@pytest.mark.parametrize("name", ["T{}", "{}"])
+def test_a_first_row_without_an_id_may_hold_only_new_words(read, first, name):
+    rows = beside_soil("plant", ["oak", "ash"])[1:]
+    lines = [f"{name.format(at + 1)},{row}" for at, row in enumerate(rows)]
+    table = read(["tree_id,plant,soil", first, *lines]).table
+    assert (table.rows, table.names) == (ROWS + 1, ["tree_id", "plant", "soil"])
+
+
+def test_a_first_row_of_new_words_is_no_line_of_units_above_yes_and_no(read):
+    rows = [f"T{at},{line}" for at, line in enumerate(beside_soil("x", ["yes", "no"])[1:])]
+    assert (
+        read(["tree,ripe,soil", ",maybe,loam", *rows], categorical=["ripe"]).table.rows == ROWS + 1
+    )
+
+
+def test_a_header_may_have_a_line_break_in_each_of_many_names(read):
+    names = ",".join(f'"plot\n{at}"' for at in range(200))
+    table = read([names, ",".join("01" * 100), ",".join("10" * 100)]).table
+    assert (table.rows, table.width) == (2, 200)
+
+
 def fasta(*sequences):
     return [line for at, sequence in enumerate(sequences) for line in (f">s{at}", sequence)]
 

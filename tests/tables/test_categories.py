@@ -49,7 +49,6 @@ FORMS = {
     "case": CSV.replace("house", "HOUSE", 1).replace("yes", "Yes", 1),
     "title": "Our pets\n\n" + CSV,
     "padded titles": "Our pets,,,\nExported:,today,,\n,,,\n" + CSV,
-    "units": f"{HEADER}\n,kind,type,y/n\n{BODY}",
     "empty rows": CSV.replace("\nK007", "\n,,,\n\nK007"),
     "footer": CSV + "Source: our own survey,,,\n",
     "trailing separators": CSV.replace("\n", ",\r\n"),

@@ -58,7 +58,7 @@ def test_labels_are_still_asked_about(saved, header):
 
 @pytest.mark.parametrize("size", [1, 7, 40, 10_000])
 def test_where_a_long_text_is_cut_into_blocks_changes_nothing(saved, monkeypatch, size):
-    monkeypatch.setattr("tempered_rbm.tables.files.text.PIECE_LETTERS", size)
+    monkeypatch.setattr("tempered_rbm.tables.files.body.PIECE_LETTERS", size)
     part = 'u;v;notes\n0,5;1;ok\n0,25;0,75;"two\nlines"\n\n# pause\n1;1;\n'
     path = saved("skip\n1;2\n" + part * 3 + "The end\n")
     assert_array_equal(read_data(path, skip_lines=2), [[0.5, 1], [0.25, 0.75], [1, 1]] * 3)

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tables.reading import read_data
 
+from tempered_rbm.tables.files import splitting
 from tempered_rbm.tables.reading import read_dataset
 
 BITS = np.array([[0, 1, 1, 0], [1, 0, 0, 1], [1, 1, 0, 0], [0, 0, 0, 1], [0, 1, 0, 1]], np.uint8)
@@ -129,7 +130,6 @@ def test_spellings_of_bits(saved, words, names):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (table(delimiter=""), BITS),
         ("0,1,1\n", [[0, 1, 1]]),
         ("a,b,c\n0,1,1\n", [[0, 1, 1]]),
         ("on or off\n0\n1\n1\n", [[0], [1], [1]]),
@@ -193,6 +193,8 @@ def test_a_bad_cell_anywhere_is_reported_with_its_place(saved, bad, names):
         (table() + '0,"1,1,0\n0,1,1,0\n', "line 6 opens a quote"),
         (table() + "0,1,\x1b[31m,1\n", r"'\\x1b\[31m'"),
         ('a,b\n"x,1\ny,0\n"z",1\ny,0\n', "line 2 opens a quote"),
+        (table(delimiter=""), "put commas between them"),
+        ("kind of tree\nred oak\n" + "grey ash\nred oak\n" * 9, "or name a single column"),
         ("size\n1,5\n2,5\n1,5\n", "could be a title, or name a single column"),
     ],
 )
@@ -244,13 +246,14 @@ def test_a_gzip_bomb_is_refused(saved):
 
 @pytest.mark.parametrize("delimiter", [",", "\t", " "])
 def test_too_many_columns_are_refused_before_they_are_parsed(saved, monkeypatch, delimiter):
-    monkeypatch.delattr("tempered_rbm.tables.files.splitting._parsed")
+    split = splitting.split
+    monkeypatch.setattr(splitting, "split", lambda *given: given[2] == 1 and split(*given))
     with pytest.raises(ValueError, match="1,000,001 columns are past the limit"):
         read_data(saved((delimiter.join("0" * 1_000_001) + "\n") * 2))
 
 
 def test_an_endless_line_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("tempered_rbm.tables.files.splitting.MAX_LINE_CHARACTERS", 100)
+    monkeypatch.setattr("tempered_rbm.tables.files.text.MAX_LINE_CHARACTERS", 100)
     with pytest.raises(ValueError, match="a line is past the limit of 100 characters"):
         read_data(saved("0,1\n" + "0," * 1_000_000))
 

@@ -54,7 +54,7 @@ class Cells(ABC):
     def readings(self, gaps: tuple[str, ...] | None) -> list[Numbers]:
         """The ways to read the whole column as numbers. There is none if it holds a word."""
         texts = tuple(self.tally.texts)
-        read = _remembered_readings if len(texts) <= _FEW_TEXTS else _readings
+        read = _readings if len(texts) <= _FEW_TEXTS else _readings.__wrapped__
         return [way._replace(values=self.tally.by_row(way.values)) for way in read(texts, gaps)]
 
 
@@ -158,8 +158,6 @@ def text_of(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+@lru_cache(maxsize=1024)
 def _readings(texts: tuple[str, ...], gaps: tuple[str, ...] | None) -> list[Numbers]:
     return readings(pa.array(texts, pa.string()), gaps)
-
-
-_remembered_readings = lru_cache(maxsize=1024)(_readings)

@@ -1,7 +1,6 @@
 """Aligned sequences in FASTA, A2M or A3M: a column of ids, and then a column for each position."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +9,7 @@ from ..cells import Cells, Letters, Text
 from ..table import Table
 from ..wording import counted, quote
 from .source import Request, optional_library
-from .splitting import pieces
+from .text import pieces
 
 START = re.compile(rb"(\xef\xbb\xbf)?(\s|#.*+)*+>[^\r\n]*[\r\n]+[-.*?A-Za-z \t]+([\r\n]|\Z)")
 INSERTION = re.compile(r"[a-z.]+")  # in A2M and A3M, what lies between the model's positions
@@ -19,7 +18,8 @@ _ANNOTATION = re.compile(r"(ss|sa)_(dssp|pred|conf)\b")  # HH-suite's lines of s
 
 def fasta_table(request: Request) -> Table:
     fasta = optional_library("Bio.SeqIO.FastaIO", "fasta")
-    records = [*fasta.SimpleFastaParser(_lines(request))]
+    lines = (line for line in pieces(request) if line.strip() and line[0] != "#")
+    records = [*fasta.SimpleFastaParser(lines)]
     if annotations := sum(bool(_ANNOTATION.match(name)) for name, _ in records):
         request.notes.append(f"skipped {counted(annotations, 'record')} of secondary structure")
     records = [record for record in records if not _ANNOTATION.match(record[0])]
@@ -41,11 +41,6 @@ def fasta_table(request: Request) -> Table:
     cells: list[Cells] = [Text(pa.chunked_array([names])), *map(Letters, positions)]
     header = ["id", *(str(at + 1) for at in range(length))]
     return Table(cells, len(names), "alignment", header, [header], ids={0}, sequences=sequences)
-
-
-def _lines(request: Request) -> Iterator[str]:
-    lines = pieces(request.path, request.encoding, 0)
-    return (line for line in lines if line.strip() and line[0] != "#")
 
 
 def _aligned(sequences: list[str], request: Request) -> list[str]:

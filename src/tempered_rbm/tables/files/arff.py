@@ -11,8 +11,8 @@ from ..cells import Cells, Declared, Text
 from ..table import Table
 from ..wording import counted
 from .source import Request
-from .splitting import Dialect, pieces, split_all
-from .text import PIECE_LETTERS, cells_of_line
+from .splitting import Dialect, ragged_rows, split_all
+from .text import PIECE_LETTERS, pieces
 
 START = re.compile(rb"(\xef\xbb\xbf)?(\s|%.*+)*+(@relation\s|(?<=.{16000})\Z)", re.IGNORECASE)
 _COMMENT = re.compile(r"""^[ \t]*%.*|[ \t]%[^'"\r\n]*(?=[\r\n])""", re.MULTILINE)
@@ -29,25 +29,25 @@ _DECLARED: dict[str, Declared] = {"string": "text", "date": "dates"}
 
 def arff_table(request: Request) -> Table:
     attributes, line = list[re.Match[str]](), 0
-    for line, text in enumerate(pieces(request.path, request.encoding, 0), 1):  # noqa: B007
+    for line, text in enumerate(pieces(request), 1):  # noqa: B007
         if text.strip().lower().startswith("@data"):
             break
         if attribute := _ATTRIBUTE.match(_COMMENT.sub("", text)):
             attributes.append(attribute)
     request.check_shape((1, len(attributes)))
     names = [re.sub(r"\\(.)", r"\1", found[1] or found[2] or found[3]) for found in attributes]
-    rest = pieces(request.path, request.encoding, PIECE_LETTERS, line)
+    rest = pieces(request, PIECE_LETTERS, line)
     texts = [_in_single_quotes(_COMMENT.sub("", text) if "%" in text else text) for text in rest]
     if any(re.search(r"^\s*\{", text, re.MULTILINE) for text in texts):
         raise ValueError("it is sparse ARFF; convert it with Weka's SparseToNonSparse")
-    dialect = _dialect(texts[0] if texts else "", len(names))
+    dialect = _dialect(texts, len(names))
     if has_weights := any("{" in text and _WEIGHT.search(text) for text in texts):
         texts, names = [_with_weights(text, dialect) for text in texts], [*names, _WEIGHTS_NAME]
     parts = [*split_all(iter(texts), dialect, len(names), line + 1)]
-    for misfit in chain.from_iterable(part.misfits for part in parts):
+    for line, misfit in chain.from_iterable(part.misfits.items() for part in parts):
         if misfit.text.strip():
-            cells = counted(misfit.width - has_weights, "cell")
-            raise ValueError(f"line {misfit.line} has {cells} for {len(attributes):,} attributes")
+            cells = counted(misfit.actual_columns - has_weights, "cell")
+            raise ValueError(f"line {line} has {cells} for {len(attributes):,} attributes")
     request.check_shape((sum(len(part.lines) for part in parts), len(names)))
     rows = pa.concat_tables(part.rows for part in parts)
     columns: list[Cells] = [Text(pc.utf8_trim_whitespace(column)) for column in rows.columns]
@@ -69,11 +69,12 @@ def _in_single_quotes(text: str) -> str:
     return _QUOTED.sub(requoted, text) if '"' in text or "\\'" in text else text
 
 
-def _dialect(text: str, width: int) -> Dialect:
+def _dialect(texts: list[str], width: int) -> Dialect:
     """How the values are split: by commas, or else by tabs or blanks."""
-    first = re.sub("'.*?'", "", text.strip().partition("\n")[0])
+    first = re.sub("'.*?'", "", "".join(texts[:1]).strip().partition("\n")[0])
+    has_blanks = any(" '" in text for text in texts)
     has_commas = "," in _WEIGHT.sub("", first) or width == 1
-    return Dialect("," if has_commas else " ", "'", "\\", blanks_before_quotes=True)
+    return Dialect("," if has_commas else " ", "'", "\\", blanks_before_quotes=has_blanks)
 
 
 def _with_weights(text: str, dialect: Dialect) -> str:
@@ -89,7 +90,7 @@ def _declare(table: Table, at: int, attribute: re.Match[str]) -> None:
         cells.declared = _DECLARED.get(attribute["type"].lower())
         return
     line = _in_single_quotes(attribute["levels"].strip())
-    listed = cells_of_line(line, _dialect(line, 1))
+    listed = ragged_rows(line + "\n", _dialect([line], 1))[0]
     levels = dict.fromkeys(level.strip() for level in listed)
     undeclared = [text not in levels and text not in ("?", "") for text in cells.tally.texts]
     if any(undeclared):

@@ -1,84 +1,68 @@
 """Which reader a file gets. The format is told from the content, never from the name."""
 
 import gzip
-import io
+import re
 import shutil
 import zipfile
 from collections.abc import Callable
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 
 from ..table import Table
 from ..wording import listed, quote
-from . import alignments, arff, arrays, matrices, sheets
-from .hdf5 import hdf5_table, is_hdf5
-from .source import Request, choose_array, damage_reported
-from .splitting import NotUnicodeError
-from .text import text_table
+from . import alignments, arff, arrays, hdf5, matrices, sheets
+from .delimited import text_table
+from .source import START_BYTES, Request, damage_reported
+from .text import NotUnicodeError
 
 MAX_UNPACKED_BYTES = 100_000_000_000
 MAX_TEXT_RATIO = 500
 RATIO_FREE_BYTES = 1 << 26
 MAX_PACKINGS = 3
-START_BYTES = 16_384
-GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
+_NO_DATA = r"^__MACOSX/|/$|\.DS_Store$"  # in a zip
 
-_REFUSED = {  # by the bytes that such a file starts with
-    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a pickle, which is never loaded",
-    (b"ARROW1\0",): "Feather",
-    (b"$FL2", b"$FL3", b"<stata_dta>"): "of SPSS or Stata",
-    (b'{"', b'[{"', b"[[", b"{\n", b"[\n", b"{\r", b"[\r"): "JSON",
-    (b"\xd0\xcf\x11\xe0",): "an .xls workbook, or one with a password",
-    (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"): "a picture",
-    (b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "packed otherwise than by gzip or zip",
+# Formats that are not read, by a pattern for their first bytes.
+_REFUSED = {
+    rb"\x80[\x02-\x05]": "a pickle, which is never loaded",
+    rb"ARROW1\0|\$FL[23]|<stata_dta>": "of Feather, SPSS or Stata",
+    rb'\{["\r\n]|\[(\{"|[\[\r\n])': "JSON",
+    rb"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "a picture",
+    rb"BZh9|\xfd7zXZ|\x28\xb5\x2f\xfd": "packed otherwise than by gzip or zip",
+    rb"##fileformat=VCF": "VCF; convert it with plink2 --vcf FILE --export A, and give the .raw",
+    rb"# STOCKHOLM|CLUSTAL ": "Stockholm or Clustal; make it FASTA with Bio.AlignIO.convert",
 }
 
 
-def read_cells(request: Request) -> Table:
-    """The table in a file of any format, which may be packed."""
-    for _ in range(MAX_PACKINGS + 1):
-        request = _unpacked(request)
-        with request.path.open("rb") as file:
-            start = file.read(START_BYTES)
-        if start.startswith(ZIP):
-            found = _open_zip(request)
-            if isinstance(found, Table):
-                return found
-            request = found
-        elif not start.startswith(GZIP):
-            return _read(_reader(start), request)
-    raise ValueError(f"the file is packed more than {MAX_PACKINGS} times over")
-
-
-def _read(reader: Callable[[Request], Table], request: Request) -> Table:
-    """The reader's table. Only a file that is not Unicode gets the training file's encoding."""
+def read_cells(request: Request, packings: int = 0) -> Table:
+    """The table in a file of any format, which came out of so many `packings`."""
+    if packings > MAX_PACKINGS:
+        raise ValueError(f"the file is packed more than {MAX_PACKINGS} times over")
+    file = request.stack.enter_context(request.path.open("rb"))
+    if not request.path.is_file():  # but a pipe
+        return read_cells(_copied(request, file, lambda: MAX_UNPACKED_BYTES))
+    start = request.start()
+    if start.startswith(b"\x1f\x8b"):
+        return _unpacked_table(request, gzip.open(file), file.tell, packings)
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zip_table(request, packings)
+    if arrays.START.match(start):
+        return arrays.raw_table(file, request)
     try:
-        return reader(request)
-    except NotUnicodeError:
+        return _reader(start)(request)
+    except NotUnicodeError:  # only such a file gets the training file's encoding
         if request.encoding or not request.remembered.get("encoding"):
             raise
     request.notes.clear()
     encoding = request.as_in_training("encoding", request.remembered["format"])
-    return reader(replace(request, encoding=encoding))
-
-
-def _unpacked(request: Request) -> Request:
-    """The request for a plain file. A pipe or gzip is first copied to the temporary folder."""
-    if not request.path.is_file():
-        with request.path.open("rb") as pipe:
-            request = _copied(request, pipe, lambda: MAX_UNPACKED_BYTES)
-    with request.path.open("rb") as file:
-        if file.peek(2).startswith(GZIP):
-            return _copied(request, gzip.open(file), file.tell)
-    return request
+    return _reader(start)(replace(request, encoding=encoding))
 
 
 def _reader(start: bytes) -> Callable[[Request], Table]:
     """The function that reads a file which starts with these bytes."""
     for matches, reader in (
-        (arrays.is_npy(start) or arrays.is_idx(start), arrays.raw_table),
-        (is_hdf5(start), hdf5_table),
-        (matrices.is_matlab(start), matrices.matlab_table),
+        (hdf5.START.match(start), hdf5.hdf5_table),
+        (matrices.MATLAB_START.match(start), matrices.matlab_table),
         (start.lower().startswith(b"%%matrixmarket"), matrices.matrix_market_table),
         (start.startswith(b"PAR1\x15"), sheets.parquet_table),  # a header may start with PAR1
         (matrices.is_libsvm(start), matrices.libsvm_table),
@@ -87,30 +71,27 @@ def _reader(start: bytes) -> Callable[[Request], Table]:
     ):
         if matches:
             return reader
-    if start.startswith(b"##fileformat=VCF"):
-        raise ValueError(
-            "the file is VCF; convert it with plink2 --vcf FILE --export A, and give the .raw file"
-        )
-    if start.startswith((b"# STOCKHOLM", b"CLUSTAL ")):
-        raise ValueError(
-            "the alignment is Stockholm or Clustal; make it FASTA with Bio.AlignIO.convert"
-        )
-    for marks, kind in _REFUSED.items():
-        if start.startswith(marks):
-            raise ValueError(f"the file is {kind}; save the data as CSV, .xlsx or .npy")
+    for pattern, kind in _REFUSED.items():
+        if re.match(pattern, start):
+            advice = "" if ";" in kind else "; save the data as CSV, .xlsx or .npy"
+            raise ValueError(f"the file is {kind}{advice}")
     return text_table
 
 
-def _open_zip(request: Request) -> Table | Request:
-    """The table of a format that is a zip, or else the file to be read from it."""
+def _zip_table(request: Request, packings: int) -> Table:
+    """The table of a format that is a zip, or else of one of the files in it."""
     with damage_reported("zip archive"):
         archive = request.stack.enter_context(zipfile.ZipFile(request.path))
-    names = [name for name in archive.namelist() if not name.endswith(("/", ".DS_Store"))]
-    names = [name for name in names if not name.startswith("__MACOSX/")]
+    names = [name for name in archive.namelist() if not re.search(_NO_DATA, name)]
     stored = {name.removesuffix(".npy"): name for name in names if name.endswith(".npy")}
-    size = request.path.stat().st_size
+
+    def opened(name: str) -> IO[bytes]:
+        with damage_reported("zip archive"):
+            return request.stack.enter_context(archive.open(name))
+
     if "xl/workbook.xml" in names:
-        _check_text_ratio(sum(member.file_size for member in archive.infolist()), size)
+        unpacked = sum(member.file_size for member in archive.infolist())
+        _check_text_ratio(unpacked, request.path.stat().st_size)
         return sheets.workbook_table(request)
     if "content.xml" in names:
         raise ValueError("the file is an OpenDocument spreadsheet; save it as .xlsx or CSV")
@@ -120,52 +101,45 @@ def _open_zip(request: Request) -> Table | Request:
         name = key if key in names else names[0]
         request = replace(request, key=None if key == name else key)
     elif stored:
+        shapes = {key: arrays.read_header(opened(name))[0] for key, name in stored.items()}
         with damage_reported("NumPy archive"):
-            starts = {key: archive.open(name).read(START_BYTES) for key, name in stored.items()}
-        shapes = {key: arrays.read_header(io.BytesIO(start)).shape for key, start in starts.items()}
-        pickled = any(b"scipy.sparse" in start for start in starts.values())
-        name = stored[choose_array(shapes, request, sparse=pickled)]
-    elif names:
-        raise ValueError(f"the zip holds {listed([*map(quote, names)])}; choose one with --key")
+            pickled = any(b"scipy.sparse" in opened(n).read(START_BYTES) for n in stored.values())
+        name = stored[arrays.choose_array(shapes, request, sparse=pickled)]
     else:
-        raise ValueError("it is empty")
-    with damage_reported("zip archive"):
-        member = request.stack.enter_context(archive.open(name))
-    return _copied(request, member, lambda: archive.getinfo(name).compress_size)
+        held = f"{listed([*map(quote, names)])}; choose one with --key" if names else "nothing"
+        raise ValueError(f"the zip holds {held}")
+    size = archive.getinfo(name).compress_size
+    return _unpacked_table(request, opened(name), lambda: size, packings)
 
 
-def _copied(
-    request: Request, stream: IO[bytes] | gzip.GzipFile, packed: Callable[[], int]
-) -> Request:
-    """The request for a temporary copy of the stream, of which `packed` counts the bytes read.
+def _unpacked_table(
+    request: Request, stream: Any, packed: Callable[[], int], packings: int
+) -> Table:
+    with damage_reported("compressed data"):
+        is_array = arrays.START.match(stream.peek(6))
+    if is_array:  # which is read straight through, and so needs no copy
+        return arrays.raw_table(stream, request)
+    return read_cells(_copied(request, stream, packed), packings + 1)
 
-    The start of a packed file says how far it may unpack, so a bomb is stopped early.
-    """
+
+def _copied(request: Request, stream: IO[bytes], packed: Callable[[], int]) -> Request:
+    """The request for a temporary copy of the stream, of which `packed` counts the bytes read."""
 
     def read() -> bytes:
         with damage_reported("compressed data"):
             return stream.read(1 << 18)
 
     piece, path = read(), request.temporary_path()
-    reader = _reader(piece[:START_BYTES])
-    header = arrays.read_header(io.BytesIO(piece)) if reader is arrays.raw_table else None
-    if header:
-        header.check(request)
+    is_text = _reader(piece[:START_BYTES]) in (text_table, arff.arff_table, alignments.fasta_table)
     room = min(MAX_UNPACKED_BYTES, shutil.disk_usage(path.parent).free)
     with path.open("wb") as copy:
-        while piece:
-            size = copy.tell() + len(piece)
-            if header and size > header.file_size:
-                header.check_file_size(size)
-            if reader in (text_table, arff.arff_table, alignments.fasta_table):
-                _check_text_ratio(size, packed())
-            if size > room:
+        while copy.write(piece):
+            _check_text_ratio(copy.tell() if is_text else 0, packed())
+            if copy.tell() + len(piece := read()) > room:
                 raise ValueError(
                     f"its temporary copy is past the limit of {room:,} bytes; unpack it yourself, "
                     "or set TMPDIR to a folder with more room"
                 )
-            copy.write(piece)
-            piece = read()
     return replace(request, path=path)
 
 

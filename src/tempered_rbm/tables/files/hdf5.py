@@ -1,23 +1,20 @@
 """HDF5, including MATLAB's version 7.3. Nothing outside the file itself is ever read."""
 
 import math
-from functools import lru_cache
+import re
 
 import h5py
 import numpy as np
 
-from ..table import Table, rows_per_block
+from ..table import Table
 from ..wording import quote
+from .arrays import array_table, check_array, choose_array, read_blocks
 from .matrices import check_matlab_shape, matrix_table
-from .source import Request, Shape, array_table, choose_array, damage_reported, optional_library
+from .source import Request, Shape, damage_reported, optional_library
 
 MAX_BUFFER_BYTES = 1 << 28
 MAX_CHUNK_BYTES = 1 << 30
-
-
-def is_hdf5(start: bytes) -> bool:
-    offsets = (0, 512, 1024, 2048, 4096)  # after a user block, such as MATLAB's
-    return any(start.startswith(b"\x89HDF\r\n\x1a\n", offset) for offset in offsets)
+START = re.compile(rb"(?s)(.{512}){0,8}\x89HDF\r\n\x1a\n")  # maybe after a block such as MATLAB's
 
 
 def hdf5_table(request: Request) -> Table:
@@ -69,24 +66,13 @@ def _shape(item: h5py.HLObject) -> Shape:
 
 
 def _dense_table(dataset: h5py.Dataset, shape: Shape, request: Request) -> Table:
-    transposed = "MATLAB_class" in dataset.attrs
-
-    @lru_cache(maxsize=1)
-    def slab(number: int) -> np.ndarray:
-        rows = slice(number * height, (number + 1) * height)
-        return _read(dataset, (slice(None), rows)).T if transposed else _read(dataset, rows)
-
-    def read_rows(rows: slice) -> np.ndarray:
-        return slab(rows.start // height)[rows.start % height :][: rows.stop - rows.start]
-
-    width = max(1, math.prod(shape[1:]))
-    request.check_shape(shape or (1,))
+    check_array(shape, dataset.dtype, request)
     _check_storage(dataset)
-    # Read ahead to the end of a chunk, so that a tall one is not unpacked for every block.
-    chunk_rows = dataset.chunks[-1 if transposed else 0] if dataset.chunks else 1
-    affordable, step = MAX_BUFFER_BYTES // (width * dataset.dtype.itemsize), rows_per_block(width)
-    height = step * max(1, math.ceil(min(chunk_rows, affordable) / step))
-    return array_table(shape, dataset.dtype, read_rows, request)
+    # Whole chunks are read at once, so that a tall one is not unpacked for every block.
+    affordable = max(1, MAX_BUFFER_BYTES * len(dataset) // dataset.nbytes)
+    height = min(dataset.chunks[0], affordable) if dataset.chunks else 1
+    values = read_blocks(dataset.shape, lambda rows: _read(dataset, rows), height)
+    return array_table(values.T if "MATLAB_class" in dataset.attrs else values)
 
 
 def _check_storage(dataset: h5py.Dataset) -> None:

@@ -1,7 +1,6 @@
 """Formats that SciPy or scikit-learn load whole: MATLAB, Matrix Market, sparse .npz, libsvm."""
 
 import re
-import struct
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,32 +10,24 @@ import numpy as np
 
 from ..table import Table
 from ..wording import quote
-from .source import Request, Shape, array_table, choose_array, damage_reported, optional_library
+from .arrays import array_table, check_array, choose_array, read_blocks
+from .source import Request, Shape, damage_reported, optional_library
 
+# Version 4 has no signature. It starts with a type, a shape, a flag and the length of a name.
+MATLAB_START = re.compile(rb"(?s)MATLAB 5\.0|.\0{3}.{8}[\0\1]\0{3}[\2-\x40]\0{3}")
 _LIBSVM_LINE = re.compile(rb"\s*([-+.\de]+(,\d+)*(\s+|$))?((qid|\d+):[-+.\deE]+(\s+|$))*+")
 
 
 def matrix_table(matrix: Any, request: Request) -> Table:
+    """The table of an array or a sparse matrix."""
+    check_array(matrix.shape, matrix.dtype, request)
     if isinstance(matrix, np.ndarray):
-        return array_table(matrix.shape, matrix.dtype, matrix.__getitem__, request)
-    request.check_shape(matrix.shape)
+        return array_table(read_blocks(matrix.shape, matrix.__getitem__))
     with damage_reported("sparse matrix"):
         if hasattr(matrix, "check_format"):  # SciPy's compiled code trusts the indices
             matrix.check_format()
         by_rows = matrix.tocsr()
-    return array_table(matrix.shape, matrix.dtype, lambda rows: by_rows[rows].toarray(), request)
-
-
-def is_matlab(start: bytes) -> bool:
-    """Whether these bytes start a MATLAB file older than version 7.3.
-
-    Version 4 has no signature. It starts with a type, a shape, a flag and a name's length.
-    """
-    heads = (struct.unpack(f"{order}5I", start[:20].ljust(20)) for order in "<>")
-    is_version_4 = any(
-        kind < 1053 and flag < 2 and 1 < name < 65 for kind, _, _, flag, name in heads
-    )
-    return is_version_4 or start.startswith(b"MATLAB 5.0")
+    return array_table(read_blocks(matrix.shape, lambda rows: by_rows[rows].toarray()))
 
 
 def matlab_table(request: Request) -> Table:

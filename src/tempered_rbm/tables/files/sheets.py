@@ -14,8 +14,8 @@ from pyarrow import parquet
 from ..numerals import number
 from ..table import Table
 from ..wording import listed, quote
+from .delimited import text_table
 from .source import Request, damage_reported, optional_library
-from .text import text_table
 
 
 def workbook_table(request: Request) -> Table:
@@ -39,17 +39,20 @@ def _chosen_sheet(request: Request) -> list[list[str]]:
     with damage_reported("workbook"):
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     sheets = {sheet.title: sheet for sheet in book.worksheets}
-    name = request.key_among(sheets)
-    if name is None:
-        tables = [title for title in sheets if len(sheets) == 1 or _has_rows(sheets[title])]
-        name = tables[0] if len(tables) == 1 else None
-    if name is None or name not in sheets:
+    tables = (title for title in sheets if len(sheets) == 1 or _has_rows(sheets[title]))
+    name, *others = [key] if (key := request.key_among(sheets)) else [*tables] or [""]
+    if others or name not in sheets:
         titles = listed([*map(quote, sheets)])
         raise ValueError(f"the workbook has the sheets {titles}; choose one with --key")
     if len(sheets) > 1:
         request.notes.append(f"took the sheet {quote(name)}")
-    valueless = set[str]()
-    rows = [*_rows(sheets[name], valueless)]
+    rows, valueless = [], set[str]()
+    for row in _cells(sheets[name]):
+        texts = [_text(cell.value) for cell in row]
+        rows.append(texts[: max((at + 1 for at, text in enumerate(texts) if text), default=0)])
+        # A formula that gave "" has the type "str". A cell that is not stored has no coordinate.
+        empty = (cell for cell in row if cell.value is None and cell.data_type == "n")
+        valueless.update(cell.coordinate for cell in empty if hasattr(cell, "coordinate"))
     if valueless:  # only a second reading, with formulas, shows whether such a cell has one
         for cell in chain.from_iterable(_cells(openpyxl.load_workbook(file, read_only=True)[name])):
             if cell.data_type == "f" and cell.coordinate in valueless:
@@ -66,16 +69,6 @@ def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
         yield from sheet.iter_rows()
 
 
-def _rows(sheet: Any, valueless: set[str]) -> Iterator[list[str]]:
-    """Each row's texts, up to its last filled cell. Cells stored with no value join `valueless`."""
-    for row in _cells(sheet):
-        for cell in row:  # a formula that gave "" has the type "str", and not "n"
-            if cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate"):
-                valueless.add(cell.coordinate)
-        texts = [_text(cell.value) for cell in row]
-        yield texts[: max((at + 1 for at, text in enumerate(texts) if text), default=0)]
-
-
 def _text(value: Any) -> str:
     if isinstance(value, datetime.datetime):  # as which a sheet stores a plain date too
         return str(value).removesuffix(" 00:00:00")
@@ -84,7 +77,7 @@ def _text(value: Any) -> str:
 
 def _has_rows(sheet: Any) -> bool:
     """Whether the sheet could be the data, unlike an empty one or a page of prose."""
-    rows = [[*filter(None, row)] for row in islice(_rows(sheet, set()), 1000)]
+    rows = [[_text(c.value) for c in row if _text(c.value)] for row in islice(_cells(sheet), 1000)]
     cells = [cell for row in rows if len(row) > 1 for cell in row]
     numbers = sum(number(cell) is not None for row in rows for cell in row)
     return numbers > 2 or len({*cells}) < len(cells)
