@@ -247,7 +247,7 @@ def test_a_gzip_bomb_is_refused(saved):
 @pytest.mark.parametrize("delimiter", [",", "\t", " "])
 def test_too_many_columns_are_refused_before_they_are_parsed(saved, monkeypatch, delimiter):
     split = splitting.split
-    monkeypatch.setattr(splitting, "split", lambda *given: given[2] == 1 and split(*given))
+    monkeypatch.setattr(splitting, "split", lambda *given: given[2] < 10_000 and split(*given))
     with pytest.raises(ValueError, match="1,000,001 columns are past the limit"):
         read_data(saved((delimiter.join("0" * 1_000_001) + "\n") * 2))
 

@@ -55,7 +55,7 @@ def arff_table(request: Request) -> Table:
     table = Table(columns, len(rows), "arff", names, [names], lines)
     table.weights = len(attributes) if has_weights else None
     for at, attribute in enumerate(attributes):
-        _declare(table, at, attribute)
+        _declare(table, at, attribute, request)
     return table
 
 
@@ -83,14 +83,14 @@ def _with_weights(text: str, dialect: Dialect) -> str:
     return _WEIGHT.sub(dialect.delimiter + r"\1", text)
 
 
-def _declare(table: Table, at: int, attribute: re.Match[str]) -> None:
+def _declare(table: Table, at: int, attribute: re.Match[str], request: Request) -> None:
     """Mark the column with its attribute's type or levels, and refuse an undeclared level."""
     cells = table.cells[at]
     if attribute["levels"] is None:
         cells.declared = _DECLARED.get(attribute["type"].lower())
         return
     line = _in_single_quotes(attribute["levels"].strip())
-    listed = ragged_rows(line + "\n", _dialect([line], 1))[0]
+    listed = ragged_rows(line + "\n", _dialect([line], 1), request)[0]
     levels = dict.fromkeys(level.strip() for level in listed)
     undeclared = [text not in levels and text not in ("?", "") for text in cells.tally.texts]
     if any(undeclared):

@@ -33,7 +33,7 @@ def read_body(
             if COMMENT.match(misfit.text):
                 skipped["comment line"] += 1
             elif misfit.text.strip(dialect.delimiter + ' \t"'):
-                notes.append(Row(line, ragged_rows(misfit.text + "\n", dialect)[0]))
+                notes.append(Row(line, ragged_rows(misfit.text + "\n", dialect, request)[0]))
             if notes and not sample.is_note(notes[-1]):
                 break
         for note in notes:  # which must close the table

@@ -1,5 +1,6 @@
 """CSV, TSV and text that is split by white space. The first lines settle how it is laid out."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import replace
@@ -14,7 +15,7 @@ from .body import read_body
 from .header import column_names, find_header
 from .lines import COMMENT, Row, Sample
 from .source import MAX_CELLS, Request
-from .splitting import WHITESPACE, Dialect, ragged_rows
+from .splitting import WHITESPACE, Dialect, ragged_rows, split
 from .text import pieces
 
 MAX_TEXT_BYTES = 25 * MAX_CELLS  # numpy.savetxt spends 25 on a cell
@@ -53,8 +54,9 @@ def _layout(request: Request, format: str) -> tuple[Dialect, Sample, list[Row], 
     delimiters = request.delimiter or [each for each in usual + "\t;,| " if each in top + "\t"]
     has_blanks = bool(re.search(r'[,;|\t] +"', top))
     dialects = (Dialect(each, blanks_before_quotes=has_blanks) for each in delimiters)
-    trials = (_tried(top, dialect, request) for dialect in dialects)
-    _, dialect, width, lines = max(trials, key=lambda trial: trial[0])
+    trials = ((*_score(top, dialect, request), dialect) for dialect in dialects)
+    _, width, dialect = max(trials, key=lambda trial: trial[0])
+    lines = ragged_rows(top, dialect, request)
     rows = [Row(skip + 1 + at, cells, request.gaps) for at, cells in lines.items()]
     if not any(row.filled and len(row.cells) == width for row in rows):
         raise ValueError("the file holds no rows")
@@ -111,27 +113,31 @@ def _top_lines(request: Request, skip: int) -> str:
     return "".join(top)
 
 
-def _tried(
-    text: str, dialect: Dialect, request: Request
-) -> tuple[float, Dialect, int, dict[int, list[str]]]:
-    """The score of a dialect, the dialect, the usual number of cells, and each line's cells.
+def _score(text: str, dialect: Dialect, request: Request) -> tuple[float, int]:
+    """How well the dialect splits the text, and the usual number of cells that it gives.
 
     It scores by the share of lines of one width, and by turning them into numbers. It scores most
     by turning the first line into the training table's names.
     """
-    lines = ragged_rows(text, dialect)
-    rows = [row for row in lines.values() if row != [""] and not re.match(r"#(\s|$)|```", row[0])]
-    widths, names = Counter(map(len, rows)), {*(request.known.all_names if request.known else ())}
-    if widths[1] <= len(rows) / 2 and dialect.delimiter != WHITESPACE:
+
+    def first_cells(line: str) -> list[str]:
+        return ragged_rows(line[:2000] + "\n", dialect, request)[0]
+
+    found = split(text, dialect, 1)
+    lines = [(each.text, each.actual_columns) for each in found.misfits.values()]
+    lines += [(cell, 1) for cell in found.rows[0].to_pylist()]
+    lines = [(line, width) for line, width in lines if not re.match(r"#\s|```|\s*$", line)]
+    widths = Counter(width for _, width in lines)
+    if widths[1] <= len(lines) / 2 and dialect.delimiter != WHITESPACE:
         del widths[1]  # the rows may be ragged
     width = max(widths, key=lambda each: (widths[each], each), default=1)
-    first = rows[0] if rows else []
-    finds_names = len(names.intersection(map(str.strip, first))) > len(first) / 2
+    first = [*map(str.strip, first_cells(text.partition("\n")[0]))]
+    finds_names = request.known and len({*first} & {*request.known.all_names}) > len(first) / 2
     if width == 1:  # which is the last resort, unless the first line is one of the names
-        return 9 if finds_names and len(first) == 1 else 0.01, dialect, width, lines
-    score, last = widths[width] / len(rows), Row(0, [r for r in rows if len(r) == width][-1])
-    are_numbers = len(last.words) <= len(last.meanings) / 10
+        return math.inf if finds_names and len(first) == 1 else 0.01, width
+    last = Row(0, first_cells([line for line, each in lines if each == width][-1]))
+    score, are_numbers = widths[width] / len(lines), len(last.words) <= len(last.meanings) / 10
     if dialect.delimiter == WHITESPACE:  # which also occurs within names and levels
         score = score - 0.3 if are_numbers or score > 0.7 else 0
     is_sure = are_numbers or (dialect.delimiter == "\t" and score == 1)
-    return score + is_sure + 2 * finds_names, dialect, width, lines
+    return score + is_sure + 2 * bool(finds_names), width

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from .source import MAX_COLUMNS
+from .source import Request
 from .text import MAX_LINE_CHARACTERS
 
 WHITESPACE = " "  # as a delimiter, any run of blanks and tabs
@@ -103,13 +103,12 @@ def split(text: str, dialect: Dialect, width: int) -> Split:
     return Split(rows, lines, misfits, int(heights.sum()) * is_closed)
 
 
-def ragged_rows(text: str, dialect: Dialect) -> dict[int, list[str]]:
+def ragged_rows(text: str, dialect: Dialect, request: Request) -> dict[int, list[str]]:
     """The cells of each line of a short text, however many they are, by line from 0."""
-    rows, misfits = dict[int, list[str]](), split(text, dialect, 1).misfits.values()
-    for width in {1, *(each.actual_columns for each in misfits)}:
-        if width > MAX_COLUMNS:  # which would take long to parse
-            raise ValueError(f"{width:,} columns are past the limit of {MAX_COLUMNS:,}")
-        found = split(text, dialect, width)
+    rows, single = dict[int, list[str]](), split(text, dialect, 1)
+    for width in {1, *(each.actual_columns for each in single.misfits.values())}:
+        request.check_shape((1, width))  # before parsing, which costs time for each column
+        found = single if width == 1 else split(text, dialect, width)
         cells = zip(*found.rows.to_pydict().values(), strict=True)
         rows.update(zip(found.lines.tolist(), map(list, cells), strict=True))
     return dict(sorted(rows.items()))
