@@ -141,6 +141,21 @@ def test_lists_of_answers_are_no_decimals(read):
     assert {*found.columns.levels[0]} == {"1,4", "2", "2,3", "4"}
 
 
+def test_a_trailing_zero_does_not_change_a_measurement(read):
+    clean = read(beside_soil("x", ["4.5", "4.5", "3.25", "7.2"]))
+    found = read(beside_soil("x", ["4.5", "4.50", "3.25", "7.2"]))
+    assert found.columns == clean.columns and found.columns.kinds[0] == "numbers"
+    assert (found.values == clean.values).all()
+
+
+def test_versions_stay_as_they_are_written(read):
+    assert read(beside_soil("x", ["3.1", "3.10", "3.9"])).columns.levels[0] == (
+        "3.1",
+        "3.10",
+        "3.9",
+    )
+
+
 @pytest.mark.parametrize(
     ("name", "cells", "taken_for"),
     [
@@ -153,6 +168,9 @@ def test_lists_of_answers_are_no_decimals(read):
         ("sown", [f"{day}mar2019" for day in range(10, 30)], "dates"),
         ("sown", [f"2019/03/{day} 9:15:00 AM GMT+2" for day in range(10, 30)], "dates"),
         ("tariff_code", ["101.21", "204.5", "309.9"], "categories"),
+        ("idée", SIZES, "numbers"),
+        ("index", SIZES, "ids"),
+        ("price index", SIZES, "numbers"),
         ("phone_calls", SIZES, "numbers"),
         ("years_of_code", SIZES, "numbers"),
         ("turnover", [size * 1_000_003 for size in SIZES], "numbers"),

@@ -62,3 +62,14 @@ def test_the_runs_columns_are_picked_out(saved):
     found = read_matching(saved(["key1", "key2", "KEY3"]), 2, ["key3", "key1"])
     assert_array_equal(found.values, ROWS[:, [2, 0]])
     assert "left out what training did not use: column 2" in found.notes
+
+
+def test_a_numbered_name_that_is_lacking_is_predicted(saved):
+    columns = Columns(("V1", "V2", "V3"), (Column(),) * 3)
+    assert read_dataset(saved(["V1", "V2"], [0, 1]), columns, may_lack=True).positions[2] is None
+
+
+def test_a_run_of_bits_alone_takes_spins(saved, tmp_path):
+    columns = read_dataset(saved(["a", "b", "c"])).columns
+    pd.DataFrame(2 * ROWS - 1, columns=[*"abc"]).to_csv(tmp_path / "spins.csv", index=False)
+    assert_array_equal(read_dataset(tmp_path / "spins.csv", columns).values, ROWS)

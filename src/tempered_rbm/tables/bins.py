@@ -17,10 +17,10 @@ _MOST_DECIMALS = 10
 
 
 def binned(numbers: Numbers) -> Column | str:
-    """The column of these measurements, or a word for why they are only carried along."""
+    """The column of these measurements, or the reason why they are only carried along."""
     known = numbers.known
     if len(known) < FEWEST_ROWS:
-        return "few numbers" if len(known) else "empty"
+        return "numbers too few to learn from" if len(known) else "empty"
     bins = _fit(known)
     edges = [f"{edge:.10g}" for edge in bins.edges]
     names = tuple(f"{low} to {high}" for low, high in pairwise(["-inf", *edges, "inf"]))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from ..columns import Role
+from ..columns import Columns, Role
 from .table import Names, Table
 
 _OF_COLUMNS = "drop_columns", "weights", "counts", "ids", "categorical", "numeric", "keep_columns"
@@ -41,11 +41,10 @@ class Choices:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"decimal must be '.' or ',', not {self.decimal!r}")
 
-    @property
-    def gap_codes(self) -> tuple[str, ...] | None:
-        """The user's codes for a gap, or None if the usual ones apply."""
+    def gap_codes(self, trained: Columns | None = None) -> tuple[str, ...] | None:
+        """The user's codes for a gap, or else those of training. None if the usual ones apply."""
         if self.gaps is None:
-            return None
+            return trained.gaps if trained else None
         is_list = isinstance(self.gaps, list | tuple | set)
         codes = self.gaps if is_list else str(self.gaps).split(",")
         return tuple(filter(None, (str(code).strip() for code in codes)))

@@ -13,9 +13,10 @@ from ..kernels.randomness import Stream, stream_key, uniform_rows
 from .bins import drawn_within, rounded
 from .cells import Typed, text_of
 from .choices import Choices
-from .coding import Coded, encode
+from .coding import Coded
 from .spelling import spelling
 from .table import Table
+from .values import Values
 from .wording import listed, quote
 
 T = TypeVar("T")
@@ -94,23 +95,17 @@ def given_row(columns: Columns, given: Mapping[Any, Any]) -> tuple[np.ndarray, d
             raise ValueError(f"given: {quote(name)} is not one of the model's columns, {names}")
         cells[columns.labels.index(label)] = value
     typed = [Typed(np.array([cell], object)) for cell in cells]
-    table = Table([*typed], 1, "given", [*columns.labels])
     for each in typed:
         each.declared = None  # text from the command line may be a number
-    coded = encode(table, columns, Choices(decimal="."))
-    if coded.unseen:
-        place = next(iter(coded.unseen))
+    parsed = Values(Table([*typed], 1, "given", [*columns.labels]), columns.gaps, ".")
+    positions = [None if cell is None else place for place, cell in enumerate(cells)]
+    coded = Coded(parsed, columns, (positions, {}), Choices())
+    for place in coded.unseen:
         choices = listed([quote(text_of(level)) for level in columns.levels[place] or (0, 1)])
         name, value = quote(columns.labels[place]), quote(cells[place])
         raise ValueError(f"given: {name} has the levels {choices}, not {value}")
-    held = {}
-    for place, column in enumerate(columns.modelled):
-        if cells[place] is None and column.levels:  # an empty box would be a no
-            coded.values = coded.values.astype(np.float32)
-            coded.values[:, columns.units_of(place)] = np.nan
-        elif column.bins and not coded.gaps_of(place)[0]:
-            held[place] = float(coded.parsed.required_numbers(place).values[0])
-    return coded.values, held
+    places = (at for at, each in enumerate(columns.modelled) if each.bins and not coded.gaps_of(at))
+    return coded.values, {at: float(parsed.required_numbers(at).values[0]) for at in places}
 
 
 def _level_probabilities(column: Column, units: np.ndarray) -> np.ndarray:

@@ -13,10 +13,10 @@ GAP, UNSEEN = -1, -2  # in place of a level's number
 
 def level_numbers(values: Values, at: int, column: Column, lenient: bool) -> np.ndarray:
     """For each row, the number of its level or bin, or GAP or UNSEEN."""
-    cells = values.table.cells[at]
     if column.bins:
         numbers = _measurements(values, at, column)
         return np.where(np.isnan(numbers), GAP, np.searchsorted(column.bins.edges, numbers))
+    cells = values.table.cells[at]
     key = _lenient_key if lenient else _tick_key if column.kind == "ticks" else level_key
     by_text = {text_of(level): index for index, level in enumerate(column.levels)}
     by_key = {key(text): index for text, index in reversed(by_text.items())}  # the first one wins
@@ -25,22 +25,19 @@ def level_numbers(values: Values, at: int, column: Column, lenient: bool) -> np.
     if {*by_bit} != {0, 1}:
         by_bit = {0: 0, 1: 1} if column.levels == (-1, 1) else {}
     # Levels that are whole numbers are also found by their value, as in 2.0e0.
-    plain = None if cells.declared == "text" else values.numbers(at)
-    by_value = {*map(type, column.levels)} == {int} and plain and not plain.are_codes
+    by_value = {*map(type, column.levels)} == {int} and values.quantities(at)
 
-    def find(text: str, is_missing: bool) -> int:
+    def find(text: str) -> int:
         if (found := by_text.get(text, by_key.get(key(text)))) is not None:
             return found
-        if is_missing or is_gap(text, None if by_value else values.gaps):
+        if values.is_gap(at, text) or is_gap(text, None if by_value else values.gaps):
             return GAP
         if by_value and (value := number(text)) in column.levels:
             return column.levels.index(value)
+        _refuse_error_value(values, at, text)
         return by_bit.get(bit(text), UNSEEN)
 
-    found = np.array([*map(find, cells.tally.texts, values.are_gaps(at))])
-    if not cells.declared:
-        _refuse_error_values(values, at, among=found == UNSEEN)
-    return cells.tally.by_row(found, np.int16)
+    return cells.tally.by_row([*map(find, cells.tally.texts)], np.int16)
 
 
 def _measurements(values: Values, at: int, column: Column) -> np.ndarray:
@@ -56,24 +53,25 @@ def _measurements(values: Values, at: int, column: Column) -> np.ndarray:
     return numbers.values
 
 
-def plain_values(values: Values, at: int) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers of a column without levels, where "yes" is 1, and the rows that hold a word."""
+def plain_values(values: Values, at: int) -> np.ndarray:
+    """The numbers of a column without levels, where "yes" is 1, a gap NaN and other words -inf."""
     if numbers := values.numbers(at):
-        return numbers.values, np.zeros(values.table.rows, bool)
-    _refuse_error_values(values, at)
-    tally = values.table.cells[at].tally
-    gaps = np.array([is_gap_among_numbers(text, values.gaps) for text in tally.texts])
-    read = [number(text) if bit(text) is None else bit(text) for text in tally.texts]
-    found = np.where(gaps, np.nan, np.array(read, float))
-    return tally.by_row(found), tally.by_row(np.isnan(found) & ~gaps)
+        return numbers.values
+
+    def read(text: str) -> float:
+        if is_gap_among_numbers(text, values.gaps):
+            return np.nan
+        _refuse_error_value(values, at, text)
+        return next(each for each in (bit(text), number(text), -np.inf) if each is not None)
+
+    return values.table.cells[at].tally.by_row([*map(read, values.table.texts(at))], float)
 
 
-def _refuse_error_values(values: Values, at: int, among: np.ndarray | bool = True) -> None:
-    """Refuse a cell such as #DIV/0!, if it is `among` these texts of the column's tally."""
-    tally = values.table.cells[at].tally
-    errors = among & np.array([bool(ERROR_VALUE.fullmatch(text.strip())) for text in tally.texts])
-    if errors.any():
-        raise ValueError(f"{values.table.cell(at, tally.by_row(errors))}; correct or empty it")
+def _refuse_error_value(values: Values, at: int, text: str) -> None:
+    """Refuse a cell such as #DIV/0!, unless the format declares it to be text."""
+    table = values.table
+    if ERROR_VALUE.fullmatch(text.strip()) and not table.cells[at].declared:
+        raise ValueError(f"{table.cell(at, table.rows_with(at, [text]))}; correct or empty it")
 
 
 def _tick_key(text: str) -> str:

@@ -12,21 +12,7 @@ from .values import FEW_VALUES, Values
 from .wording import counted, listed, quote
 
 BINNED = "the likelihood of a column of numbers is that of its bins"
-_ONLY_CARRIED = "which are only carried to the outputs"
-_CARRIED = {
-    "ids": "ids",
-    "dates": "dates or times",
-    "free text": "free text",
-    "varied": "codes or names that are too varied for categories",
-    "few numbers": "numbers too few to learn from",
-}
-_KINDS = {
-    "categories": "categories",
-    "numbers": "numbers",
-    "letters": "the positions of an alignment",
-    "bits": "bits",
-    "probabilities": "probabilities",
-}
+TOO_VARIED = "codes or names that are too varied for categories"
 _ROWS_JUDGED, _COLUMNS_JUDGED = 2000, 300
 _STRONG, _KEPT = 0.3, 0.5  # a correlation, and the share of it that drawing bits should keep
 
@@ -45,25 +31,26 @@ def on_columns(
             return f"{name} ({counted(len(column.levels), 'bin' if column.bins else 'level')})"
         return f"{name} ({'/'.join(str(level)[:20] for level in column.levels)})"
 
-    for what, called in _CARRIED.items():
+    reasons = set() if values.alphabet else {*carried.values()}  # sequences always have names
+    for what in sorted(reasons - {"empty"}):
         columns = sorted(at for at in carried if carried[at] == what)
-        if columns and table.format != "alignment":
-            note = f"took {table.numbered(columns)} for {called}, {_ONLY_CARRIED}"
-            if names := listed([described(at) for at in columns if table.name(at)]):
-                note += f": {names}"
-            if what == "varied":
-                note += f"; {table.option('categorical', columns)} models them"
-            yield note
+        note = f"took {table.numbered(columns)} for {what}, which are only carried to the outputs"
+        if names := listed([described(at) for at in columns if table.name(at)]):
+            note += f": {names}"
+        if what == TOO_VARIED:
+            note += f"; {table.option('categorical', columns)} models them"
+        yield note
     if empty := [at for at in carried if carried[at] == "empty"]:
         yield f"left out what is empty: {table.numbered(empty)}"
     kinds = {column.kind for column in modelled.values()}
     is_plain = not carried and kinds <= {"bits", "probabilities"}  # which needs no note
-    for kind, called in _KINDS.items():
+    for kind in "categories", "numbers", "letters", "bits", "probabilities":
         columns = [at for at, column in modelled.items() if column.kind == kind]
         if columns and not is_plain:
-            is_listed = kind in ("categories", "numbers")
-            names = f": {listed([*map(described, columns)])}" if is_listed else ""
-            yield f"took {table.numbered(columns)} for {called}{names}"
+            called = "the positions of an alignment" if kind == "letters" else kind
+            if kind in ("categories", "numbers"):
+                called += f": {listed([*map(described, columns)])}"
+            yield f"took {table.numbered(columns)} for {called}"
     if "numbers" in kinds:
         yield BINNED
     if pooled := [at for at, column in modelled.items() if column.pooled]:
@@ -78,11 +65,10 @@ def on_columns(
 def cautions(values: Values, modelled: dict[int, Column], carried: dict[int, str]) -> Iterator[str]:
     """The notes on what the user may have meant otherwise."""
     table = values.table
-    low, high, _ = values.ranges
     if ticks := [at for at, column in modelled.items() if column.kind == "ticks"]:
         yield f"took {table.numbered(ticks)} for ticked boxes, where an empty cell means no"
-    suspect = [at for at in modelled if not (low[at] < high[at] or high[at] == 0 or at in ticks)]
-    if table.format != "alignment" and (lone := [at for at in suspect if lone_label(values, at)]):
+    suspects = (at for at in modelled if at not in ticks and values.ranges.high[at] != 0)
+    if not values.alphabet and (lone := [at for at in suspects if lone_label(values, at)]):
         yield (
             f"found only one value and gaps in {table.numbered(lone)}; a gap is unknown, so fill "
             "those that stand for no"
@@ -92,9 +78,8 @@ def cautions(values: Values, modelled: dict[int, Column], carried: dict[int, str
     if codes := sorted(filter(is_gap, levels - {""})):
         option = table.setting("gaps", codes)
         yield f"took {listed([*map(quote, codes)])} for levels; {option} makes such strings gaps"
-    numbers = [at for at in texts if (found := values.numbers(at)) and not found.are_codes]
-    numbers = [at for at in numbers if len(table.cells[at].tally.texts) > FEW_VALUES]
-    if numbers:
+    varied = (at for at in texts if len(table.texts(at)) > FEW_VALUES)
+    if numbers := [at for at in varied if (found := values.numbers(at)) and not found.are_codes]:
         yield (
             f"the numbers in {table.numbered(numbers)} are stored as strings, and so were taken "
             f"for text; {table.option('numeric', numbers)} makes them measurements"
@@ -109,19 +94,13 @@ def on_lost_correlations(values: Values, modelled: dict[int, Column]) -> tuple[s
     matrix = values.matrix(fractions[:: 1 + len(fractions) // _COLUMNS_JUDGED])
     assert matrix is not None
     rows = matrix[:: 1 + len(matrix) // _ROWS_JUDGED].astype(float)
-    known = ~np.isnan(rows)
-    means = np.nansum(rows, axis=0) / known.sum(axis=0).clip(1)
-    centred = np.where(known, rows - means, 0)
-    covariances = centred.T @ centred / len(rows)
-    variances = covariances.diagonal().copy()
-    np.fill_diagonal(covariances, 0)
-
-    def strongest_correlations(variances: np.ndarray) -> np.ndarray:
-        spreads = np.sqrt(variances) + 1e-12
-        return np.abs(covariances / np.outer(spreads, spreads)).max(axis=0)
-
+    means = np.nansum(rows, axis=0) / (~np.isnan(rows)).sum(axis=0).clip(1)
+    centred = np.nan_to_num(rows - means)
+    covariances = np.abs(centred.T @ centred) / len(rows)
     # Drawing bits keeps the covariances between columns, but raises each column's variance.
-    before, after = strongest_correlations(variances), strongest_correlations(means * (1 - means))
+    variances = np.array([covariances.diagonal(), means * (1 - means)]) + 1e-24
+    np.fill_diagonal(covariances, 0)
+    before, after = ((covariances / np.outer(each, each) ** 0.5).max(axis=0) for each in variances)
     strong = before > max(_STRONG, 5 / len(rows) ** 0.5)
     if not strong.any() or after[strong].sum() > _KEPT * before[strong].sum():
         return ()

@@ -27,7 +27,8 @@ _DIGITS = {
     for mark, other in (".,", ",.")
 }
 _PLAIN = re.compile(r"-?\d{1,20}(\.\d+)?", re.ASCII)
-_MAY_BE_THOUSANDS = r"^-?(0|[1-9]\d{0,2}(\.\d{3})*)$"
+# Such a cell shows that its column's points do not group thousands, as the one in 1.200 may.
+_NO_THOUSANDS = r"\d\.(\d{0,2}|\d{4,})(\D|$)|(^|\D)0?\.\d|\d{4}"
 _GAPS = pa.array(["", *GAP_CODES])
 _NULL = pa.scalar(None, pa.string())
 
@@ -66,18 +67,11 @@ def readings(cells: pa.Array | pa.ChunkedArray, gaps: tuple[str, ...] | None) ->
     if not (is_gap_among_numbers(first, gaps) or _parts(first)):
         return []
     if (values := _plain_numbers(cells)) is not None:
-        is_whole = are_whole(values)
-        if is_whole and not _any_match(cells, r"\.\d{3}$"):
+        if are_whole(values) and not _any_match(cells, r"\.\d{3}$"):
             return [Numbers(values, are_codes=_are_codes(cells, values))]
-        if not _may_be_thousands(cells, values):
-            return [Numbers(values, Notation(decimal="."), is_whole and _are_codes(cells, values))]
-    return _readings_by_cell(cells, gaps)
-
-
-def _readings_by_cell(
-    cells: pa.Array | pa.ChunkedArray, gaps: tuple[str, ...] | None
-) -> list[Numbers]:
-    """The readings of cells that may have a unit, a decimal comma or marks for thousands."""
+        if re.search(_NO_THOUSANDS, first) or _any_match(cells, _NO_THOUSANDS):
+            return [Numbers(values, Notation(decimal="."))]
+    # The cells may have a unit, a decimal comma or marks for thousands.
     numerals = list[re.Match[str] | None]()  # None for a gap
     for cell in (each.as_py() for each in cells):  # one by one, since a word ends the reading
         if is_gap_among_numbers(cell, gaps):
@@ -159,15 +153,3 @@ def _are_codes(cells: pa.Array | pa.ChunkedArray, values: np.ndarray) -> bool:
 
 def _any_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
-
-
-def _may_be_thousands(cells: pa.Array | pa.ChunkedArray, values: np.ndarray) -> bool:
-    """Whether every point could group the thousands, as in 1.200."""
-
-    def all_fit(some: pa.Array | pa.ChunkedArray) -> bool:
-        fit = pc.match_substring_regex(some, _MAY_BE_THOUSANDS)
-        return pc.all(pc.or_(fit, pc.is_in(some, _GAPS))).as_py()
-
-    # The first few cells mostly rule it out, which saves a pass over the column.
-    has_small_fraction = any(0 < abs(value) < 1 for value in values[:9].tolist())
-    return not has_small_fraction and all_fit(cells[:9]) and all_fit(cells)

@@ -48,36 +48,25 @@ def unit_values(
     table, method, full_scale = values.table, choices.binarize, choices.full_scale
     low, high = np.fmin.reduce(matrix, None), np.fmax.reduce(matrix, None)
 
-    def first(test: Callable[[np.ndarray], np.ndarray]) -> str:
-        """The first cell that passes the test, as a message names it."""
-        index = int(test(matrix).argmax()) % len(columns)
-        return table.cell(columns[index], test(matrix[:, index]))
+    def cell_with(value: float) -> str:
+        index = int((matrix == value).argmax()) % len(columns)
+        return table.cell(columns[index], matrix[:, index] == value)
 
     as_numbers = f"If the columns are measurements, train with {table.setting('numeric', 'all')}"
     if low < 0 and not are_spins(values, columns):
         raise ValueError(
-            f"{first(lambda x: x < 0)}; negative values are read only as spins, where every cell "
-            f"is -1 or 1. {as_numbers}"
+            f"{cell_with(low)}; negative values are read only as spins, where every cell is -1 or "
+            f"1. {as_numbers}"
         )
     scale = (full_scale or WHITE) if high > 1 else 1
-    if high > 1 and method is None:
-        advice = "use --binarize threshold or --binarize sample"
-        if not full_scale and not WHITE / 2 <= high <= WHITE:
-            advice += f", with --full-scale {high:g} or the value of a fully lit pixel"
+    needs = ["--binarize threshold or --binarize sample"] if high > 1 and not method else []
+    if high > scale or (not full_scale and 1 < high < WHITE / 2):
+        needs.append(f"the value of a fully lit pixel, as in --full-scale {high:g}")
+    if needs:
+        advice = f"give {', and '.join(needs)}" if table.has_flags else "scale them to [0, 1]"
         raise ValueError(
-            f"{first(lambda x: x > 1)}, outside [0, 1]; if the columns are grey levels, "
-            f"{advice if table.has_flags else 'divide them by that of white'}. {as_numbers}"
-        )
-    if high > scale:
-        raise ValueError(
-            f"{first(lambda x: x > scale)}, above the full scale of {scale:g}; give the value of a "
-            "fully lit pixel with --full-scale, or leave out a column that is not data with "
-            "--drop-columns"
-        )
-    if full_scale is None and 1 < high < WHITE / 2:
-        raise ValueError(
-            f"the largest value is {high:g}, so these may not be grey levels 0-255; give the value "
-            f"of a fully lit pixel, as in --full-scale {high:g} or --full-scale 255"
+            f"{cell_with(high)}, the largest value; if the columns are grey levels, {advice}. "
+            f"Drop any column that is not data. {as_numbers}"
         )
     if scale == 1 and matrix.dtype == np.uint8:
         return np.ascontiguousarray(matrix), scale

@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -22,7 +22,8 @@ from .doubts import refuse_na_among_codes
 from .files.formats import read_cells
 from .files.source import Request
 from .files.transposing import transposed
-from .levels import letters, unknown_letters
+from .ids import are_rather_codes
+from .levels import letters
 from .numerals import are_whole
 from .table import Table
 from .values import FEW_VALUES, Values
@@ -43,11 +44,9 @@ def read_table(
     The options are `key`, `delimiter`, `header`, `skip_lines`, `encoding`, `transpose`, `gaps` and
     `decimal`, as on the command line.
     """
-    codes = Choices(gaps=gaps, decimal=decimal).gap_codes
+    codes = Choices(gaps=gaps, decimal=decimal).gap_codes()
     with _named(path):
         table = _read(path, gaps=codes, **layout)
-        if table.format == "alignment" and codes is None:
-            codes = unknown_letters(table)
         frame = _as_frame(Values(table, codes, decimal))
     names = frame.columns.tolist()
     frame.attrs[frames.ATTRS] = {
@@ -72,7 +71,7 @@ def read_dataset(
     ValueError that names the cause, and the flag that settles it.
     """
     choices = Choices(**{k: options.pop(k) for k in [*CODING_OPTIONS, "seed"] if k in options})
-    gaps = columns.gaps if columns and choices.gaps is None else choices.gap_codes
+    gaps = choices.gap_codes(columns)
     with _named(path):
         table = _read(path, known=columns, remembered=remembered or {}, gaps=gaps, **options)
         table.has_flags = True
@@ -103,24 +102,21 @@ def _as_frame(values: Values) -> pd.DataFrame:
         return table.frame
     if table.matrix is not None and table.frame is None:
         return pd.DataFrame(values.matrix(range(table.width)), columns=table.names, copy=False)
-    positions = letters(values, range(1, table.width)) if table.format == "alignment" else {}
-    levels = [
-        positions[at].levels if at in positions else c.levels for at, c in enumerate(table.cells)
-    ]
     with ThreadPoolExecutor(pa.cpu_count()) as pool:  # which pays for long columns only
         each = pool.map if table.rows > 50_000 else map
-        columns = [*each(partial(_as_column, values), range(table.width), levels)]
+        columns = [*each(partial(_as_column, values), range(table.width))]
     if len({each.dtype for each in columns}) == 1 and isinstance(columns[0], np.ndarray):
         return pd.DataFrame(np.stack(columns).T, columns=table.names, copy=False)
     frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
     return frame.set_axis(table.names or pd.RangeIndex(table.width), axis=1)
 
 
-def _as_column(values: Values, at: int, levels: Sequence[Any]) -> Any:
-    """Numbers as NumPy has them, declared `levels` as categories, and all else as strings."""
+def _as_column(values: Values, at: int) -> Any:
+    """Numbers as NumPy has them, declared levels as categories, and all else as strings."""
     cells = values.table.cells[at]
-    numbers = None if cells.declared or levels else values.numbers(at)
-    if numbers and not numbers.are_codes and not values.are_rather_texts(at):
+    levels = letters(values, at).levels if values.alphabet and at else cells.levels
+    numbers = None if levels else values.quantities(at)
+    if numbers and not are_rather_codes(values, at, numbers):
         found = numbers.values
         if found.dtype.kind == "f" and (not are_whole(found) or np.isnan(found).any()):
             return found
@@ -133,7 +129,7 @@ def _as_column(values: Values, at: int, levels: Sequence[Any]) -> Any:
     if len(cells.tally.texts) > FEW_VALUES and not cells.declared:
         values.refuse_ambiguous_marks(at)
     refuse_na_among_codes(values, at)
-    texts = np.where(values.are_gaps(at), None, np.array(cells.tally.texts, object))  # type: ignore[call-overload]
+    texts = [None if values.is_gap(at, text) else text for text in cells.tally.texts]
     if levels:
         return pd.Categorical(texts, levels).take(cells.tally.codes)
     return _strings(pa.array(texts, pa.string()).take(cells.tally.codes))

@@ -71,6 +71,15 @@ class Table:
     def name(self, at: int) -> str:
         return self.names[at] if self.names else ""
 
+    def texts(self, at: int) -> list[str]:
+        """The column's distinct cells."""
+        return self.cells[at].tally.texts
+
+    def rows_with(self, at: int, texts: Collection[str]) -> np.ndarray:
+        """Whether each row has one of these texts in the column."""
+        wanted = {*texts}
+        return self.cells[at].tally.by_row([text in wanted for text in self.texts(at)])
+
     def aliases(self, at: int) -> set[str]:
         """The names that a column goes by: its own, and each line of its header."""
         lines = [line[at] for line in self.header]

@@ -1,12 +1,28 @@
-"""Weights for the sequences of an alignment, so that a crowd of near copies counts as one."""
+"""What is particular to an alignment: its alphabet, and the weights of its sequences."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
 from ..kernels.compiler import entry
+from .table import Table
 
 IDENTITY_PERCENT = 80
+PROTEIN = "ACDEFGHIKLMNPQRSTVWY"
+_NUCLEIC = set("ACGTUNRYKMSWBDHVX-?")  # with IUPAC's codes for an ambiguous base
+
+
+def alphabet(table: Table) -> str:
+    """The letters of proteins, DNA or RNA, whichever the alignment holds."""
+    counts = Counter[str]()
+    for cells in table.cells[len(table.ids) :]:
+        counts.update(dict(zip(cells.tally.texts, cells.tally.counts.tolist(), strict=True)))
+    residues = sum(count for letter, count in counts.items() if letter.isalpha() and letter != "X")
+    is_nucleic = counts.keys() <= _NUCLEIC
+    if sum(counts[letter] for letter in "ACGTUN") < (0.7 if is_nucleic else 0.95) * residues:
+        return PROTEIN
+    return "ACGU" if counts["U"] > counts["T"] else "ACGT"
 
 
 def identity_weights(letters: np.ndarray) -> np.ndarray:
