@@ -51,6 +51,30 @@ def test_neither_pickling_nor_a_failed_update_changes_what_follows(options):
         assert_same(plain.partial_fit(batch), troubled)
 
 
+CHANGES = {
+    "nothing": lambda rbm: None,
+    "a weight in place": lambda rbm: rbm.components_.__setitem__((0, 0), 2),
+    "the chains in place": lambda rbm: rbm.h_samples_.fill(1),
+    "a new bias": lambda rbm: setattr(rbm, "intercept_hidden_", np.ones(5)),
+    "a parameter": lambda rbm: rbm.set_params(learning_rate=0.5, sampler=CD(2)),
+    "a smaller batch": lambda rbm: rbm.partial_fit(ROWS[:2]),
+    "a fit": lambda rbm: rbm.fit(ROWS),
+    "a fresh start": lambda rbm: delattr(rbm, "components_"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("options", [{}, {"centred": True, "optimizer": "momentum"}], ids=str)
+def test_the_loop_that_is_kept_between_batches_gives_what_a_new_one_gives(change, options):
+    live, pickled = (TemperedRBM(5, random_state=0, **options) for _ in range(2))
+    for batch in np.split(ROWS[:20], 4):
+        pickled = pickle.loads(pickle.dumps(pickled))
+        assert b"Loop" not in pickle.dumps(live)
+        assert_same(live.partial_fit(batch), pickled.partial_fit(batch))
+        for rbm in live, pickled:
+            CHANGES[change](rbm)
+
+
 @pytest.mark.parametrize(
     ("centred", "digest"), [(False, "e87a2e693d7f9df6"), (True, "49d2168d58f3eaae")]
 )

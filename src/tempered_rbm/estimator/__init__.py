@@ -1,6 +1,7 @@
 """A scikit-learn estimator that can stand in for `BernoulliRBM`."""
 
 import dataclasses
+import operator
 import time
 import warnings
 from collections.abc import Callable
@@ -23,24 +24,21 @@ except ImportError as error:
 
 from .. import checks
 from ..annealing import ais
-from ..clusters import Clusters
 from ..data import binarize
 from ..data.dataset import Dataset
 from ..data.summary import Summary
-from ..engine.loop import Loop
 from ..exact import exact_log_z, is_enumerable, log_likelihood
 from ..fitting import carry_out, online_plan
 from ..model import RBM, Doubles
 from ..runs import migrations
 from ..runs.options import OPTIONS, Settings
 from ..samplers import CD, PCD, SAMPLERS, Sampler
-from ..samplers.identity import checked, is_own
+from ..samplers.identity import checked
 from ..training.driver import Conduct
 from ..training.request import Request
-from ..training.schedule import method
 from ..training.settings import with_options
 from ..training.start import first_model
-from .online import _Progress, pooled, restore
+from .online import OnlineLoop, _Progress, pooled
 from .saturation import WATCHED_ROWS, _Ranges, updated_ranges, warn_of_saturation
 from .scores import pseudo_likelihood
 
@@ -51,6 +49,8 @@ _ROUNDING = 1e-6  # a scaler can overshoot [0, 1] by this much, which deserves n
 _DEFAULTS = {"learning_rate": 0.1, "batch_size": 10, "n_iter": 10, "l1": 0.0}  # "auto" tunes these
 _PENALTIES = "weight_decay", "l1", "student"
 _OPTIONS = "learning_rate", "batch_size", "centred", "optimizer", *_PENALTIES, "student_scale"
+_PARAMETERS = operator.attrgetter("n_components", "n_iter", "verbose", "sampler", *_OPTIONS)
+_LEARNED = "components_", "intercept_visible_", "intercept_hidden_", "h_samples_"
 
 
 class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -124,6 +124,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Train a new model on (n_samples, n_features) rows, in shuffled batches."""
         self._check_parameters()
+        vars(self).pop("_live", None)
         rows = _clipped(validate_data(self, X, accept_sparse="csr"))
         data, request = Dataset(rows, "X"), self._request()
         request.options["seed"] = self._new_seed()
@@ -137,18 +138,19 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 conduct, parts=int(self.n_iter), watch=self._printer(rows)
             )
         run = carry_out(data, request, conduct)
-        progress = _Progress(
-            run.settings.seed, run.updates, run.sampler, run._state, *_data_statistics(data)
-        )
-        progress = progress._replace(modes=run._data.modes if run._data else None)
-        self._keep(run.model, progress, rows.dtype)
+        modes = run._data.modes if run._data else None
+        seen = data.rows, data.means, data.summary().clusters, modes
+        self._progress = _Progress(run.settings.seed, run.updates, run.sampler, run._state, *seen)
+        self._set_learned(run.model, rows.dtype)
         self._watched = _Ranges()
         self._watch_features(rows, run.settings.centred, enough=2)
         return self
 
     def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Make one update from all the rows of X, carrying on from the attributes as they are."""
-        self._check_parameters()
+        loop = self._take_live_loop()
+        if not loop:
+            self._check_parameters()
         first = not hasattr(self, "components_")
         if not first and self._needs_no_validation(X):
             rows: Any = X
@@ -158,20 +160,20 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         past = None if first else getattr(self, "_progress", None)
         seed = past.seed if past else self._new_seed()
         seen = pooled(data, past)
-        plan = online_plan(seen, self._request())
-        sampler, settings = plan.sampler, plan.settings
-        model = _new_model(data, settings, seed) if first else self.model_
-        # A sampler of one's own may start from the batch, as CD does.
-        count = data.rows if isinstance(sampler, CD) or is_own(sampler) else settings.batch_size
-        loop = Loop(
-            model, sampler, count, seed, seen, data.rows, settings.centred, method=method(settings)
+        if not (loop and loop.rows == data.rows):
+            plan = online_plan(seen, self._request())
+            model = _new_model(data, plan.settings, seed) if first else self.model_
+            loop = OnlineLoop(model, plan, seed, data.rows)
+            loop.carry_on(past, getattr(self, "h_samples_", []))
+        loop.update(data, seen.means)
+        sampler, model, state = loop.plan.sampler, loop.model, loop.saved()
+        self._progress = _Progress(
+            seed, loop.updates, sampler, state, seen.rows, seen.means, seen.summary().clusters
         )
-        restore(loop, sampler, past, getattr(self, "h_samples_", []))
-        loop.learn(data, np.array([settings.learning_rate]))
-        like = rows if first else np.asarray(self.components_)
-        progress = _Progress(seed, loop.updates, sampler, loop.saved(), *_data_statistics(seen))
-        self._keep(loop.model, progress, like.dtype)
-        self._watch_features(rows, settings.centred, enough=WATCHED_ROWS)
+        learned = self._set_learned(model, (rows if first else np.asarray(self.components_)).dtype)
+        if isinstance(sampler, CD | PCD):  # a ladder's reference must be fitted to the new rows
+            self._live = loop, _PARAMETERS(self), learned
+        self._watch_features(rows, loop.plan.settings.centred, enough=WATCHED_ROWS)
         return self
 
     def transform(self, X: ArrayLike) -> NDArray[np.floating]:
@@ -237,6 +239,9 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 sampler = SAMPLERS[checks.one_of("sampler", sampler, SAMPLERS)]()
             params["sampler"] = with_options(checked(sampler), options)
         return super().set_params(**params)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_live"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(migrations.estimator_state(state))
@@ -319,15 +324,28 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             return checks.whole("random_state", self.random_state, 0, 2**32 - 1)
         return int(check_random_state(self.random_state).randint(2**63, dtype=np.int64))
 
-    def _keep(self, model: RBM, progress: _Progress, like: np.dtype[Any]) -> None:
-        """Store the progress and set the public attributes, in float32 if `like` is float32."""
-        self._progress, state = progress, progress.state
+    def _set_learned(self, model: RBM, like: np.dtype[Any]) -> list[NDArray[Any]]:
+        """Set the public attributes to copies of the returned arrays, as float32 if `like` is."""
+        state = self._progress.state
         samples = state["hidden"][state["rows"][:, 0]]
         learned = [model.weights.T, model.visible_bias, model.hidden_bias, samples]
         dtype = np.float32 if like == np.float32 else np.float64
         self.components_, self.intercept_visible_, self.intercept_hidden_, self.h_samples_ = (
             array.astype(dtype) for array in learned
         )
+        return learned
+
+    def _take_live_loop(self) -> OnlineLoop | None:
+        """Return the last `partial_fit`'s loop, unless a parameter or attribute has changed since.
+
+        A new loop costs several small updates. It is taken away, as a failed update would spoil it.
+        """
+        if "_live" not in vars(self):
+            return None
+        loop, parameters, learned = vars(self).pop("_live")
+        now = (getattr(self, name, None) for name in _LEARNED)
+        same_parameters = all(map(operator.is_, _PARAMETERS(self), parameters))
+        return loop if same_parameters and all(map(np.array_equal, now, learned)) else None
 
     def _watch_features(self, rows: Any, centred: bool, enough: int) -> None:
         """Warn, once, if all features stay saturated or constant for `enough` rows in a row."""
@@ -352,10 +370,6 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 def _new_model(data: Dataset, settings: Settings, seed: int) -> RBM:
     checks.fits_in_memory("the weights", 2 * data.units * settings.hidden)
     return first_model(data, settings.hidden, settings.weight_scale, seed, settings.start)
-
-
-def _data_statistics(data: Dataset) -> tuple[int, Doubles, Clusters | None]:
-    return data.rows, data.means, data.summary().clusters
 
 
 def _clipped(rows: Any) -> Any:

@@ -9,9 +9,13 @@ from numpy.typing import NDArray
 from ..clusters import Clusters
 from ..data.dataset import Dataset
 from ..engine.loop import Loop
-from ..model import Doubles
-from ..samplers import Sampler
+from ..kernels import layout
+from ..model import RBM, Doubles
+from ..samplers import CD, Sampler
 from ..samplers.contract import State
+from ..samplers.identity import is_own
+from ..training.schedule import method
+from ..training.settings import Plan
 
 
 class _Progress(NamedTuple):
@@ -41,18 +45,34 @@ def pooled(data: Dataset, past: _Progress | None) -> Dataset:
     return seen
 
 
-def restore(loop: Loop, sampler: Sampler, past: _Progress | None, h_samples: Any) -> None:
-    """Load into `loop` whatever past state still fits, as the user may have changed parameters."""
-    state = loop.saved()
-    moments = state["moments"]
-    if past and past.sampler == sampler and past.state["hidden"].shape == state["hidden"].shape:
-        state = past.state | {"hidden": past.state["hidden"].copy()}
-    elif past and past.state["hidden_means"].shape == state["hidden_means"].shape:
-        state["hidden_means"] = past.state["hidden_means"]
-    if past and np.shape(past.state.get("moments", 0)) == moments.shape:
-        moments = past.state["moments"]
-    state["moments"] = moments
-    coldest, samples = state["rows"][:, 0], np.asarray(h_samples)
-    if samples.shape == state["hidden"][coldest].shape:
-        state["hidden"][coldest] = samples
-    loop.restore(state, past.updates if past else 0)
+class OnlineLoop(Loop):
+    """A loop that makes one update from each batch of `rows` rows, at a constant rate."""
+
+    def __init__(self, model: RBM, plan: Plan, seed: int, rows: int) -> None:
+        sampler, settings = plan.sampler, plan.settings
+        # A sampler of one's own may start from the batch, as CD does.
+        count = rows if isinstance(sampler, CD) or is_own(sampler) else settings.batch_size
+        super().__init__(
+            model, sampler, count, seed, plan.data, rows, settings.centred, method=method(settings)
+        )
+        self.plan, self.rows = plan, rows
+
+    def carry_on(self, past: _Progress | None, h_samples: Any) -> None:
+        """Load whatever past state still fits, as the user may have changed parameters."""
+        state, old = self.saved(), past.state if past else {}
+        fitting = {k: old[k] for k in old if k in state and old[k].shape == state[k].shape}
+        moments = fitting.get("moments", state["moments"])
+        if past and past.sampler == self.plan.sampler and "hidden" in fitting:
+            state = old | {"hidden": old["hidden"].copy()}
+        elif "hidden_means" in fitting:
+            state["hidden_means"] = old["hidden_means"]
+        coldest, samples = state["rows"][:, 0], np.asarray(h_samples)
+        if samples.shape == state["hidden"][coldest].shape:
+            state["hidden"][coldest] = samples
+        self.restore(state | {"moments": moments}, past.updates if past else 0)
+
+    def update(self, batch: Dataset, means: Doubles) -> None:
+        """Learn from the batch. A centred gradient is centred on the `means` of all rows so far."""
+        if self._gradient.centred:
+            layout.untiled(self._gradient.visible_means, len(means))[:] = means
+        self.learn(batch, np.array([self.plan.settings.learning_rate]))

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from ..model import Doubles
 from .scores import hidden_fields
 
 _SATURATED = 0.01  # a feature that stays this near to 0, or to 1, tells no rows apart
@@ -23,22 +22,17 @@ class _Ranges(NamedTuple):
     low: Any = math.inf
     high: Any = -math.inf
 
-    def widened(self, fields: Doubles) -> "_Ranges":
-        low, high = np.minimum(self.low, fields.min(0)), np.maximum(self.high, fields.max(0))
-        return _Ranges(self.rows + len(fields), low, high)
-
-    def are_useless(self) -> bool:
-        low, high = expit(self.low), expit(self.high)
-        return bool(((high < _SATURATED) | (low > 1 - _SATURATED) | (high - low < _CONSTANT)).all())
-
 
 def updated_ranges(
     ranges: _Ranges, rows: Any, weights: NDArray[Any], bias: NDArray[Any]
 ) -> _Ranges:
     """Return the ranges with these rows added, or empty ones if a feature tells rows apart."""
     for start in range(0, rows.shape[0], WATCHED_ROWS):
-        ranges = ranges.widened(hidden_fields(rows[start : start + WATCHED_ROWS], weights, bias))
-        if not ranges.are_useless():
+        fields = hidden_fields(rows[start : start + WATCHED_ROWS], weights, bias)
+        low, high = np.minimum(ranges.low, fields.min(0)), np.maximum(ranges.high, fields.max(0))
+        ranges = _Ranges(ranges.rows + len(fields), low, high)
+        low, high = expit(low), expit(high)
+        if not ((high < _SATURATED) | (low > 1 - _SATURATED) | (high - low < _CONSTANT)).all():
             return _Ranges()
     return ranges
 
