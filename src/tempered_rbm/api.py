@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from typing import Any, Literal
 
 import numpy as np
@@ -16,7 +17,6 @@ from .runs.file import load_run
 from .runs.options import OPTIONS
 from .runs.run import Run
 from .samplers import Sampler
-from .training.driver import Conduct
 from .training.request import Request
 
 
@@ -139,55 +139,36 @@ def train(
     >>> run.model.weights.shape, run.swaps_accepted.shape
     ((3, 2), (4, 4))
     """
-    arguments = locals()
+    sampler_options, metadata = sampler_options or {}, metadata or {}
+    arguments = dict(locals())  # most of them go to the `Request` under the same names
     columns = getattr(getattr(init, "model", init), "columns", None)
     said = {"categorical": categorical, "numeric": numeric, "ids": ids, "gaps": gaps}
     if not columns and hasattr(data, "columns") and path is not None and os.path.exists(path):
         columns = load_run(path).old_columns
-    rows, columns = _rows(data, "data", columns, said, weights=weights, counts=counts)
-    held_out: Any = validation
+    rows = _rows(data, "data", columns, said, weights=weights, counts=counts)
     if validation is not None and validation is not False:
-        columns_or_bits = columns or Columns.of_bits(rows.units)
+        columns = rows.coding or Columns.of_bits(rows.units)
         unweighted = False if weights is False else None
-        held_out, _ = _rows(validation, "validation", columns_or_bits, {}, weights=unweighted)
-    request = Request(
-        sampler=sampler,
-        sampler_options=sampler_options or {},
-        options={name: arguments[name] for name in OPTIONS},
-        snapshots=snapshots,
-        validation=held_out,
-        init=init,
-        metadata=metadata or {},
-        columns=columns,
-    )
-    conduct = Conduct(
-        path=path,
-        threads=threads,
-        checkpoint_seconds=checkpoint_seconds,
-        stop_after=stop_after,
-        progress=progress,
-        check=check,
-    )
-    return carry_out(rows, request, conduct)
+        arguments["validation"] = _rows(validation, "validation", columns, {}, weights=unweighted)
+    given = {each.name: arguments[each.name] for each in fields(Request) if each.name in arguments}
+    return carry_out(rows, Request(options={name: arguments[name] for name in OPTIONS}, **given))
 
 
 def _rows(
     data: Any, name: str, columns: Columns | None, said: dict[str, Any], **factors: Any
-) -> tuple[Dataset, Columns | None]:
+) -> Dataset:
     """Return the data as visible units. A table is coded by `columns`, if those are known.
 
     `said` has the caller's arguments about columns. Each of the `factors`, which are the weights
     and the counts, names a column or has numbers.
     """
     if isinstance(data, TableRows):
-        return data, data.coding
+        return data
     numbers = {k: v for k, v in factors.items() if not isinstance(v, str | bool | None)}
     said = {k: v for k, v in (said | factors).items() if k not in numbers and v is not None}
     asks_for_table = any(np.size(value) and value is not False for value in said.values())
     if asks_for_table or is_table(data, columns):
         from .tables.frames import rows_of_frame  # which loads pandas
 
-        rows = rows_of_frame(data, name, columns, said, numbers)
-        return rows, rows.coding
-    units, widths = (sum(columns.sizes), columns.widths) if columns else (None, None)
-    return Dataset(data, name, units, widths, **numbers), columns
+        return rows_of_frame(data, name, columns, said, numbers)
+    return TableRows(data, name, columns, **numbers) if columns else Dataset(data, name, **numbers)

@@ -68,17 +68,17 @@ def widths(values: Any, units: int) -> tuple[int, ...]:
     return tuple(array.tolist())
 
 
-def row_weights(values: Any, rows: int) -> NDArray[np.float64]:
+def row_weights(values: Any, rows: int, name: str = "weights") -> NDArray[np.float64]:
     try:
         array = np.array(values, np.float64)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"weights must be numbers: {error}") from None
+        raise ValueError(f"{name} must be numbers: {error}") from None
     if array.shape != (rows,):
-        raise ValueError(f"weights must have shape ({rows},), one for each row, not {array.shape}")
+        raise ValueError(f"{name} must have shape ({rows},), one for each row, not {array.shape}")
     if len(wrong := np.flatnonzero(~(np.isfinite(array) & (array >= 0)))):
-        raise ValueError(f"weights[{wrong[0]}] is {array[wrong[0]]}; it must be finite, from 0 up")
+        raise ValueError(f"{name}[{wrong[0]}] is {array[wrong[0]]}; it must be finite, from 0 up")
     if not array.any():
-        raise ValueError("weights are all 0, which leaves no row")
+        raise ValueError(f"{name} are all 0, which leaves no row")
     return array
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from ..fitting import carry_out
 from ..runs.file import load_run
 from ..runs.options import OPTIONS
-from ..training.driver import Conduct
 from ..training.request import Request
 from .files import (
     METADATA_KEY,
@@ -61,18 +60,15 @@ def run(options: argparse.Namespace, report: Report) -> None:
         init=init,
         metadata={METADATA_KEY: record},
         files=files,
-        columns=data.columns,
         defaults=_defaults(options, *data.values.shape),
         from_flags=True,
-    )
-    conduct = Conduct(
         path=options.output,
         threads=options.threads,
         checkpoint_seconds=options.checkpoint_seconds,
         progress=options.progress,
         check=options.check,
     )
-    trained = carry_out(dataset, request, conduct)
+    trained = carry_out(dataset, request)
     report.say()
     report_verdict(report, trained)
     report_run(report, options.output, trained)

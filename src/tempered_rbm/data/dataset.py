@@ -39,6 +39,7 @@ class Dataset(Summary):
     """
 
     shows_modes = True
+    coding: Columns | None = None  # the columns of the table that the rows encode, if any
 
     def __init__(
         self,

@@ -1,6 +1,5 @@
-"""What is known of a model's data once the rows are gone."""
+"""The statistics of a model's training data that are kept without its rows."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,8 @@ from ..kernels import layout, portable
 class Summary:
     """What samplers and estimates need to know of a model's data, and what a run keeps of it."""
 
-    modes: layout.Floats | None = None  # hidden means: a model's own modes, found from the rows
-    gap_steps = 0  # of Gibbs sampling, with which an update redraws the gaps of its batch
+    modes: layout.Floats | None = None  # the hidden means of the modes that the rows lead to
+    gap_steps = 0  # the Gibbs steps with which an update redraws the gaps of its batch
 
     def __init__(
         self,
@@ -26,13 +25,7 @@ class Summary:
         widths: tuple[int, ...] | None = None,
     ) -> None:
         self.rows, self.means, self.clusters, self.modes = rows, means, clusters, modes
-        if widths:
-            self.widths = widths
-
-    @cached_property
-    def widths(self) -> tuple[int, ...]:
-        """The number of units of each column."""
-        return (1,) * len(self.means)
+        self.widths = widths or (1,) * len(means)  # the number of units of each column
 
     @property
     def spread_rows(self) -> NDArray[Any]:

@@ -24,7 +24,12 @@ def weighted(
     values = np.ones(rows) if weights is None else checks.row_weights(weights, rows)
     repeats = np.ones(rows)
     if counts is not None:
-        wanted = _checked_counts(counts, rows)
+        wanted = checks.row_weights(counts, rows, "counts")
+        if len(wrong := np.flatnonzero(wanted != wanted.round())):
+            raise ValueError(
+                f"counts[{wrong[0]}] is {wanted[wrong[0]]}; a count is a whole number, so give "
+                "these as weights"
+            )
         room = max(min(_MOST_COUNTED, _MOST_COPIED / array.shape[1]), rows)
         repeats = np.ceil(wanted * min(1, room / math.fsum(wanted)))
         values = values * (wanted / np.maximum(repeats, 1))
@@ -34,16 +39,3 @@ def weighted(
     if not np.array_equal(taken, np.arange(rows)):
         array, values = array[taken], values[taken]
     return array, None if values.min() == values.max() else values / values.max()
-
-
-def _checked_counts(counts: ArrayLike, rows: int) -> NDArray[np.float64]:
-    try:
-        values = checks.row_weights(counts, rows)
-    except ValueError as error:
-        raise ValueError(str(error).replace("weights", "counts", 1)) from None
-    if len(wrong := np.flatnonzero(values != values.round())):
-        raise ValueError(
-            f"counts[{wrong[0]}] is {values[wrong[0]]}; a count is a whole number, so give these "
-            "as weights"
-        )
-    return values

@@ -1,6 +1,5 @@
 """A scikit-learn estimator that can stand in for `BernoulliRBM`."""
 
-import dataclasses
 import operator
 import time
 import warnings
@@ -34,7 +33,6 @@ from ..runs import migrations
 from ..runs.options import OPTIONS, Settings
 from ..samplers import CD, PCD, SAMPLERS, Sampler
 from ..samplers.identity import checked
-from ..training.driver import Conduct
 from ..training.request import Request
 from ..training.settings import with_options
 from ..training.start import first_model
@@ -132,12 +130,9 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             request.options["final_learning_rate"] = request.options["learning_rate"]
         if not self._is_auto or self.n_iter != _DEFAULTS["n_iter"]:
             request.passes = int(self.n_iter)
-        conduct = Conduct(check=self._is_auto)
         if self.verbose:
-            conduct = dataclasses.replace(
-                conduct, parts=int(self.n_iter), watch=self._printer(rows)
-            )
-        run = carry_out(data, request, conduct)
+            request.after_pass = self._printer(rows)
+        run = carry_out(data, request)
         modes = run._data.modes if run._data else None
         seen = data.rows, data.means, data.summary().clusters, modes
         self._progress = _Progress(run.settings.seed, run.updates, run.sampler, run._state, *seen)
@@ -277,7 +272,9 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             options = {k: value for k, value in options.items() if value != _DEFAULTS.get(k)}
         options["one_hot"] = False  # its attributes and methods are those of a model of bits
         sampler = PCD(1) if self.sampler is None else self.sampler
-        return Request(sampler=sampler, options=options, snapshots=0, validation=False)
+        return Request(
+            sampler=sampler, options=options, snapshots=0, validation=False, check=self._is_auto
+        )
 
     def _printer(self, rows: Any) -> Callable[[int, RBM], None]:
         started = time.perf_counter()

@@ -1,12 +1,12 @@
 """The arguments of a call to train, validated, before any default is filled in."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .. import checks
-from ..columns import Columns
+from ..atomic import PathLike
 from ..data.dataset import Dataset
 from ..model import RBM
 from ..runs.options import OPTIONS
@@ -29,10 +29,18 @@ class Request:
     init: RBM | Run | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     files: tuple[str, ...] = ()  # the names of the files that the rows were read from
-    columns: Columns | None = None  # of the table that the rows were coded from
     # The command line has defaults of its own, and may have flags that the sampler does not use.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     from_flags: bool = False
+
+    # Nothing from here on changes the model that the run ends with.
+    path: PathLike | None = None
+    threads: int = 1
+    checkpoint_seconds: float = 30.0
+    stop_after: int | None = None
+    progress: bool = False
+    check: bool = True
+    after_pass: Callable[[int, RBM], object] | None = None  # gets the pass's number and the model
 
     def __post_init__(self) -> None:
         self.options = {
@@ -55,6 +63,11 @@ class Request:
             self.metadata = json.loads(json.dumps(dict(self.metadata)))
         except (TypeError, ValueError) as error:
             raise ValueError(f"metadata must be a dictionary that JSON can hold: {error}") from None
+        checks.finite("checkpoint_seconds", self.checkpoint_seconds, 0)
+        checks.flag("check", self.check)
+        checks.whole("threads", self.threads, 1, checks.MAX_THREADS)
+        if self.stop_after is not None:
+            checks.whole("stop_after", self.stop_after, 0)
 
     @property
     def preset(self) -> str | None:
@@ -62,7 +75,7 @@ class Request:
 
     @property
     def fixed(self) -> frozenset[str]:
-        """What was asked for, and so is not for "auto" to choose."""
+        """The names of the settings that the caller gave, which "auto" may not choose."""
         asked = {
             "sampler": self.sampler not in (None, "auto") or bool(self.sampler_options),
             "hidden": self.init is not None,

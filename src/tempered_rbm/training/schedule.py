@@ -27,7 +27,7 @@ _SCORING = 0.1  # the time for all those validations, as a share of the training
 
 
 def continues(run: Run, sampler: Sampler) -> bool:
-    """Whether a new run with this sampler carries on from that one, or only from its model."""
+    """Return whether a new run with this sampler takes over that run's chains and settings."""
     return describe(run.sampler) == describe(sampler)
 
 

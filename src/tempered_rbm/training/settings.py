@@ -1,4 +1,4 @@
-"""From a request to a run's rows, sampler and settings, and how those differ from a saved run's.
+"""Works out a run's rows, sampler and settings from a request, and compares them with a saved run.
 
 What the request leaves open comes from the first of these that has it: the run's own file, the
 command line's defaults, the run that is continued, the preset, and the option's declaration.
@@ -25,10 +25,10 @@ _SNAPSHOTS, _MOST_SNAPSHOTS = 10, 100_000
 
 
 class Choices(NamedTuple):
-    """What is decided by the request, the run's own file and the run that it continues."""
+    """The choices that come from the request, the run's own file and the run it continues."""
 
     data: Dataset  # all the rows, with the columns that the model will have
-    sampler: Sampler  # for "auto", that of the rounds with a ladder
+    sampler: Sampler  # with "auto", the sampler of those rounds that use a ladder
     options: dict[str, Any]
     in_rounds: bool  # whether "auto" is to choose the rest
 
@@ -56,7 +56,7 @@ def choices(whole: Dataset, request: Request, saved: Run | None = None) -> Choic
     sampler = _sampler(request, saved)
     if isinstance(init := request.init, Run) and (
         continues(init, sampler)
-        or (request.sampler is None and _has_sampler_code(init))
+        or (request.sampler is None and not isinstance(init.sampler, Recorded))
         or request.sampler == init.settings.preset == "auto"
     ):
         given = _carried_over(init, given) | given
@@ -133,13 +133,9 @@ def _option_names(sampler: Sampler) -> list[str]:
     return [field.name for field in fields(sampler) if field.init]
 
 
-def _has_sampler_code(run: Run) -> bool:
-    return not isinstance(run.sampler, Recorded)
-
-
 def _has_sampler(run: Run) -> bool:
     """Whether the run used one sampler throughout, and that sampler can be used again."""
-    return _has_sampler_code(run) and (not run.rounds or "sampler" in run._fixed)
+    return not isinstance(run.sampler, Recorded) and (not run.rounds or "sampler" in run._fixed)
 
 
 def _sampler(request: Request, saved: Run | None) -> Sampler:
@@ -168,12 +164,8 @@ def _sampler(request: Request, saved: Run | None) -> Sampler:
 
 def _fits_saved_sampler(request: Request, saved: Run) -> bool:
     """Whether the request fits the saved sampler: it names none, a preset or the same one."""
-    if request.sampler in (None, request.preset):
-        return True
-    return (request.sampler, request.preset) == (
-        describe(saved.sampler)["name"],
-        saved.settings.preset,
-    )
+    same = describe(saved.sampler)["name"], saved.settings.preset
+    return request.sampler in (None, request.preset) or (request.sampler, request.preset) == same
 
 
 def _size_of_first_model(request: Request, data: Dataset) -> dict[str, int]:
@@ -218,14 +210,14 @@ def _snapshot_updates(snapshots: Any, updates: int | None, saved: Run | None) ->
         )
     wanted = _SNAPSHOTS if snapshots is None else snapshots
     count = checks.whole("snapshots", wanted, 0, _MOST_SNAPSHOTS)
-    return (
-        tuple(sorted({updates * i // count for i in range(count + 1)}))
-        if count and updates is not None
-        else ()
-    )
+    if not count or updates is None:
+        return ()
+    return tuple(sorted({updates * i // count for i in range(count + 1)}))
 
 
-def refuse_another_run(saved: Run, plan: Plan, request: Request, path: object) -> None:
+def refuse_another_run(saved: Run, plan: Plan, request: Request) -> None:
+    """Raise an error that lists the differences, unless the plan is that of the saved run."""
+
     def identity(sampler: Sampler, settings: Settings) -> dict[str, Any]:
         options = describe(sampler)
         name, shadowed = options.pop("name"), options.keys() & {"sampler", *vars(settings)}
@@ -248,16 +240,12 @@ def refuse_another_run(saved: Run, plan: Plan, request: Request, path: object) -
         differences.append(f"it left {', '.join(asked)} to auto")
     if bool(saved.rounds) != bool(plan.recipe):
         differences.append(f"preset={saved.settings.preset!r}, not {plan.settings.preset!r}")
-    if saved.columns and request.columns:
-        differences += saved.columns.differences(request.columns)
+    if saved.columns and plan.data.coding:
+        differences += saved.columns.differences(plan.data.coding)
     if saved.data_digest != plan.data.digest:
         differences.append("other data")
     if differences:
-        raise another_run(path, differences)
-
-
-def another_run(path: object, differences: list[str]) -> ValueError:
-    return ValueError(
-        f"{path} holds a run with other settings or data ({'; '.join(differences)}); "
-        "it was left as it is, so choose another path or delete it"
-    )
+        raise ValueError(
+            f"{request.path} holds a run with other settings or data ({'; '.join(differences)}); "
+            "it was left as it is, so choose another path or delete it"
+        )
