@@ -33,7 +33,6 @@ from tempered_rbm.engine.loop import Loop
 from tempered_rbm.fitting import carry_out
 from tempered_rbm.kernels import visible as portable_visible
 from tempered_rbm.samplers import Exact
-from tempered_rbm.training.driver import Conduct
 from tempered_rbm.training.request import Request
 
 WIDTHS = 1, 3, 11, 3, 1  # the last group lies in two tiles
@@ -64,8 +63,8 @@ def counts_of(rows):
 
 
 def trained(data, sampler, path=None, stop_after=None, threads=1, **options):
-    conduct = Conduct(path=path, stop_after=stop_after, threads=threads, check=False)
-    return carry_out(data, Request(sampler=sampler, options=options), conduct)
+    how = {"path": path, "stop_after": stop_after, "threads": threads, "check": False}
+    return carry_out(data, Request(sampler=sampler, options=options, **how))
 
 
 MODEL = mixed_model()
