@@ -59,17 +59,6 @@ def carry_out(data: Dataset, request: Request) -> Run:
     return run
 
 
-def online_plan(data: Dataset, request: Request) -> Plan:
-    """Return the plan for learning from one batch at a time, which has no rounds."""
-    chosen = choices(data, request)
-    if chosen.in_rounds:
-        from .auto.recipe import online_options
-
-        options = online_options(data, chosen.options.get("batch_size")) | chosen.options
-        chosen = chosen._replace(options=options, in_rounds=False)
-    return planned(chosen, request)
-
-
 def _plan(data: Dataset, request: Request, saved: Run | None) -> Plan:
     if saved and request.preset not in (None, saved.settings.preset):
         saved = None  # the request is for another kind of run, which this one cannot complete
@@ -131,10 +120,12 @@ def _trained(data: Dataset, plan: Plan, request: Request, saved: Run | None) -> 
     with progress_bar(request.progress, "training", 100, int(100 * trainer.share_done)) as report:
         for number, goal in enumerate(goals, 1):
             while not is_at(goal):
-                with nullcontext([]) if path is None else deferred_signals() as signals:
+                if path is None:
+                    train_to_next_checkpoint(goal, [])
+                    continue
+                with deferred_signals() as signals:
                     train_to_next_checkpoint(goal, signals)
-                    if path is not None:
-                        _checkpoint(so_far(), path, is_last=bool(signals) or is_at(goal))
+                    _checkpoint(so_far(), path, is_last=bool(signals) or is_at(goal))
             if request.after_pass:
                 request.after_pass(number, trainer.run().model)
     return so_far()

@@ -27,7 +27,7 @@ from ..data import binarize
 from ..data.dataset import Dataset
 from ..data.summary import Summary
 from ..exact import exact_log_z, is_enumerable, log_likelihood
-from ..fitting import carry_out, online_plan
+from ..fitting import carry_out
 from ..model import RBM, Doubles
 from ..runs import migrations
 from ..runs.options import OPTIONS, Settings
@@ -36,7 +36,7 @@ from ..samplers.identity import checked
 from ..training.request import Request
 from ..training.settings import with_options
 from ..training.start import first_model
-from .online import OnlineLoop, _Progress, pooled
+from .online import OnlineLoop, _Progress, online_plan, pooled
 from .saturation import WATCHED_ROWS, _Ranges, updated_ranges, warn_of_saturation
 from .scores import pseudo_likelihood
 
@@ -87,6 +87,8 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     """
 
     _watched: _Ranges | None = _Ranges()  # None once it has warned of saturated features
+    # The last `partial_fit`'s loop, with the parameters and the attributes that it belongs to.
+    _live: tuple[OnlineLoop, tuple[Any, ...], list[NDArray[Any]]] | None = None
 
     def __init__(
         self,
@@ -122,7 +124,7 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Train a new model on (n_samples, n_features) rows, in shuffled batches."""
         self._check_parameters()
-        vars(self).pop("_live", None)
+        self._live = None
         rows = _clipped(validate_data(self, X, accept_sparse="csr"))
         data, request = Dataset(rows, "X"), self._request()
         request.options["seed"] = self._new_seed()
@@ -337,10 +339,11 @@ class TemperedRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
         A new loop costs several small updates. It is taken away, as a failed update would spoil it.
         """
-        if "_live" not in vars(self):
+        live, self._live = self._live, None
+        if not live:
             return None
-        loop, parameters, learned = vars(self).pop("_live")
-        now = (getattr(self, name, None) for name in _LEARNED)
+        loop, parameters, learned = live
+        now = (getattr(self, name, ()) for name in _LEARNED)
         same_parameters = all(map(operator.is_, _PARAMETERS(self), parameters))
         return loop if same_parameters and all(map(np.array_equal, now, learned)) else None
 

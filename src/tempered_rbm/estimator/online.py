@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..auto.recipe import online_options
 from ..clusters import Clusters
 from ..data.dataset import Dataset
 from ..engine.loop import Loop
@@ -14,12 +15,13 @@ from ..model import RBM, Doubles
 from ..samplers import CD, Sampler
 from ..samplers.contract import State
 from ..samplers.identity import is_own
+from ..training.request import Request
 from ..training.schedule import method
-from ..training.settings import Plan
+from ..training.settings import Plan, choices, planned
 
 
 class _Progress(NamedTuple):
-    """What `partial_fit` carries on from, beside the public attributes."""
+    """The state from which `partial_fit` continues, apart from the public attributes."""
 
     seed: int
     updates: int
@@ -43,6 +45,15 @@ def pooled(data: Dataset, past: _Progress | None) -> Dataset:
         if past.clusters:
             seen.clusters = past.clusters
     return seen
+
+
+def online_plan(data: Dataset, request: Request) -> Plan:
+    """Return the plan for learning from one batch at a time, which has no rounds."""
+    chosen = choices(data, request)
+    if chosen.in_rounds:
+        options = online_options(data, chosen.options.get("batch_size")) | chosen.options
+        chosen = chosen._replace(options=options, in_rounds=False)
+    return planned(chosen, request)
 
 
 class OnlineLoop(Loop):
