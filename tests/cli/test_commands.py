@@ -13,7 +13,7 @@ from tables.reading import read_data
 
 from tempered_rbm import CD, PCD, PT, PTEE, load_run, train
 from tempered_rbm.cli import main
-from tempered_rbm.cli.picture import draw
+from tempered_rbm.tables.pictures import draw
 
 RANDOM = np.random.default_rng(0)
 MODES = np.array([[1, 1, 1, 0, 0, 0], [0, 0, 1, 1, 1, 0]], np.uint8)

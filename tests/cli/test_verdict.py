@@ -79,7 +79,7 @@ def test_a_run_that_was_still_gaining_names_effort():
         last = replace(first, move="long", score=first.score + gain, kept=True)
         return replace(run, rounds=(start, first, last))
 
-    assert "higher effort, such as 3." in verdict(ending_with(1.0))[-1][1]
+    assert "higher effort, such as 3." in verdict(ending_with(1.0))["Advice"][-1]
     assert ending_with(0.001).advice == []
 
 

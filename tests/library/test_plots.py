@@ -85,7 +85,7 @@ def test_the_short_ais_agrees_with_enumeration():
 
 def test_the_ladder_shows_the_runs_own_record(run):
     temperatures, rejections, trips = plots.ladder(run).axes
-    np.testing.assert_array_equal(line(temperatures, "Now")[:, 1], run.betas)
+    np.testing.assert_array_equal(temperatures.lines[0].get_ydata(), run.betas)
     np.testing.assert_allclose(heights(rejections), [run.rejection_rates])
     assert trips.lines[0].get_xydata().tolist() == [
         [s.update, s.round_trips] for s in run.snapshots

@@ -5,13 +5,15 @@ Only the chosen command's module is imported, and only after parsing, so ``--hel
 
 import importlib
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 
+from ..interrupts import handling_signals
 from .output import Report, complain, showing_the_log
 from .parser import build_parser
-from .signals import ending_on_signals
 
 __all__ = ["main"]
 
@@ -20,12 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     options = build_parser().parse_args(argv)
     report = Report(as_json=options.json)
+    end = partial(_end_by_signal, report, getattr(options, "progress", False))
     try:
-        with (
-            ending_on_signals(report, getattr(options, "progress", False)),
-            warnings.catch_warnings(),
-            showing_the_log(),
-        ):
+        with handling_signals(end), warnings.catch_warnings(), showing_the_log():
             warnings.showwarning = lambda message, *_, **__: report.warn(str(message))
             importlib.import_module(f".{options.command}", __name__).run(options, report)
         report.finish()
@@ -38,6 +37,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(f"error: {_describe(error)}")
         return 1
     return 0
+
+
+def _end_by_signal(report: Report, bar_shown: bool, number: int, _: object) -> None:
+    """Say what was interrupted, then die of the signal, so that a shell's loop stops too.
+
+    Raising would not do: Python drops an exception that lands in a finalizer, as it often does
+    while Numba compiles. Training holds a signal back until its checkpoint is written.
+    """
+    try:
+        if bar_shown:
+            os.write(2, b"\n")
+        complain(report.interruption_message())
+    finally:
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        os._exit(128 + number)  # a container's first process is immune to the signal
 
 
 def _describe(error: Exception) -> str:

@@ -38,6 +38,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
         "progress": options.progress,
     }
 
+    effort = f"{options.ais_runs:,} runs of {options.ais_steps:,} steps"
     method = options.method or ("exact" if is_enumerable(model) else "ais")
     if method == "exact":
         log_z = exact_log_z(model)
@@ -45,7 +46,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
         report.row("Method", "exact, by enumerating the smaller layer")
     else:
         estimate = ais(saved, **annealing)
-        report.row("Method", f"AIS: {_effort(options, estimate)}")
+        report.row("Method", f"AIS: {effort}")
     report.record(method=method, **_report_estimate(report, estimate, unnormalised))
     if path:
         results = {
@@ -60,33 +61,23 @@ def run(options: argparse.Namespace, report: Report) -> None:
 
     if options.reverse:
         reverse = reverse_ais(saved, rows, **annealing)
-        report.row("Cautious method", f"reverse AIS: {_effort(options, reverse)}")
+        report.row("Cautious method", f"reverse AIS: {effort}")
         report.record(reverse=_report_estimate(report, reverse, unnormalised))
         check_gap(estimate, reverse)
 
 
-def _effort(options: argparse.Namespace, estimate: Estimate) -> str:
-    return (
-        f"{options.ais_runs:,} runs of {options.ais_steps:,} steps, "
-        f"effective sample size {estimate.effective_sample_size:.1f}"
-    )
-
-
 def _report_estimate(report: Report, estimate: Estimate, unnormalised: float) -> dict[str, float]:
-    mean = unnormalised - estimate.log_z
-    low, high = unnormalised - estimate.high, unnormalised - estimate.low
-
-    def interval(low: float, high: float) -> str:
-        return f" (95% interval {low:.4f} to {high:.4f})" if len(estimate.log_weights) else ""
-
-    report.row("log Z", f"{estimate.log_z:.4f}{interval(estimate.low, estimate.high)}")
-    report.row("Log-likelihood", f"{mean:.4f} nats a row{interval(low, high)}")
-    return {
-        "log_likelihood": mean,
-        "log_likelihood_low": low,
-        "log_likelihood_high": high,
-        "log_z": estimate.log_z,
-        "log_z_low": estimate.low,
-        "log_z_high": estimate.high,
-        "effective_sample_size": estimate.effective_sample_size,
-    }
+    """Print log Z and the mean log-likelihood that follows from it, and return both as fields."""
+    log_z = estimate.log_z, estimate.low, estimate.high
+    mean = [unnormalised - each for each in (estimate.log_z, estimate.high, estimate.low)]
+    fields = {"effective_sample_size": estimate.effective_sample_size}
+    if is_annealed := len(estimate.log_weights) > 0:
+        report.row("", f"effective sample size {estimate.effective_sample_size:.1f}")
+    for key, label, unit, (value, low, high) in (
+        ("log_z", "log Z", "", log_z),
+        ("log_likelihood", "Log-likelihood", " nats a row", mean),
+    ):
+        interval = f" (95% interval {low:.4f} to {high:.4f})" if is_annealed else ""
+        report.row(label, f"{value:.4f}{unit}{interval}")
+        fields |= {key: value, f"{key}_low": low, f"{key}_high": high}
+    return fields

@@ -1,4 +1,4 @@
-"""The user's files: reading data as the flags say, and otherwise as a run remembers."""
+"""Reads the user's data as the flags say, and otherwise as the run's training file was read."""
 
 import argparse
 from pathlib import Path
@@ -23,13 +23,13 @@ Flags = dict[str, Any]
 
 
 def reading_flags(options: argparse.Namespace) -> Flags:
-    """The flags on reading a file that the user gave."""
+    """Return those flags for reading a file that the user gave."""
     flags = {flag: getattr(options, flag, None) for flag in LAYOUT_OPTIONS + CODING_OPTIONS}
     return {flag: value for flag, value in flags.items() if value is not None}
 
 
 def read_as_in_training(options: argparse.Namespace, saved: Run, may_lack: bool = False) -> Coded:
-    """The data for a run's model, as its units.
+    """Read the command's DATA as the visible units of a run's model.
 
     Draws use the run's own seed, so that its training file gives the very rows it was trained on.
     """
@@ -38,7 +38,7 @@ def read_as_in_training(options: argparse.Namespace, saved: Run, may_lack: bool 
 
 
 def scorable(data: Coded, saved: Run) -> np.ndarray:
-    """The units as bits, which alone have a likelihood. Probabilities are drawn from once."""
+    """Return the rows as bits, as only bits have a likelihood. Probabilities are drawn once."""
     if checks.is_binary(data.values):
         return data.values
     seed = saved.settings.seed
@@ -54,7 +54,7 @@ def read_like(
     columns: Columns | None,
     may_lack: bool = False,
 ) -> tuple[Coded, dict[str, Any]]:
-    """A file as units, and the record of how it was read.
+    """Read a file as visible units, and also return a record of how it was read.
 
     It is read as the record of an `earlier` file says, unless `flags` differ. A run's `columns`
     settle all that the earlier flags said about columns.
@@ -83,7 +83,7 @@ def read_like(
 
 
 def load_model_run(path: str, report: Report) -> Run:
-    """The run in this file, with a warning if its training has not finished."""
+    """Load a run, and warn if its training has not finished."""
     saved = load_run(path)
     if not saved.finished:  # a report shows this too, and names no folder
         done = f"update {saved.updates:,} of {saved.settings.updates:,}"
@@ -92,7 +92,7 @@ def load_model_run(path: str, report: Report) -> Run:
 
 
 def data_record(saved: Run) -> dict[str, Any]:
-    """How ``train`` read the run's data; empty for a run that was made from Python."""
+    """Return how ``train`` read the run's data, or nothing for a run that was made in Python."""
     return saved.metadata.get(METADATA_KEY, {})
 
 
@@ -103,12 +103,10 @@ def report_data(report: Report, path: str, data: Coded) -> None:
         size += f" as {units:,} units"
     if gaps := int(data.gaps_by_row.sum()):
         size += f", {counted(gaps, 'gap')}"
-    report.row("Data", f"{path}: {size}")
-    for note in data.notes:
-        report.row("", note)
+    report.rows({"Data": [f"{path}: {size}", *data.notes]})
     report.record(rows=rows, gaps=gaps, notes=data.notes)
 
 
 def file_names(path: str | Path) -> tuple[str, str]:
-    """The name of the file itself, and the name it was given by, which differs for a link."""
+    """Return the file's own name and the name that the user gave. They differ for a link."""
     return Path(path).resolve().name, Path(path).name

@@ -10,12 +10,12 @@ from ..tables.wording import counted
 from ..tables.writing import write_filled, write_filled_fasta
 from .files import load_model_run, read_as_in_training, report_data
 from .output import Report
-from .results import FASTA_SUFFIXES, TABLE_SUFFIXES, check_result_file, write_array, writing
+from .results import FASTA_SUFFIXES, check_result_file, writing
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
     saved = load_model_run(options.run, report)
-    path = check_result_file(options, TABLE_SUFFIXES + FASTA_SUFFIXES)
+    path = check_result_file(options, (".csv", ".npy", *FASTA_SUFFIXES))
     data = read_as_in_training(options, saved, may_lack=True)
     values, suffix = data.values, path.suffix.lower()
     if suffix in FASTA_SUFFIXES and (
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
     filled = np.where(np.isnan(values), chances, values).astype(np.float32)
     with writing(path, saved) as stream:
         if suffix == ".npy":
-            write_array(stream, [filled], filled.shape)
+            np.save(stream, np.ascontiguousarray(filled))
         elif suffix == ".csv":
             write_filled(stream, data, filled, options.probabilities)
         else:

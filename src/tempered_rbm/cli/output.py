@@ -10,9 +10,16 @@ from typing import Any
 
 PROGRAM = "tempered-rbm"
 
+Lines = dict[str, list[str]]  # the lines under each label
+
+
+def labelled(lines: Lines) -> list[tuple[str, str]]:
+    """Return each line beside its label, which only the first line under that label shows."""
+    return [("" if at else label, line) for label in lines for at, line in enumerate(lines[label])]
+
 
 def printable(text: str) -> str:
-    """The text with line breaks and terminal escapes, as a file's name may hold, spelt out."""
+    """Spell out any line breaks and terminal escapes, which a file's name may hold."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
@@ -33,7 +40,7 @@ def showing_the_log() -> Iterator[None]:
 
 
 class Report:
-    """A command gives its result both as lines and as fields; one of the two is shown."""
+    """Takes a command's result as lines of text and as JSON fields, and prints one of them."""
 
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
@@ -48,6 +55,10 @@ class Report:
 
     def row(self, label: str, value: object) -> None:
         self.say(f"{label:<16}{value}")
+
+    def rows(self, lines: Lines) -> None:
+        for label, line in labelled(lines):
+            self.row(label, line)
 
     def table(self, title: str, rows: list[list[str]]) -> None:
         """Print rows in aligned columns. The first row holds the headings."""
@@ -74,7 +85,7 @@ class Report:
 
 
 def _plain(value: Any) -> Any:
-    """The value as strict JSON can hold it: with lists for arrays, and None for NaN."""
+    """Convert the value for strict JSON: arrays become lists, and NaN becomes None."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, dict):

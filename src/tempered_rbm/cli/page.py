@@ -15,12 +15,12 @@ img { width: 100% }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top; padding: 0.15rem 1.5rem 0.15rem 0 }
 th { white-space: nowrap }
-ul { background: #fff4e5; border-left: 4px solid #d55e00; padding: 0.75rem 1rem 0.75rem 2rem }
+.alert { background: #fff4e5; border-left: 4px solid #d55e00; padding: 0.75rem 1rem }
 """
 
 
 def page(title: str, sections: dict[str, str]) -> str:
-    """The whole page. `sections` holds, under each heading, HTML from the functions below."""
+    """Return the whole page. `sections` maps each heading to HTML from the functions below."""
     body = "\n".join(f"<h2>{_text(name)}</h2>\n{html}" for name, html in sections.items())
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -35,7 +35,7 @@ def paragraph(text: str) -> str:
 
 
 def alerts(texts: Iterable[str]) -> str:
-    return "<ul>" + "".join(f"<li>{_text(text)}</li>" for text in texts) + "</ul>"
+    return "".join(f'<p class="alert">{_text(text)}</p>' for text in texts)
 
 
 def table(rows: Iterable[Sequence[str]], headings: Sequence[str] = ()) -> str:

@@ -4,7 +4,7 @@ import argparse
 import math
 import os
 import sys
-from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn
 
 from .. import __version__
@@ -38,19 +38,6 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2)
 
 
-def _whole(least: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        try:
-            value = int(text) if "e" not in text.lower() else float(text)  # 3e5 updates
-        except ValueError:
-            value = math.nan
-        if not (least <= value < 2**63 and value == int(value)):
-            raise argparse.ArgumentTypeError(f"needs a whole number from {least}, not {text!r}")
-        return int(value)
-
-    return parse
-
-
 def _number(text: str) -> float:
     try:
         return float(text)
@@ -64,17 +51,25 @@ def _positive(text: str) -> float:
     return value
 
 
-def _option_flag(group: Any, option: Option) -> None:
-    def parse(text: str) -> Any:
-        value = _number(text)
-        if option.kind is int and value.is_integer():
-            value = int(text) if text.isdigit() else int(value)  # 3e5 updates
-        try:
-            return option.checked(text if math.isnan(value) else value)
-        except ValueError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
+def _parse(option: Option, text: str) -> Any:
+    value = _number(text)
+    if option.kind is int and value.is_integer():
+        value = int(text) if text.isdigit() else int(value)  # 3e5 updates
+    try:
+        return option.checked(text if math.isnan(value) else value)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
-    how: dict[str, Any] = {"type": parse, "metavar": "N" if option.kind is int else "X"}
+
+def _count(group: Any, flag: str, least: int, default: int | None, meaning: str) -> None:
+    parse = partial(_parse, Option("it", int, default, meaning, least, 2**63 - 1))
+    text = meaning if default is None else f"{meaning} (default: {default})"
+    group.add_argument(flag, type=parse, default=default, metavar="N", help=text)
+
+
+def _option_flag(group: Any, option: Option) -> None:
+    metavar = "N" if option.kind is int else "X"
+    how: dict[str, Any] = {"type": partial(_parse, option), "metavar": metavar}
     if option.name == "learning_rate":  # 0 serves only to watch a sampler, from Python
         how["type"] = _positive
     elif option.kind is bool:
@@ -92,23 +87,23 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, summary, add_flags in (
-        ("train", "train a model on a data file; the same command again resumes", _train),
-        ("evaluate", "the mean log-likelihood of data: exact if possible, else by AIS", _evaluate),
-        ("sample", "draw examples from a trained model", _sample),
-        ("transform", "the hidden units' probabilities for each row, as features", _transform),
-        (
-            "impute",
-            "fill the gaps of each row, and predict any of the run's columns that it lacks",
-            _impute,
-        ),
-        ("report", "one offline HTML page of a run's advice, scores and pictures", _report),
-        ("info", "the settings, progress and mixing of a run, even while it trains", _info),
-        ("example", "write a small table to try the commands on: the Palmer penguins", _example),
-    ):
+
+    def add(name: str, summary: str, reads_run: bool = True) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary)
-        add_flags(command)
+        if reads_run:
+            command.add_argument("run", metavar="RUN", help="a run file")
         command.add_argument("--json", action="store_true", help="print the result as JSON")
+        return command
+
+    _train(add("train", "train a model on a data file, or resume its training", reads_run=False))
+    _evaluate(add("evaluate", "the mean log-likelihood of data: exact if possible, else by AIS"))
+    _sample(add("sample", "draw examples from a trained model"))
+    _transform(add("transform", "the hidden units' probabilities for each row, as features"))
+    _impute(add("impute", "fill each row's gaps, and predict the run's columns that it lacks"))
+    _report(add("report", "one offline HTML page of a run's advice, scores and pictures"))
+    add("info", "the settings, progress and mixing of a run, even while it trains")
+    example = add("example", "write the Palmer penguins, a table to try things on", reads_run=False)
+    _output_flag(example, ".csv")
     return parser
 
 
@@ -116,7 +111,7 @@ def _train(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "data", metavar="DATA", help="a table or array: CSV, .xlsx, .npy, .mat, ..."
     )
-    command.add_argument("-o", "--output", metavar="RUN", required=True, help="the run file (HDF5)")
+    _output_flag(command, "the run file (HDF5); the same command again resumes it", "RUN")
     group = command.add_argument_group(
         "training",
         "those that you leave out come from RUN if it exists, or else auto chooses them; "
@@ -125,7 +120,7 @@ def _train(command: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--sampler", choices=(*PRESETS, *SAMPLERS), help="default: auto")
     for name, (least, meaning) in SAMPLER_FLAGS.items():
-        group.add_argument(f"--{name}", type=_whole(least), metavar="N", help=meaning)
+        _count(group, f"--{name}", least, None, meaning)
     for option in OPTIONS.values():
         _option_flag(group, option)
     held = group.add_mutually_exclusive_group()
@@ -167,11 +162,11 @@ def _train(command: argparse.ArgumentParser) -> None:
         const=False,
         help="do not weight an alignment's sequences at 80%% identity",
     )
-    _work_flags(command)
+    _threads_flag(command)
+    _progress_flag(command)
 
 
 def _evaluate(command: argparse.ArgumentParser) -> None:
-    command.add_argument("run", metavar="RUN", help="a run file")
     command.add_argument("data", metavar="DATA", help="a table or array")
     command.add_argument(
         "--per-row",
@@ -194,14 +189,12 @@ def _evaluate(command: argparse.ArgumentParser) -> None:
     _count(group, "--ais-steps", 1, 14_500, "temperatures a run")
     _count(group, "--seed", 0, 0, "fixes the annealing")
     _data_flags(command)
-    _work_flags(command)
+    _threads_flag(command)
+    _progress_flag(command)
 
 
 def _sample(command: argparse.ArgumentParser) -> None:
-    command.add_argument("run", metavar="RUN", help="a run file")
-    command.add_argument(
-        "-o", "--output", metavar="FILE", required=True, help=".csv, .npy, .png or .fasta"
-    )
+    _output_flag(command, ".csv, .npy, .png or .fasta")
     command.add_argument(
         "--given",
         action="append",
@@ -210,9 +203,7 @@ def _sample(command: argparse.ArgumentParser) -> None:
         help="hold this column at this level or number; may be repeated",
     )
     _count(command, "-n", 1, 100, "examples")
-    command.add_argument(
-        "--chains", type=_whole(2), metavar="N", help="temperatures (default: by the model's size)"
-    )
+    _count(command, "--chains", 2, None, "temperatures (default: by the model's size)")
     _count(command, "--burn-in", 0, 1000, "sweeps before the first example")
     _count(command, "--thin", 1, 10, "sweeps between examples")
     _count(command, "--seed", 0, 0, "fixes every random draw")
@@ -220,9 +211,8 @@ def _sample(command: argparse.ArgumentParser) -> None:
 
 
 def _transform(command: argparse.ArgumentParser, suffixes: str = ".csv or .npy") -> None:
-    command.add_argument("run", metavar="RUN", help="a run file")
     command.add_argument("data", metavar="DATA", help="a table or array")
-    command.add_argument("-o", "--output", metavar="FILE", required=True, help=suffixes)
+    _output_flag(command, suffixes)
     _data_flags(command)
 
 
@@ -236,31 +226,16 @@ def _impute(command: argparse.ArgumentParser) -> None:
 
 
 def _report(command: argparse.ArgumentParser) -> None:
-    command.add_argument("run", metavar="RUN", help="a run file")
     command.add_argument("data", metavar="DATA", nargs="?", help="rows to score and compare with")
-    command.add_argument("-o", "--output", metavar="FILE", required=True, help=".html")
+    _output_flag(command, ".html")
     command.add_argument("--examples", action="store_true", help="let the page show rows of DATA")
     _count(command, "--seed", 0, 0, "fixes the samples and the annealing of the score")
     _threads_flag(command)
     _data_flags(command)
 
 
-def _info(command: argparse.ArgumentParser) -> None:
-    command.add_argument("run", metavar="RUN", help="a run file")
-
-
-def _example(command: argparse.ArgumentParser) -> None:
-    command.add_argument("-o", "--output", metavar="FILE", required=True, help=".csv")
-
-
-def _count(group: Any, flag: str, least: int, default: int, meaning: str) -> None:
-    text = f"{meaning} (default: {default})"
-    group.add_argument(flag, type=_whole(least), default=default, metavar="N", help=text)
-
-
-def _work_flags(command: argparse.ArgumentParser) -> None:
-    _threads_flag(command)
-    _progress_flag(command)
+def _output_flag(command: argparse.ArgumentParser, meaning: str, metavar: str = "FILE") -> None:
+    command.add_argument("-o", "--output", metavar=metavar, required=True, help=meaning)
 
 
 def _threads_flag(command: argparse.ArgumentParser) -> None:
@@ -268,7 +243,7 @@ def _threads_flag(command: argparse.ArgumentParser) -> None:
 
 
 def _usable_cores() -> int:
-    """Those that a scheduler or `taskset` has left this process, unless OpenMP's limit is lower."""
+    """Return how many cores a scheduler or `taskset` allows, or OpenMP's limit if that is less."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limit = _number(os.environ.get("OMP_NUM_THREADS", ""))
     return int(min(cores or 1, limit if limit >= 1 else _MOST_THREADS, _MOST_THREADS))
@@ -300,9 +275,7 @@ def _data_flags(command: argparse.ArgumentParser) -> Any:
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a line names the columns"
     )
-    group.add_argument(
-        "--skip-lines", type=_whole(0), metavar="N", help="lines to ignore at the top"
-    )
+    _count(group, "--skip-lines", 0, None, "lines to ignore at the top")
     group.add_argument("--encoding", metavar="NAME", help="of text, such as cp1250 or shift_jis")
     group.add_argument(
         "--transpose", action=argparse.BooleanOptionalAction, help="each column is an example"

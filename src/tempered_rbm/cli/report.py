@@ -1,7 +1,6 @@
 """``tempered-rbm report``."""
 
 import argparse
-import json
 import warnings
 from pathlib import Path
 
@@ -15,29 +14,21 @@ from ..runs.run import Run
 from ..tables.coding import UnseenLevelWarning
 from ..tables.wording import counted
 from . import page
-from .files import (
-    METADATA_KEY,
-    data_record,
-    load_model_run,
-    read_as_in_training,
-    report_data,
-    scorable,
-)
-from .info import report_run, rounds_table
-from .output import Report
+from .files import load_model_run, read_as_in_training, report_data, scorable
+from .info import details, rounds_table
+from .output import Report, labelled
 from .results import check_result_file, writing
 from .verdict import verdict
 
 try:
     from .. import plots
     from ..plots.inputs import model_rows, with_clusters
-    from ..plots.scores import Likelihood, exact_score, mean_score, rivals
+    from ..plots.scores import likelihood, rivals
     from ..plots.style import png
-except ImportError as error:  # a missing extra is the user's to mend, and nothing unexpected
+except ImportError as error:  # `main` would call any other kind of error unexpected
     raise ValueError(str(error)) from error
 
 _AIS_RUNS, _AIS_SECONDS, _MOST_STEPS = 100, 7.0, 14_500
-_NOTE_LETTERS = 500
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
@@ -65,14 +56,14 @@ def run(options: argparse.Namespace, report: Report) -> None:
     if saved.rounds:
         title, (headings, *rounds) = rounds_table(saved)
         sections["Rounds"] = page.paragraph(title) + page.table(rounds, headings)
-    sections["Details"] = page.table(_details(options.run, saved))
+    name = Path(options.run).name  # a page is passed on, so it names no folder
+    sections["Details"] = page.table(labelled(details(name, saved)))
     sections |= _pictures(options, saved, data)
-    top = page.table(verdict(saved)) + (page.alerts(report.warnings) if report.warnings else "")
-    html = page.page(f"Report on {Path(options.run).name}", {"Result": top} | sections)
+    top = page.table(labelled(verdict(saved))) + page.alerts(report.warnings)
+    html = page.page(f"Report on {name}", {"Result": top} | sections)
     with writing(path, saved) as stream:
         stream.write(html.encode())
-    for index, sentence in enumerate(saved.advice):
-        report.row("" if index else "Advice", sentence)
+    report.rows({"Advice": saved.advice})
     report.say(f"Wrote {path}")
     report.record(output=str(path), advice=saved.advice)
     check = saved._check
@@ -82,64 +73,30 @@ def run(options: argparse.Namespace, report: Report) -> None:
 def _scores(
     options: argparse.Namespace, saved: Run, data: Dataset, penalty: float, report: Report
 ) -> str:
-    """The HTML table of this model's score and those of two simpler models.
+    """Return an HTML table of this model's score and those of two simpler models.
 
     The `penalty` for unseen levels is added to all three.
     """
-    if exact := is_enumerable(saved.model):
-        score, how = exact_score(saved.model, data), "exact"
-    else:
+    estimate, how = None, "exact"
+    if not is_enumerable(saved.model):
         affordable = _AIS_SECONDS / _AIS_RUNS / seconds_per_step(*saved.model.weights.shape)
-        steps = int(np.clip(affordable, 100, _MOST_STEPS))
-        summary = with_clusters(saved, data)
-        found = ais(saved.model, summary, _AIS_RUNS, steps, options.seed, threads=options.threads)
-        unnormalised = mean_score(saved.model, data, found.log_z) + found.log_z
-        low, high = unnormalised - found.high, unnormalised - found.low
-        score = Likelihood(unnormalised - found.log_z, low, high)
+        steps, base = int(np.clip(affordable, 100, _MOST_STEPS)), with_clusters(saved, data)
+        estimate = ais(saved.model, base, _AIS_RUNS, steps, options.seed, threads=options.threads)
+    value, low, high = (each + penalty for each in likelihood(saved.model, data, estimate))
+    if estimate:
         how = f"95% interval {low:.2f} to {high:.2f}, by AIS: {_AIS_RUNS} runs of {steps:,} steps"
-    score = Likelihood(score.value + penalty, score.low + penalty, score.high + penalty)
-    lines = [("This model", f"{score.value:.2f}", how)]
-    independent, mixture = (r._replace(value=r.value + penalty) for r in rivals(saved, data, data))
-    for rival in independent, mixture:
-        how = "fitted to the training rows"
+    report.record(method="ais" if estimate else "exact", log_likelihood=value)
+    report.record(log_likelihood_low=low, log_likelihood_high=high)
+    report.row("Model", f"{value:.2f} nats a row ({how})")
+    lines = [("This model", f"{value:.2f}", how)]
+    for key, rival in zip(("independent", "mixture"), rivals(saved, data, data), strict=True):
+        value, how = rival.value + penalty, "fitted to the training rows"
         if not rival.from_training:
             how = "fitted to these very rows, which flatters it: the run kept no such fit"
-        lines.append((rival.name, f"{rival.value:.2f}", how))
-    for name, (_, value, how) in zip(("Model", "Independent", "Mixture"), lines, strict=True):
-        report.row(name, f"{value} nats a row ({how})")
-    report.record(
-        method="exact" if exact else "ais",
-        log_likelihood=score.value,
-        log_likelihood_low=score.low,
-        log_likelihood_high=score.high,
-        **{
-            key: {"log_likelihood": rival.value, "from_training": rival.from_training}
-            for key, rival in (("independent", independent), ("mixture", mixture))
-        },
-    )
+        report.record(**{key: {"log_likelihood": value, "from_training": rival.from_training}})
+        report.row(key.capitalize(), f"{value:.2f} nats a row ({how})")
+        lines.append((rival.name, f"{value:.2f}", how))
     return page.table(lines)
-
-
-class _Lines(Report):
-    """Keeps the lines that `info` would print."""
-
-    def __init__(self) -> None:
-        super().__init__(as_json=True)
-        self.lines: list[tuple[str, str]] = []
-
-    def row(self, label: str, value: object) -> None:
-        self.lines.append((label, str(value)))
-
-
-def _details(path: str, saved: Run) -> list[tuple[str, str]]:
-    info = _Lines()
-    if record := data_record(saved):
-        info.row("Trained on", record["file"]["name"])
-    report_run(info, Path(path).name, saved)  # a page is passed on, so it names no folder
-    if own := {key: value for key, value in saved.metadata.items() if key != METADATA_KEY}:
-        text = json.dumps(own, ensure_ascii=False)
-        info.row("Metadata", text if len(text) <= _NOTE_LETTERS else text[:_NOTE_LETTERS] + "…")
-    return info.lines
 
 
 def _pictures(options: argparse.Namespace, saved: Run, data: Dataset | None) -> dict[str, str]:

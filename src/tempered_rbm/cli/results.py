@@ -4,19 +4,17 @@ import argparse
 import errno
 import filecmp
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 import h5py
-import numpy as np
 
 from ..atomic import refuse_read_only, replacing
 from ..runs.run import Run
 from .files import data_record, file_names, read_like
 
-TABLE_SUFFIXES = (".csv", ".npy")
 FASTA_SUFFIXES = (".fasta", ".fa", ".a2m", ".a3m")
 
 
@@ -34,7 +32,7 @@ def check_output(output: str, *sources: str | None, flag: str = "-o") -> None:
 def check_result_file(
     options: argparse.Namespace, suffixes: Sequence[str], flag: str = "-o"
 ) -> Path:
-    """The path of a command's output, which may replace an earlier result but nobody's work."""
+    """Return the output's path, after checking its suffix and that it replaces no run file."""
     check_output(options.output, options.run, getattr(options, "data", None), flag=flag)
     path = Path(options.output)
     if path.suffix.lower() not in suffixes:
@@ -50,7 +48,7 @@ def check_result_file(
 
 @contextmanager
 def writing(path: Path, saved: Run) -> Iterator[IO[bytes]]:
-    """A stream for a result of this run, which takes the place of `path` unless that is its data.
+    """Yield a stream whose contents then replace `path`, unless that file is the run's data.
 
     An earlier result may have the name or the rows of a data file. The same command gives the same
     bytes, though, and those can replace any file without loss.
@@ -67,26 +65,18 @@ def writing(path: Path, saved: Run) -> Iterator[IO[bytes]]:
 
 
 def _sign_of_data(path: Path, saved: Run) -> str | None:
-    """Whether the file has the "name" or the "rows" of the run's data. None if it has neither.
+    """Return "name" or "rows" if the file shares that with the run's data, and otherwise None.
 
-    The name tells a file that has changed or moved, and the rows tell one that was renamed.
+    The name identifies a file that was edited or moved, and the rows one that was renamed.
     """
     sources, record, seed = saved._sources, data_record(saved), saved.settings.seed
     if {*map(str.casefold, file_names(path))} & {*map(str.casefold, sources.files)}:
         return "name"
     draws = (seed, seed + 1) if record.get("binarize") == "sample" else (seed,)
-    # What cannot be read as data is none.
+    # A file that cannot be read as data is not the run's data.
     with suppress(ValueError, OSError), warnings.catch_warnings(action="ignore"):
         for draw in draws:
             data, _ = read_like(path, {}, record, draw, saved.model.table_columns)
             if data.dataset().digest in sources.digests:
                 return "rows"
     return None
-
-
-def write_array(stream: IO[bytes], blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> None:
-    """Write the blocks of rows as one .npy of float32."""
-    header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(stream, header)
-    for block in blocks:
-        stream.write(block.astype("<f4").tobytes())

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from typing import IO
 
 import numpy as np
 
@@ -11,13 +10,12 @@ from ..columns import Columns
 from ..data.summary import Summary
 from ..interrupts import deferred_signals
 from ..model import RBM
-from ..runs.run import Run
 from ..tables.decoding import given_row
+from ..tables.pictures import MAX_PICTURE_CELLS, draw
 from ..tables.wording import counted, quote
 from ..tables.writing import sampled_columns, sequences_of, write_csv, write_fasta
 from .files import data_record, load_model_run
 from .output import Report
-from .picture import MAX_PICTURE_CELLS, draw
 from .results import FASTA_SUFFIXES, check_result_file, writing
 
 SUFFIXES = (".png", ".csv", ".npy", *FASTA_SUFFIXES)
@@ -45,7 +43,17 @@ def run(options: argparse.Namespace, report: Report) -> None:
     given, held = given_row(columns, conditions) if conditions else (None, {})
     rows = drawn_given(saved.model, saved._data, given, options.n, tempered)
     with deferred_signals(), writing(path, saved) as stream:
-        _write(stream, suffix, rows, saved, options.seed, held)
+        if suffix == ".npy":
+            np.save(stream, rows)
+        elif suffix == ".png":
+            draw(rows, data_record(saved).get("row_shape", ())).save(stream, "PNG")
+        elif suffix == ".csv":
+            header = [columns.names] if columns.names else []
+            write_csv(stream, header, sampled_columns(columns, rows, options.seed, held))
+        else:
+            names = (f"sample_{number + 1}" for number in range(len(rows)))
+            letters = sampled_columns(columns, rows, options.seed, held)
+            write_fasta(stream, names, sequences_of(letters))
     report.say(
         f"Wrote {counted(len(rows), 'example')} of {len(columns.levels):,} columns to {path}"
     )
@@ -64,7 +72,7 @@ def _are_letters(levels: tuple[object, ...]) -> bool:
 
 
 def _conditions(pairs: list[str], columns: Columns) -> dict[str, str]:
-    """The value of each column that `--given NAME=VALUE` names. Only a box's may be empty."""
+    """Parse the flags `--given NAME=VALUE`. Only a column of ticked boxes takes an empty value."""
     given: dict[str, str] = {}
     for pair in pairs:  # a name or a level may hold an equals sign too
         fitting = [name for name in columns.labels if pair.startswith(f"{name}=")]
@@ -76,19 +84,3 @@ def _conditions(pairs: list[str], columns: Columns) -> dict[str, str]:
         if given.setdefault(name, value) != value:
             raise ValueError(f"--given has two values for {quote(name)}")
     return given
-
-
-def _write(
-    stream: IO[bytes], suffix: str, rows: np.ndarray, saved: Run, seed: int, held: dict[int, float]
-) -> None:
-    columns = saved.model.table_columns
-    if suffix == ".npy":
-        np.save(stream, rows)
-    elif suffix == ".csv":
-        header = [columns.names] if columns.names else []
-        write_csv(stream, header, sampled_columns(columns, rows, seed, held))
-    elif suffix in FASTA_SUFFIXES:
-        names = (f"sample_{number + 1}" for number in range(len(rows)))
-        write_fasta(stream, names, sequences_of(sampled_columns(columns, rows, seed, held)))
-    else:
-        draw(rows, tuple(data_record(saved).get("row_shape", ()))).save(stream, "PNG")

@@ -17,7 +17,7 @@ from .files import (
     reading_flags,
     report_data,
 )
-from .info import report_rounds, report_run, report_verdict
+from .info import report_run
 from .output import Report
 from .parser import DEFAULTS, SAMPLER_FLAGS
 from .results import check_output
@@ -31,7 +31,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
         seed = saved.settings.seed if saved else OPTIONS["seed"].default
     init = load_model_run(options.init, report) if options.init else None
     flags, remembered = reading_flags(options), data_record(saved) if saved else {}
-    if init:  # its visible units stand for the columns of its own data, which had its own draws
+    if init:  # the file must be coded with that run's columns, and drawn with its seed
         earlier, columns = remembered or data_record(init), init.model.table_columns
         data, record = read_like(options.data, flags, earlier, init.settings.seed, columns)
     else:
@@ -48,9 +48,8 @@ def run(options: argparse.Namespace, report: Report) -> None:
         found, _ = read_like(options.validation, flags, record, seed + 1, data.columns)  # new draws
         files += file_names(options.validation)
         validation = found.dataset("validation")
-        report.row("Held out", f"{options.validation}: {len(found.values):,} rows")
-        for note in found.notes:
-            report.row("", note)
+        size = f"{options.validation}: {len(found.values):,} rows"
+        report.rows({"Held out": [size, *found.notes]})
     report.interruption_message = lambda: _what_is_saved(options.output)
     request = Request(
         sampler=options.sampler,
@@ -70,13 +69,11 @@ def run(options: argparse.Namespace, report: Report) -> None:
     )
     trained = carry_out(dataset, request)
     report.say()
-    report_verdict(report, trained)
     report_run(report, options.output, trained)
-    report_rounds(report, trained)
 
 
 def _defaults(options: argparse.Namespace, rows: int, columns: int) -> dict[str, Any]:
-    """The command's settings for a sampler that the user names. `auto` and presets have theirs."""
+    """Return the command's defaults for a named sampler. `auto` chooses its own."""
     if options.sampler in (None, "auto") or options.preset:
         return {}
     defaults = DEFAULTS | {

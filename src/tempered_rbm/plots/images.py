@@ -12,9 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike, NDArray
 
+from .. import checks
 from ..runs.rounds import last_kept
 from ..runs.run import Run
-from .inputs import Data, checked_data, image_shape, model_rows
+from ..tables.pictures import as_images, grid, image_shape, likely_shape
+from .inputs import Data, checked_data, model_rows
 from .style import figure_of, label, whole_numbers
 
 _MOST_FILTERS, _MOST_IMAGES, _MOST_ROWS = 96, 49, 100
@@ -32,7 +34,7 @@ def filters(run: Run, *, shape: Sequence[int] | None = None) -> Figure:
         that the command `train` recorded, or a square if the columns make one.
     """
     checked_data(run, None)
-    image, weights = image_shape(run, shape), run.model.weights.T
+    image, weights = _shape(run, shape), run.model.weights.T
     if run.rounds and last_kept(run.rounds) == 0:
         return figure_of([], ["The model is one of independent units, so it has no filters."])
     order = np.argsort(-np.linalg.norm(weights, axis=1), kind="stable")[:_MOST_FILTERS]
@@ -65,7 +67,7 @@ def examples(
     shape : as for `filters`.
     """
     dataset = checked_data(run, data)
-    image = image_shape(run, shape)
+    image = _shape(run, shape)
     groups = {"Samples": model_rows(run, dataset, samples)}
     if dataset:
         groups["Data"] = dataset.some_rows(gaps=True)
@@ -84,6 +86,19 @@ def examples(
     if not image:
         notes.append("The rows are sorted along the first principal component.")
     return figure_of([partial(draw, *group) for group in groups.items()], notes, height=4.2)
+
+
+def _shape(run: Run, given: Sequence[int] | None) -> tuple[int, ...] | None:
+    """Return the shape of a row as an image, or None if the rows are to be drawn as a table."""
+    units = run.model.visible
+    if given is not None:
+        sizes = tuple(checks.whole("a size in shape", size) for size in given)
+        if math.prod(sizes) != units:
+            raise ValueError(f"shape {sizes} does not hold the model's {units:,} units")
+        return image_shape(sizes)
+    record = run.metadata.get("command_line")  # only the command `train` records a shape
+    recorded = record.get("row_shape") if isinstance(record, dict) else None
+    return None if run.model.has_groups else likely_shape(units, recorded or ())
 
 
 def _layout_notes(run: Run, image: tuple[int, ...] | None) -> list[str]:
@@ -106,10 +121,15 @@ def _show(
     row_name: str,
     wide: float = 1.0,
 ) -> AxesImage:
+    """Draw the rows as a table, or as a grid of images about `wide` times as wide as high."""
     colours = colours | {"cmap": colormaps[colours["cmap"]].with_extremes(bad=_GUTTER)}
     if image:
         axes.set_axis_off()
-        return axes.imshow(_grid(rows, image, wide), **colours)
+        images = as_images(rows.astype(np.float32), image)
+        images = np.concatenate(np.split(images, images.shape[3], axis=3), axis=2)
+        count, height, width, _ = images.shape
+        across = min(count, math.ceil(math.sqrt(wide * count * height / width)))
+        return axes.imshow(grid(images, across, np.nan)[..., 0], **colours)
     rows = rows[:, :_MOST_COLUMNS]
     extent = 0.5, rows.shape[1] + 0.5, len(rows) + 0.5, 0.5
     picture = axes.imshow(rows, aspect="auto", extent=extent, interpolation="nearest", **colours)
@@ -119,31 +139,12 @@ def _show(
     whole_numbers(axes, 8)
     if (names := run._unit_names) and len(names) <= _MOST_NAMES:
         # A name is the user's text, so matplotlib must not read its dollar signs as mathematics.
-        as_text: dict[str, Any] = {
-            "parse_math": False,
-            "usetex": False,
-            "rotation": 90,
-            "fontsize": 8,
-        }
-        axes.set_xticks(range(1, len(names) + 1), list(map(_short, names)), **as_text)
+        as_text: dict[str, Any] = {"parse_math": False, "usetex": False}
+        places, labels = range(1, len(names) + 1), [*map(_short, names)]
+        axes.set_xticks(places, labels, rotation=90, fontsize=8, **as_text)
     return picture
 
 
 def _short(name: str) -> str:
     name = "".join(char if char.isprintable() else " " for char in name)
     return name if len(name) <= _NAME_LETTERS else name[: _NAME_LETTERS - 1] + "…"
-
-
-def _grid(rows: NDArray[Any], shape: tuple[int, ...], wide: float) -> NDArray[np.float32]:
-    """The images in a grid about `wide` times as wide as high, with NaN between them."""
-    images = rows.reshape(len(rows), *shape)
-    if len(shape) == 3:
-        images = np.concatenate(np.moveaxis(images, 3 if shape[2] == 3 else 1, 0), axis=2)
-    count, height, width = images.shape
-    across = min(count, math.ceil(math.sqrt(wide * count * height / width)))
-    down = math.ceil(count / across)
-    grid = np.full((down * (height + 1) + 1, across * (width + 1) + 1), np.nan, np.float32)
-    for index, image in enumerate(images):
-        top, left = index // across * (height + 1) + 1, index % across * (width + 1) + 1
-        grid[top : top + height, left : left + width] = image
-    return grid

@@ -1,7 +1,4 @@
-"""What the figures are drawn from: checked data, samples, and what a run knows of its columns."""
-
-import math
-from collections.abc import Sequence
+"""What the figures are drawn from: checked data and samples."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,25 +46,3 @@ def model_rows(
     )
     summary, thin = with_clusters(run, data), max(3, burn_in // 100)
     return sample_from_modes(run.model, summary, SAMPLES, seed, burn_in, thin, threads=threads)[0]
-
-
-def image_shape(run: Run, given: Sequence[int] | None) -> tuple[int, ...] | None:
-    """Return (height, width), perhaps with three channels first or last, or None if no image."""
-    units = run.model.visible
-    if given is not None:
-        sizes = [checks.whole("a size in shape", size) for size in given]
-        if math.prod(sizes) != units:
-            raise ValueError(f"shape {tuple(sizes)} does not hold the model's {units:,} units")
-        return _as_image(sizes)
-    if run.model.has_groups:
-        return None
-    record = run.metadata.get("command_line")  # only the command `train` records a shape
-    recorded = (record.get("row_shape") if isinstance(record, dict) else None) or []
-    side = math.isqrt(units)
-    shape = _as_image(recorded) if math.prod(recorded) == units else None
-    return shape or (_as_image([side, side]) if side**2 == units else None)
-
-
-def _as_image(sizes: Sequence[int]) -> tuple[int, ...] | None:
-    shape = tuple(size for size in sizes if size > 1)
-    return shape if len(shape) == 2 or (len(shape) == 3 and 3 in shape[::2]) else None

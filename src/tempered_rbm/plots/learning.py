@@ -9,17 +9,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..annealing.validation import measured
 from ..data.dataset import Dataset
 from ..model import RBM
 from ..runs.run import Run
 from .inputs import Data, checked_data, with_clusters
-from .scores import Likelihood, Rival, exact_score, rivals, short_score
-from .style import BLUE, GREY, ORANGE, Panel, figure_of, label, whole_numbers
+from .scores import Likelihood, Rival, likelihood, rivals
+from .style import BLUE, GREY, ORANGE, figure_of, label, whole_numbers
 
 _MOST_EXACT, _MOST_ANNEALED, _MOST_LARGE = 50, 11, 6  # models scored: exactly, by AIS, if large
 _LARGE = 200_000  # a model with more weights than this is large
 _QUICK_TERMS = 2**32  # of all the enumerations together: a few seconds
-_FLATTENED = 0.25  # the share of the curve's height below which its later part gets a panel
+_AIS_SECONDS = 0.7  # for each model
+_TRUSTED_SHARE = 0.1  # the least effective sample size, as a share of the AIS runs
 
 
 class _Curve(NamedTuple):
@@ -64,7 +66,7 @@ def learning_curve(run: Run, data: Data = None) -> Figure:
             "were reweighed, so they can lie below the validation rows."
         )
     if curves:
-        return figure_of(_panels(curves, lines, best), notes, height=3.6)
+        return figure_of([partial(_likelihoods, curves, lines, best)], notes, height=3.6)
     if len(models) < 2:
         return figure_of([], notes)
     note = "No likelihood is drawn: no data was given, and the run had no validation rows."
@@ -83,14 +85,15 @@ def _of_snapshots(
     annealed = _MOST_LARGE if smaller * larger > _LARGE else _MOST_ANNEALED
     count = min(len(models), affordable if exact else annealed)
     updates = np.array(list(models))[np.linspace(0, len(models) - 1, count).round().astype(int)]
-
-    def score(model: RBM) -> Likelihood:
-        if exact:
-            return exact_score(model, rows)
-        # The modes that the run kept are in its own model's hidden units, which others may lack.
-        return short_score(model, rows, summary if model is run.model else data)
-
-    scores = {int(update): score(models[update]) for update in updates}
+    scores, doubtful = {}, []
+    for update in updates.tolist():
+        model, estimate = models[update], None
+        if not exact:
+            # The run's saved modes are in its own model's hidden units, which others may lack.
+            estimate = measured(model, summary if model is run.model else data, _AIS_SECONDS).log_z
+            if estimate.effective_sample_size < _TRUSTED_SHARE * len(estimate.log_weights):
+                doubtful.append(f"{update:,}")
+        scores[update] = likelihood(model, rows, estimate)
     if exact:
         notes.append("The snapshots' likelihoods are exact.")
     else:
@@ -98,13 +101,10 @@ def _of_snapshots(
             "The snapshots' likelihoods are from a short AIS, which tends to err high; "
             "bands are 95% intervals."
         )
-    if doubtful := sum(not each.trusted for each in scores.values()):
-        notes.append("It is not to be trusted at the hollow points.")
-        warnings.warn(
-            f"the learning curve's short AIS is not to be trusted at {doubtful} of its {count} "
-            "points, which are drawn hollow",
-            stacklevel=3,
-        )
+    if doubtful:
+        doubt = f"is not to be trusted at these updates: {'; '.join(doubtful)}"
+        notes.append(f"It {doubt}.")
+        warnings.warn(f"the learning curve's short AIS {doubt}", stacklevel=3)
     if count < len(models):
         notes.append(f"{count} of the run's {len(models):,} models are scored.")
     if rows.rows < data.rows:
@@ -115,45 +115,27 @@ def _of_snapshots(
     return _Curve("Data", BLUE, scores), lines
 
 
-def _panels(curves: list[_Curve], lines: Sequence[Rival], best: int | None) -> list[Panel]:
-    """Return a panel of the curves, and another without the first model if that flattens them."""
-    start = min(min(each.scores) for each in curves)
-    later = [c._replace(scores={u: s for u, s in c.scores.items() if u > start}) for c in curves]
-    panels: list[Panel] = [partial(_likelihoods, "The whole run", curves, lines, best)]
-    if all(len(each.scores) > 1 for each in later):
-        low, high = _span(later)
-        if high - low < _FLATTENED * np.ptp(_span(curves, lines)):
-            near = [each for each in lines if 2 * low - high <= each.value <= 2 * high - low]
-            panels.append(partial(_likelihoods, "Without its start", later, near, best))
-    return panels
-
-
-def _span(curves: list[_Curve], lines: Sequence[Rival] = ()) -> tuple[float, float]:
-    values = [score.value for each in curves for score in each.scores.values()]
-    values += [rival.value for rival in lines]
-    return min(values), max(values)
-
-
 def _likelihoods(
-    title: str, curves: list[_Curve], lines: Sequence[Rival], best: int | None, axes: Axes
+    curves: list[_Curve], lines: Sequence[Rival], best: int | None, axes: Axes
 ) -> None:
+    """Draw the curves. The first model may lie below the axis, since it would flatten the rest."""
+    shown = [rival.value for rival in lines]
     for name, colour, scores in curves:
         updates = np.array(list(scores))
-        value, low, high, trusted = np.array([*scores.values()]).T
+        value, low, high = np.array([*scores.values()]).T
         axes.plot(updates, value, "o-", color=colour, markersize=4, label=name)
         axes.fill_between(updates, low, high, color=colour, alpha=0.2, linewidth=0)
-        if (doubtful := trusted == 0).any():
-            axes.plot(updates[doubtful], value[doubtful], "o", color=colour, mfc="white")
+        shown += [*value[1:], value.max()] if len(value) > 2 else [*value]
     for rival in lines:
         dashes = ":" if "Independent" in rival.name else "--"
         axes.axhline(rival.value, color=GREY, linestyle=dashes, linewidth=1, label=rival.name)
     if best is not None:
         axes.axvline(best, color=ORANGE, linestyle="-.", linewidth=0.8, label="The model kept")
-    bottom, top = _span(curves, lines)
+    bottom, top = min(shown), max(shown)
     margin = 0.5 * (top - bottom) or 0.5  # a poor estimate's interval must not flatten the curve
     axes.set_ylim(*np.clip(axes.get_ylim(), bottom - margin, top + margin))
     axes.ticklabel_format(axis="y", useOffset=False)
-    label(axes, title, "Updates", "Log-likelihood (nats a row)")
+    label(axes, "Learning curve", "Updates", "Log-likelihood (nats a row)")
     whole_numbers(axes)
     axes.legend(frameon=False, fontsize=9)
 

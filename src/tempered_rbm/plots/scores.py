@@ -1,16 +1,12 @@
-"""Log-likelihoods for the figures and the report: of simple baselines, and of RBMs quickly."""
+"""Log-likelihoods for the figures and the report: of RBMs, and of simple baselines."""
 
 from typing import NamedTuple
 
-from ..annealing.validation import measured
+from ..annealing.interval import Estimate
 from ..data.dataset import Dataset
-from ..data.summary import Summary
 from ..exact import exact_log_z, log_likelihood
 from ..model import RBM
 from ..runs.run import Run
-
-_SHORT_SECONDS = 0.7
-_TRUSTED_SHARE = 0.1  # the least effective sample size, as a share of the AIS runs
 
 
 class Likelihood(NamedTuple):
@@ -19,7 +15,6 @@ class Likelihood(NamedTuple):
     value: float
     low: float
     high: float
-    trusted: bool = True
 
 
 class Rival(NamedTuple):
@@ -43,20 +38,10 @@ def rivals(run: Run, data: Dataset, rows: Dataset) -> tuple[Rival, Rival]:
     )
 
 
-def mean_score(model: RBM, rows: Dataset, log_z: float) -> float:
-    return float(rows.scores(lambda block: log_likelihood(model, block, log_z)).mean())
-
-
-def exact_score(model: RBM, rows: Dataset) -> Likelihood:
-    value = mean_score(model, rows, exact_log_z(model))
-    return Likelihood(value, value, value)
-
-
-def short_score(model: RBM, rows: Dataset, summary: Summary | None) -> Likelihood:
-    """Return the rows' mean log-likelihood by a short AIS."""
-    found = measured(model, summary, _SHORT_SECONDS)
-    estimate = found.log_z
-    unnormalised = mean_score(model, rows, estimate.log_z) + estimate.log_z
-    trusted = estimate.effective_sample_size >= _TRUSTED_SHARE * len(estimate.log_weights)
-    value, low, high = (unnormalised - z for z in (estimate.log_z, estimate.high, estimate.low))
-    return Likelihood(value, low, high, trusted)
+def likelihood(model: RBM, rows: Dataset, estimate: Estimate | None = None) -> Likelihood:
+    """Return the rows' mean log-likelihood, from an estimate of log Z or else by enumeration."""
+    log_z = estimate.log_z if estimate else exact_log_z(model)
+    value = float(rows.scores(lambda block: log_likelihood(model, block, log_z)).mean())
+    if not estimate:
+        return Likelihood(value, value, value)
+    return Likelihood(*(value + log_z - each for each in (log_z, estimate.high, estimate.low)))

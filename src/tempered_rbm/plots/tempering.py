@@ -1,15 +1,14 @@
 """The ladder of temperatures, and how well states moved along it."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..runs.run import Run, Snapshot
+from ..runs.run import Run
 from .inputs import checked_data
-from .style import BLUE, ORANGE, Panel, figure_of, label, whole_numbers
+from .style import BLUE, Panel, figure_of, label, whole_numbers
 
 
 def ladder(run: Run) -> Figure:
@@ -17,44 +16,34 @@ def ladder(run: Run) -> Figure:
     checked_data(run, None)
     if len(run.betas) < 2:
         return figure_of([], ["The run's sampler recorded no ladder of temperatures."])
-    # A run of "auto" has snapshots from several rounds, which do not share one ladder.
-    snapshots = () if run.rounds else run.snapshots
-    panels: list[Panel] = [partial(_temperatures, run, snapshots)]
+    panels: list[Panel] = [partial(_temperatures, run)]
     if not run.updates:
         return figure_of(panels, ["The run has made no update, so it has tried no swap."])
-    panels.append(partial(_rejections, run, snapshots))
+    panels.append(partial(_rejections, run))
     notes = [
         f"Chain 1 is the coldest. The rejection rates sum to a barrier of {run.barrier:.2f}, and "
         f"states made {run.round_trips:,} round trips between the hottest and the coldest chain."
     ]
     if run.rounds:
-        return figure_of(panels, [*notes, "All this is of the round that gave the model."])
+        return figure_of(panels, [*notes, "These are from the round that gave the model."])
     trips = {0: 0} | {snapshot.update: snapshot.round_trips for snapshot in run.snapshots}
     trips[run.updates] = run.round_trips
     if len(trips) > 2:
         panels.append(partial(_round_trips, trips))
     else:
-        notes.append("The run kept no snapshots on its way that would show when.")
+        notes.append("The run has no snapshots that would show when the round trips were made.")
     return figure_of(panels, notes)
 
 
-def _temperatures(run: Run, snapshots: Sequence[Snapshot], axes: Axes) -> None:
+def _temperatures(run: Run, axes: Axes) -> None:
     chains = np.arange(1, len(run.betas) + 1)
-    axes.plot(chains, run.betas, "o-", color=BLUE, markersize=4, label="Now")
-    if snapshots and not np.allclose((first := snapshots[0]).betas, run.betas):
-        axes.plot(chains, first.betas, ".:", color=ORANGE, label=f"Update {first.update:,}")
-        axes.legend(frameon=False, fontsize=9)
+    axes.plot(chains, run.betas, "o-", color=BLUE, markersize=4)
     label(axes, "Temperatures", "Chain", "Inverse temperature β")
     whole_numbers(axes, 8)
 
 
-def _rejections(run: Run, snapshots: Sequence[Snapshot], axes: Axes) -> None:
-    pairs = np.arange(1, len(run.betas))
-    axes.bar(pairs, run.rejection_rates, color=BLUE, label="The whole run")
-    if len(snapshots) > 2:
-        last = snapshots[-1].rejection_rates
-        axes.plot(pairs, last, "D", color=ORANGE, markersize=4, label="The last stretch")
-        axes.legend(frameon=False, fontsize=9)
+def _rejections(run: Run, axes: Axes) -> None:
+    axes.bar(np.arange(1, len(run.betas)), run.rejection_rates, color=BLUE)
     axes.set_ylim(0, 1.02)
     label(axes, "Swaps with the next chain", "Chain", "Rejection rate")
     whole_numbers(axes, 8)
