@@ -255,7 +255,7 @@ def test_auto_finds_one_hot_groups_and_can_be_told_not_to(tmp_path):
     rows, how = rows_of(mixed_model(4, 0.3), 300), {"hidden": 4, "updates": 100, "check": False}
     with pytest.warns(UserWarning, match="3 groups of one-hot bits .columns 2 to 4, 5 to 15, 16"):
         run = train(rows, path=tmp_path / "run.h5", **how)
-    assert "--no-one-hot" in dict(verdict(run))["Columns"]
+    assert "--no-one-hot" in verdict(run)["Columns"][0]
     assert run.model.widths == WIDTHS and run.data_digest == Dataset(rows).digest
     assert load_run(tmp_path / "run.h5").grouped == (range(1, 4), range(4, 15), range(15, 18))
     assert train(rows, init=run, **how).grouped == run.grouped
