@@ -139,7 +139,7 @@ def sample(
 
 
 def _coded(model: RBM, data: Any, may_lack: bool = False) -> "Coded | None":
-    """The table coded as the model's units, or None for an array that holds units already."""
+    """Code a table as the model's units. Return None for an array that holds units already."""
     if not is_table(data, model.columns):
         return None
     from .tables.frames import encode_frame
@@ -148,7 +148,7 @@ def _coded(model: RBM, data: Any, may_lack: bool = False) -> "Coded | None":
 
 
 def _given_units(model: RBM, given: Any) -> tuple[Any, dict[int, float]]:
-    """One row of units, with NaN for those to draw, and the given numbers by their place."""
+    """Return one row of units, with NaN for those to draw, and any given numbers by column."""
     columns = model.table_columns
     if hasattr(given, "iloc"):
         if given.ndim == 2 and len(given) != 1:
@@ -164,7 +164,7 @@ def _given_units(model: RBM, given: Any) -> tuple[Any, dict[int, float]]:
 
 
 def _by_row(data: Any, values: np.ndarray, name: str) -> Any:
-    """A result for each row, with the index of `data` if that is a DataFrame."""
+    """Return the rows' `values`, with the index of `data` if that is a DataFrame."""
     if not (hasattr(data, "iloc") and hasattr(data, "columns")):
         return values
     import pandas as pd

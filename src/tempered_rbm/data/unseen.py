@@ -1,4 +1,4 @@
-"""What a level that training never saw does to its row's score."""
+"""Lowers the score of a row that holds a level which training never saw."""
 
 from collections.abc import Mapping
 

@@ -172,7 +172,7 @@ def _stored(source: object, names: Iterable[str]) -> dict[str, Any]:
 
 
 def _loaded(stored: Mapping[str, Any], names: Iterable[str] | None = None) -> dict[str, Any]:
-    """These entries, or all, with Python's own numbers and with tuples for lists."""
+    """Return the named entries, or all, with Python's own numbers and with tuples for lists."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
@@ -197,7 +197,7 @@ def _columns(rows: list[dict[str, Any]], names: Iterable[str]) -> dict[str, Any]
 
 
 def _stacked(arrays: list[np.ndarray]) -> np.ndarray:
-    """Rounds differ in their hidden units and chains, so the smaller arrays end in zeros."""
+    """Stack the arrays, padded with zeros, since rounds differ in hidden units and chains."""
     if not arrays or arrays[0].ndim == 0:
         return np.array(arrays)
     out = np.zeros(

@@ -1,4 +1,4 @@
-"""What a training run is given and what it records."""
+"""A training run: its model, its history and the advice that follows from them."""
 
 import copy
 import math
@@ -47,10 +47,10 @@ class Snapshot:
     model: RBM
     seconds: float  # of processor time so far
     energies: Doubles  # of the first ladder, before its latest swaps; NaN if there were none
-    rings: NDArray[np.int64]  # of those energies
+    rings: NDArray[np.int64]  # the energy ring of each of those chains
     betas: Doubles
     round_trips: int  # so far
-    rejection_rates: Doubles  # of neighbours, since the snapshot before
+    rejection_rates: Doubles  # of swaps between neighbours, since the previous snapshot
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Sources:
     """What a run, and the runs that it continues, were trained or validated on."""
 
     files: tuple[str, ...] = ()  # their names alone: a run is passed on, so it names no folder
-    digests: tuple[str, ...] = ()  # of their rows
+    digests: tuple[str, ...] = ()  # the digests of their rows
 
     def __or__(self, other: "Sources") -> "Sources":
         files, digests = {*self.files, *other.files}, {*self.digests, *other.digests}
@@ -123,7 +123,7 @@ class Run:
     _latest: RBM | None = field(repr=False, default=None)  # to resume from, if it is not the best
     rounds: tuple[Round, ...] = field(repr=False, default=())  # of the preset "auto"
     _fixed: tuple[str, ...] = field(repr=False, default=())  # settings that the caller gave
-    _recipe: Recipe | None = field(repr=False, default=None)  # of this release's "auto"
+    _recipe: Recipe | None = field(repr=False, default=None)  # None without rounds, or in old files
     grouped: tuple[range, ...] = field(repr=False, default=())  # one-hot groups found in the data
     columns: Columns | None = field(repr=False, default=None)  # if it was trained on a table
 
@@ -141,7 +141,7 @@ class Run:
 
     @property
     def old_columns(self) -> Columns | None:
-        """Its columns if an earlier release coded them, since this one might differ."""
+        """The run's columns if an earlier release coded them, so that resuming codes them alike."""
         return self.columns if self.columns and self.columns.lenient else None
 
     @property
@@ -269,7 +269,7 @@ class Run:
 def model_and_summary(
     model: RBM | Run, base: ArrayLike | Summary | None
 ) -> tuple[RBM, Summary | None]:
-    """The model, with what is known of its data: from `base`, and from its run."""
+    """Return the RBM and a summary of its data, which comes from `base` or else from its run."""
     rbm, kept = (model.model, model._data) if isinstance(model, Run) else (model, None)
     if not isinstance(rbm, RBM):
         raise ValueError(f"model must be an RBM or a run, not {type(model).__name__}")

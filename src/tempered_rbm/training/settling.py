@@ -49,7 +49,7 @@ class MeanModel:
         return next((update for update in self._due if update > done), math.inf)
 
     def follow(self, loop: Loop) -> None:
-        """Call once at each of the loop's stops."""
+        """Add the loop's model if one is due. Call this once each time that the loop stops."""
         if loop.updates not in self._due:
             return
         model = loop.model

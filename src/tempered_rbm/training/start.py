@@ -38,7 +38,7 @@ def independent(data: Summary, hidden: int, seed: int, weight_scale: float = _FA
 
 
 def one_unit_per_cluster(data: Dataset, hidden: int, weight_scale: float, seed: int) -> RBM:
-    """The data's mixture as an RBM, if its clusters lie far apart.
+    """Return an RBM that is close to the data's mixture, provided its clusters lie far apart.
 
     Each hidden unit multiplies independent units by 1 + C p(v, cluster) / p_independent(v).
     """
@@ -60,7 +60,7 @@ def _with_more_units(
     weight_scale: float,
     seed: int,
 ) -> RBM:
-    """The new units are on half of the time, and the biases take out their mean effect."""
+    """Add random hidden units up to `hidden`, with biases that cancel their mean effect."""
     if hidden == len(hidden_bias):
         return RBM(weights, visible_bias, hidden_bias, data.widths)
     new = random_model(len(weights), hidden - len(hidden_bias), weight_scale, seed).weights
