@@ -33,7 +33,6 @@ from tempered_rbm.engine.loop import Loop
 from tempered_rbm.fitting import carry_out
 from tempered_rbm.kernels import visible as portable_visible
 from tempered_rbm.samplers import Exact
-from tempered_rbm.training.driver import Conduct
 from tempered_rbm.training.request import Request
 
 WIDTHS = 1, 3, 11, 3, 1  # the last group lies in two tiles
@@ -64,8 +63,8 @@ def counts_of(rows):
 
 
 def trained(data, sampler, path=None, stop_after=None, threads=1, **options):
-    conduct = Conduct(path=path, stop_after=stop_after, threads=threads, check=False)
-    return carry_out(data, Request(sampler=sampler, options=options), conduct)
+    how = {"path": path, "stop_after": stop_after, "threads": threads, "check": False}
+    return carry_out(data, Request(sampler=sampler, options=options, **how))
 
 
 MODEL = mixed_model()
@@ -256,7 +255,7 @@ def test_auto_finds_one_hot_groups_and_can_be_told_not_to(tmp_path):
     rows, how = rows_of(mixed_model(4, 0.3), 300), {"hidden": 4, "updates": 100, "check": False}
     with pytest.warns(UserWarning, match="3 groups of one-hot bits .columns 2 to 4, 5 to 15, 16"):
         run = train(rows, path=tmp_path / "run.h5", **how)
-    assert "--no-one-hot" in dict(verdict(run))["Columns"]
+    assert "--no-one-hot" in verdict(run)["Columns"][0]
     assert run.model.widths == WIDTHS and run.data_digest == Dataset(rows).digest
     assert load_run(tmp_path / "run.h5").grouped == (range(1, 4), range(4, 15), range(15, 18))
     assert train(rows, init=run, **how).grouped == run.grouped
