@@ -61,19 +61,6 @@ def failure_of(root, monkeypatch, retrained, outputs=()):
     return str(failure.value).split("\n")
 
 
-def test_only_the_runs_of_an_earlier_auto_are_left_out_and_they_are_named(capsys):
-    table = read_table("runs", files_of("runs", PUBLISHED / "clusters"))
-    is_auto = table["preset_choices"].notna()
-    table.loc[is_auto, "preset_choices"] = '{"l1": 0.0}'
-    table.loc[is_auto & (table["experiment"] != "many"), "preset_choices"] = '{"student": 0.1}'
-    runs = recorded_runs(table)
-    left_out = {run.id for run in runs} - {
-        run.id for run in verify._of_this_release(runs, Plan(load("clusters")))
-    }
-    assert left_out == set(table.query("experiment == 'many' and sampler == 'auto'")["run"])
-    assert "the 24 runs of auto in 'many' cannot be retrained" in capsys.readouterr().out
-
-
 def test_likelihoods_are_scored_again_even_if_all_summaries_agree(copy, monkeypatch):
     folder = copy / "data/published"
     runs, curves = (

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from workflow.plan.plan import Plan
-from workflow.plan.samplers import BUILT_IN, preset_of
+from workflow.plan.samplers import BUILT_IN
 from workflow.results.schema import SETTING_COLUMNS
 from workflow.results.summaries import preset_choices
 
@@ -26,7 +26,6 @@ class RecordedRun:
     verify_at: int | None
     verify_digest: str | None
     diverged: bool = False  # and so it has no digest
-    by_earlier_auto: bool = False  # whose rounds this release does not make
 
 
 def recorded_runs(runs: pd.DataFrame) -> list[RecordedRun]:
@@ -58,16 +57,12 @@ def _recorded(row: dict[str, Any]) -> RecordedRun:
     }
     diverged = pd.notna(row["diverged"])
     long = pd.notna(row["verify_at"]) and not diverged
-    settings = columns | json.loads(row["options"])
     return RecordedRun(
         id=row["run"],
         seed=row["seed"],
-        settings=settings,
+        settings=columns | json.loads(row["options"]),
         digest=row["digest"],
         verify_at=int(row["verify_at"]) if long else None,
         verify_digest=row["verify_digest"] if long else None,
         diverged=diverged,
-        # A preset records every option, and release 3 had no Student penalty.
-        by_earlier_auto=bool(preset_of(settings) and left_open)
-        and "student" not in left_open | settings,
     )

@@ -3,7 +3,7 @@
 import json
 import random
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
@@ -131,16 +131,6 @@ def _with_data(runs: list[RecordedRun], study: Study) -> list[RecordedRun]:
     return [run for run in runs if run.settings["dataset"] not in absent]
 
 
-def _of_this_release(runs: list[RecordedRun], plan: Plan) -> list[RecordedRun]:
-    earlier = Counter(plan.runs[run.id].experiment for run in runs if run.by_earlier_auto)
-    for experiment, count in earlier.items():
-        print(
-            f"warning: the {count} runs of auto in '{experiment}' cannot be retrained, because "
-            "the auto of release 3 made them"
-        )
-    return [run for run in runs if not run.by_earlier_auto]
-
-
 def main(
     folder: Path,
     *,
@@ -159,8 +149,7 @@ def main(
     tables["runs"] = tables["runs"][~tables["runs"]["run"].isin([name for name, _ in faults])]
     rows = {row["run"]: row for row in tables["runs"].to_dict("records")}
     files = [file for file in sorted(folder.glob("runs/*.h5")) if file.stem not in dict(faults)]
-    current = _of_this_release(recorded_runs(tables["runs"]), plan)
-    runs = _with_data(current, plan.study)
+    runs = _with_data(recorded_runs(tables["runs"]), plan.study)
     checks: list[Check] = [(run, None) for run in runs]
     if count is not None:
         checks = _sample(runs, tables, plan, count, seed)
@@ -187,9 +176,7 @@ def main(
     print(f"The summaries of {published} runs agree with the study and with each other.")
     if checks:
         print(f"Retrained {len(checks)} of them: every digest is the same, and so are the scores.")
-    if earlier := published - len(current):
-        print(f"warning: {earlier} of them could not be retrained, as an earlier auto made them.")
-    if unchecked := len(current) - len(runs):
+    if unchecked := published - len(runs):
         print(f"warning: {unchecked} of them could not be retrained, for want of their data.")
     if unpublished := len(plan.runs) - published:
         print(f"{unpublished} runs of the study are not published yet.")
