@@ -12,9 +12,9 @@ include: "workflow/rules/publication.smk"
 # Published summaries are never rebuilt: no rule that could write them is even defined.
 if not ONLY_DRAWS:
 
+    include: "workflow/rules/job.smk"
     include: "workflow/rules/datasets.smk"
     include: "workflow/rules/runs.smk"
-    include: "workflow/rules/summaries.smk"
     include: "workflow/rules/measurements.smk"
 
     onstart:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from workflow_pipeline import steps
 
-from workflow.plan import cost, trial
+from workflow.plan import cost, resources
 from workflow.plan.announcement import Pending, announcement
 from workflow.plan.plan import Plan
 from workflow.plan.study import load
@@ -50,16 +50,21 @@ def minutes(text):
 def test_the_time_is_shared_among_the_cores_until_the_longest_job_decides(tmp_path):
     plan = Plan(load("paper"))
     long = [name for name in plan.training if name.startswith("mnist")]
-    one = cost.training_seconds(plan.study, plan.training[long[0]].runs) / 60
+    one = cost.of_runs(plan.study, plan.training[long[0]].runs).training_seconds / 60
     found = [minutes(said(plan, tmp_path, cores, long)) for cores in (1, 2, 64)]
     assert found == pytest.approx([10 * one, 5 * one, one], rel=0.1)
+
+
+def test_auto_is_announced_by_the_size_of_its_model(tmp_path):
+    """The published runs of this study, which are small, trained for under an hour."""
+    assert 30 < minutes(said(Plan(load("clusters")), tmp_path)) < 80
 
 
 def test_a_slow_sampler_of_ones_own_is_announced_with_its_own_time(tmp_path, monkeypatch):
     """The sampler moves a clock on by a second in each step."""
     code = MINE.replace("return", "STEPS.append(1)\n        return") + "STEPS = []"
     plan = plan_in(tmp_path, STUDY.replace("updates: 20", "updates: 3000"), code)
-    monkeypatch.setattr(trial.time, "thread_time", lambda: len(__import__("study_mine").STEPS))
+    monkeypatch.setattr(resources.time, "thread_time", lambda: len(__import__("study_mine").STEPS))
     assert minutes(said(plan, tmp_path)) == pytest.approx(50, abs=1)
 
 

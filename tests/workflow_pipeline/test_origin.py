@@ -54,13 +54,12 @@ def summaries(folder):
     """A function for each job that combines results."""
     expected = vars(plan_in(folder).expected("e"))
     paths = folder / "datasets", folder / "evaluations/e/s0.h5"
-    details = dict.fromkeys(["curves", "swaps", "energies"], 9)
-    keeping = dict(seeds=[0, 1], choose_by="log_likelihood", all_curves=[], detail_seeds=details)
+    experiment = vars(plan_in(folder).study.experiments["e"])
     whole = dict(experiments=["e"], datasets=["rows"], follow_ups=[], about={}, expected=[expected])
     return [
         lambda: choose.main(folder / "best", *paths, score="log_likelihood", expected=expected),
         lambda: summarise.main(
-            folder / "parts/e", *paths, name="e", keeping=keeping, expected=expected
+            folder / "parts/e", *paths, name="e", experiment=experiment, expected=expected
         ),
         lambda: combine.main(folder, folder / "parts", paths[0], **whole),
     ]
@@ -168,9 +167,9 @@ def test_verify_requires_a_run_that_diverged_to_diverge_again(folder):
 
 def started(folder, part, **more):
     """A real job, which joins one part of a table."""
-    output = str(folder / "populations.csv")
-    job = {"paths": [output, str(part)], "outputs": [output], "drafts": str(folder / "drafts")}
-    (folder / f"{part.name}.json").write_text(json.dumps(job | more))
+    outputs = [str(folder / f"populations.{suffix}") for suffix in ("csv", "origin")]
+    job = {"paths": [*outputs, str(part)], "outputs": outputs, "drafts": str(folder / "drafts")}
+    (folder / f"{part.name}.json").write_text(json.dumps(job | {"origin": ""} | more))
     with (folder / f"{part.name}.json").open() as settings:
         command = [sys.executable, "-m", "workflow.jobs", "join"]
         return subprocess.Popen(

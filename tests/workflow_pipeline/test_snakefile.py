@@ -16,7 +16,7 @@ from workflow_pipeline.calling import ROOT, jobs_in, planned, snakemake
 
 from tempered_rbm import PT, PTEE, exact_log_z, load_run, log_likelihood, train
 from workflow.datasets import synthetic
-from workflow.plan import cost
+from workflow.plan import resources
 from workflow.publishing import publish
 from workflow.publishing import verify_runs as verify
 
@@ -320,7 +320,7 @@ def test_many_seeds_make_few_jobs_with_short_commands_and_room_for_snakemake(che
     commands = re.findall(r".*python -m .*", output)
     assert 20 < len(commands) < 80 and max(map(len, commands)) < 400
     asked = re.findall(r"^rule (?:train|evaluate|summarise):.*?mem_mb=(\d+)", output, re.M | re.S)
-    assert min(map(int, asked)) >= cost.PROCESS_MB + 2 * cost.SNAKEMAKE_MB
+    assert min(map(int, asked)) >= resources.PROCESS_MB + 2 * resources.SNAKEMAKE_MB
 
 
 def test_a_users_runs_are_published_with_no_path_and_verified(

@@ -55,8 +55,8 @@ def test_the_core_has_every_sampler_and_nothing_that_is_built_on_it():
 
 @pytest.mark.parametrize("job", ["train", "evaluate", "choose"])
 def test_a_rule_that_names_single_files_names_all_that_its_job_imports(job):
-    rule = (WORKFLOW / "rules/runs.smk").read_text().partition(f"rule {job}:")[2]
-    named = re.findall(r'"(workflow/.+?)"', rule.partition("shell:")[0])
+    rule = (WORKFLOW / "rules/runs.smk").read_text().partition(f"as {job} with:")[2]
+    named = re.findall(r'"(workflow/.+?)"', rule.partition("use rule")[0])
     files = files_in(*named, *digests.RUNS)
     assert WORKFLOW / f"jobs/{job}.py" in files
     # These two decide where a run is kept, and what the word for a passed check is.

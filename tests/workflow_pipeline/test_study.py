@@ -5,11 +5,10 @@ import pytest
 import yaml
 
 from workflow.errors import StudyError
-from workflow.plan import cost
+from workflow.plan import cost, resources
 from workflow.plan.plan import Plan
 from workflow.plan.selection import from_config
 from workflow.plan.study import built_in, load
-from workflow.plan.threads import job_threads
 
 TINY = (Path(__file__).parent / "tiny.yaml").read_text()
 HUGE_GRID = f"grid: {{rings: {list(range(1, 300))}, hidden: {list(range(1, 300))}, "
@@ -50,7 +49,7 @@ def test_short_runs_share_jobs_up_to_the_limit_of_runs(tmp_path):
 
     most, fewer = plan(49_999), plan(300)
     assert len(most.runs) == 99_999 and len(most.training) + len(most.evaluation) < 1_100
-    assert max(cost.seconds(most.study, job.runs) for job in most.training.values()) < 121
+    assert max(sum(cost.of_runs(most.study, job.runs)[:2]) for job in most.training.values()) < 121
     assert all(run.job == most.runs[name].job for name, run in fewer.runs.items())
     assert [*fewer.evaluation][:7] == [f"grid/s{seed}" for seed in (0, 1, 2, 3, 4, 5, 10)]
     long = plan(20, TINY.replace("updates: 600", "updates: 100000000"))
@@ -61,10 +60,8 @@ def test_short_runs_share_jobs_up_to_the_limit_of_runs(tmp_path):
         fewer.evaluation["grid/s7"]
 
 
-def test_a_retry_and_a_larger_plan_ask_a_scheduler_for_more():
-    first = cost.requested_mb(500, planned_runs=10, attempt=1)
-    assert cost.requested_mb(500, planned_runs=10, attempt=2) == 2 * first
-    assert cost.requested_mb(500, planned_runs=100_000, attempt=1) > first + 100
+def test_a_larger_plan_asks_a_scheduler_for_more():
+    assert resources.requested_mb(0, 100_000) > resources.requested_mb(0, 10) + 100
 
 
 def test_numbers_in_exponent_form_are_numbers(tmp_path):
@@ -168,6 +165,6 @@ def test_long_jobs_share_the_cores_that_would_stand_idle(cores, finished, expect
         (tmp_path / "runs" / job.name).mkdir(parents=True)
         (tmp_path / "evaluations" / "mnist").mkdir(parents=True, exist_ok=True)
         (tmp_path / "evaluations" / f"{job.name}.h5").touch()
-    threads = job_threads(plan, cores, tmp_path)
-    assert threads(long[-1]) == threads(plan.evaluation[long[-1].name]) == expected
-    assert {threads(job) for job in plan.training.values() if job.experiment != "mnist"} == {1}
+    threads, last = resources.shared_threads(plan, cores, tmp_path), long[-1].name
+    assert threads[f"runs/{last}"] == threads[f"evaluations/{last}.h5"] == expected
+    assert all("/mnist/" in output for output in threads)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from workflow.jobs.choose import score_of, winners
 from workflow.plan import origin
-from workflow.plan.runs import Keeping, PlannedRun
+from workflow.plan.runs import Experiment, PlannedRun
 from workflow.results.files import joined, write_table
 from workflow.results.schema import DETAILS, SETTING_COLUMNS
 
@@ -36,7 +36,7 @@ def read_evaluations(paths: Iterable[Path]) -> tuple[Frames, dict[str, PlannedRu
 
 
 def condense(
-    tables: Frames, planned: Mapping[str, PlannedRun], experiments: Mapping[str, Keeping]
+    tables: Frames, planned: Mapping[str, PlannedRun], experiments: Mapping[str, Experiment]
 ) -> Frames:
     """Mark the chosen grid points, and keep the details of just the runs that figures show.
 
@@ -123,7 +123,7 @@ def main(
     datasets: Path,
     *evaluations: Path,
     name: str,
-    keeping: dict[str, Any],
+    experiment: dict[str, Any],
     expected: dict[str, Any],
 ) -> None:
     tables, planned = read_evaluations(evaluations)
@@ -131,5 +131,5 @@ def main(
     origin.check(tables["runs"][["run", "origin"]].itertuples(index=False), origins)
     planned = {run: planned[run] for run in origins}
     folder.mkdir(exist_ok=True)
-    for stem, table in condense(tables, planned, {name: Keeping(**keeping)}).items():
+    for stem, table in condense(tables, planned, {name: Experiment(**experiment)}).items():
         write_table(stem, table, folder / f"{stem}.csv")

@@ -7,12 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from workflow.plan import checkpoints, cost, trial
+from workflow.plan import checkpoints, resources
 from workflow.plan.plan import Plan
 
 JOB_SECONDS = 1.0  # to start Python and load the kernels
-DRAWING_SECONDS = 2.0
-MEASURING_SECONDS = 2.0  # for each run that a measurement reads
 CAUSES = {
     "core": "the library's core has changed",
     "auto": "the code of 'auto' has changed",
@@ -35,8 +33,11 @@ class Pending(NamedTuple):
     threads: int = 1
 
 
-def announcement(plan: Plan, jobs: Sequence[Pending], cores: int, data: Path) -> str:
+def announcement(plan: Plan | None, jobs: Sequence[Pending], cores: int, data: Path) -> str:
     """The opening message of a call that runs these jobs. `data` is the study's folder."""
+    seconds = [resources.estimate(plan, job.rule, job.wildcards).seconds for job in jobs]
+    if plan is None:  # it only draws from published summaries
+        return _duration(seconds, jobs, cores)
     training = [job for job in jobs if job.rule == "train"]
     causes = {job.wildcards["job"]: _causes(plan, job.wildcards["job"], data) for job in training}
     follow_ups = plan.about()["planned_follow_ups"]
@@ -57,13 +58,11 @@ def announcement(plan: Plan, jobs: Sequence[Pending], cores: int, data: Path) ->
             f"It reuses {_counted(reused, 'finished run')}, unless their data set or tuning, "
             "which is made again, comes out different."
         )
-    seconds = [JOB_SECONDS + _seconds(plan, job, causes) for job in jobs]
+    for at, job in enumerate(jobs):
+        if job.rule == "train":  # only the runs that it cannot reuse take time
+            runs = [plan.runs[name] for name in causes[job.wildcards["job"]]]
+            seconds[at] = resources.training_seconds(plan.study, runs)
     return "\n".join([*lines, _duration(seconds, jobs, cores)])
-
-
-def for_drawing(jobs: Sequence[Pending], cores: int) -> str:
-    """The opening message of a call that only draws from published summaries."""
-    return _duration([JOB_SECONDS + DRAWING_SECONDS] * len(jobs), jobs, cores)
 
 
 def _causes(plan: Plan, job: str, data: Path) -> Causes:
@@ -81,25 +80,10 @@ def _causes(plan: Plan, job: str, data: Path) -> Causes:
     return found
 
 
-def _seconds(plan: Plan, job: Pending, causes: dict[str, Causes]) -> float:
-    if job.rule == "train":
-        runs = [plan.runs[name] for name in causes[job.wildcards["job"]]]
-        return cost.training_seconds(plan.study, runs, trial.step_seconds)
-    if job.rule == "evaluate":
-        return cost.evaluation_seconds(plan.study, plan.evaluation[job.wildcards["job"]].runs)
-    if job.rule == "measure":
-        measuring = plan.measuring[job.wildcards["table"]]
-        names = measuring.jobs_of(job.wildcards["part"])
-        runs = [run for name in names for run in plan.training[name].runs]
-        count = sum(run.id in measuring.needs.runs for run in runs) or len(runs)
-        return measuring.needs.seconds or MEASURING_SECONDS * count
-    return DRAWING_SECONDS if job.rule in ("figure", "table") else 0
-
-
 def _duration(seconds: Sequence[float], jobs: Sequence[Pending], cores: int) -> str:
     """The jobs share the cores, but cannot end before the longest of them does."""
     longest = max((each / job.threads for each, job in zip(seconds, jobs, strict=True)), default=0)
-    total = max(sum(seconds) / cores, longest)
+    total = max((sum(seconds) + JOB_SECONDS * len(jobs)) / cores, longest + JOB_SECONDS)
     if total > 5400:
         time = f"{total / 3600:.1f} hours"
     elif total > 90:

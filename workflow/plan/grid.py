@@ -17,8 +17,7 @@ from workflow.errors import StudyError, unknown
 from workflow.plan import digests, samplers, study_file
 from workflow.plan.origin import stamp
 from workflow.plan.own_code import Reference
-from workflow.plan.runs import OWN_OPTION, GridPoint
-from workflow.plan.study import Experiment
+from workflow.plan.runs import OWN_OPTION, Experiment, GridPoint
 
 REQUIRED = ("dataset", "hidden", "updates", "batch_size", "learning_rate")
 SHORT_AXIS = {"dataset": "", "learning_rate": "lr", "rings": "r"}  # in a run's id

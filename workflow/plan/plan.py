@@ -12,8 +12,8 @@ from workflow.plan import cost, grid, measurements, samplers
 from workflow.plan.baseline import baseline_runs
 from workflow.plan.digests import AUTO, CORE, code_digest, file_digest
 from workflow.plan.origin import Expected, stamp
-from workflow.plan.runs import GridPoint, PlannedRun
-from workflow.plan.study import Experiment, Study
+from workflow.plan.runs import Experiment, GridPoint, PlannedRun
+from workflow.plan.study import Study
 
 MAX_RUNS = 100_000
 JOB_SECONDS = 120  # short runs share a job up to about this long
@@ -222,8 +222,8 @@ class Plan:
         if not size and len(seeds) > SINGLE_SEEDS:
             seconds: dict[str, float] = defaultdict(float)
             for point in self.points[name]:
-                run = PlannedRun(name, point, seeds[0], "")
-                seconds[prefixes[point.name]] += cost.seconds(self.study, [run])
+                own = cost.of_runs(self.study, [PlannedRun(name, point, seeds[0], "")])
+                seconds[prefixes[point.name]] += own.training_seconds + own.evaluation_seconds
             most = max(1, int(JOB_SECONDS / max(seconds.values())))
         at = 0
         while at < len(seeds):

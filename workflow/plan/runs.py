@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from string import digits
 from typing import Any
@@ -10,6 +10,29 @@ from typing import Any
 INDEX = "runs.json"  # in the folder of a training job
 # Begins the setting for each option of a user's sampler, which may be called `learning_rate` too.
 OWN_OPTION = "options."
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """docs/study-file.md explains each field, as the key of the same name."""
+
+    variants: Sequence[Mapping[str, Any]]
+    seeds: Sequence[int]
+    evaluation: Mapping[str, Any]
+    detail_seeds: Mapping[str, int]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    snapshots: int = 10
+    extra_snapshots: Sequence[int] = ()
+    verify_at: int | None = None
+    choose_by: str = "log_likelihood"
+    tuned_on: Sequence[str] = ()
+    follow_up: bool = False
+    baseline: str | None = None
+    job_per: str = "sampler"
+    seeds_per_job: int | None = None  # the plan chooses
+    datasets_per_job: int = 1
+    threads: int | None = None
+    all_curves: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -88,20 +111,6 @@ class PlannedRun:
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "PlannedRun":
         return replace(cls(**plain), point=GridPoint(**plain["point"]))
-
-
-@dataclass(frozen=True)
-class Keeping:
-    """The keys of an experiment that say which of its runs keep their details."""
-
-    seeds: Sequence[int]
-    choose_by: str
-    all_curves: Sequence[str]
-    detail_seeds: Mapping[str, int]
-
-    @classmethod
-    def of(cls, experiment: object) -> "Keeping":
-        return cls(*(getattr(experiment, field.name) for field in fields(cls)))
 
 
 @dataclass(frozen=True)

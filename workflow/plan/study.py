@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from workflow.plan import measurements, numbered, study_file
 from workflow.plan.catalogue import OUTPUTS
 from workflow.plan.digests import file_digest
 from workflow.plan.origin import stamp
+from workflow.plan.runs import Experiment
 from workflow.results.schema import STUDIES
 
 PUBLISHED = "published"  # the folder, below data/ and figures/, that git keeps
@@ -55,29 +56,6 @@ class DataSource:
     @property
     def _read(self) -> list[file.Split]:
         return file.files_of(self.options) if self.kind == "file" else []
-
-
-@dataclass(frozen=True)
-class Experiment:
-    """docs/study-file.md explains each field, as the key of the same name."""
-
-    variants: Sequence[Mapping[str, Any]]
-    seeds: Sequence[int]
-    evaluation: Mapping[str, Any]
-    detail_seeds: Mapping[str, int]
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    snapshots: int = 10
-    extra_snapshots: Sequence[int] = ()
-    verify_at: int | None = None
-    choose_by: str = "log_likelihood"
-    tuned_on: Sequence[str] = ()
-    follow_up: bool = False
-    baseline: str | None = None
-    job_per: str = "sampler"
-    seeds_per_job: int | None = None  # the plan chooses
-    datasets_per_job: int = 1
-    threads: int | None = None
-    all_curves: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from workflow.jobs import final_model
 from workflow.jobs.combine import Place, write_dataset_tables, write_study
 from workflow.jobs.summarise import Frames, condense, read_evaluations
 from workflow.plan.plan import Plan
-from workflow.plan.runs import Keeping
 from workflow.plan.study import PUBLISHED, load
 from workflow.publishing.published import mismatch_with_plan, recorded_runs
 from workflow.results.files import files_of, joined, read_table
@@ -43,8 +42,7 @@ def merged_tables(source: Path, target: Path, plan: Plan) -> Frames:
     tables = {
         stem: joined(stem, [old[stem][~old[stem]["run"].isin(replaced)], new[stem]]) for stem in new
     }
-    keeping = {name: Keeping.of(each) for name, each in plan.study.experiments.items()}
-    return condense(tables, plan.runs, keeping)
+    return condense(tables, plan.runs, plan.study.experiments)
 
 
 def _as_planned(tables: Frames, plan: Plan, origins: dict[str, str], place: Path) -> Frames:

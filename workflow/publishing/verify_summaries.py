@@ -12,7 +12,6 @@ from workflow.jobs.evaluate import SCORED
 from workflow.jobs.summarise import Frames, condense
 from workflow.jobs.train import with_chosen
 from workflow.plan.plan import Plan
-from workflow.plan.runs import Keeping
 from workflow.publishing.published import mismatch_with_plan, recorded_runs
 from workflow.results.schema import DETAILS
 
@@ -91,8 +90,7 @@ def _against_twins(runs: pd.DataFrame) -> Iterator[Fault]:
 def _choices(tables: Frames, plan: Plan) -> Iterator[Fault]:
     """Choose from the grids again, and see which runs should have kept their curves."""
     runs, experiments = tables["runs"], plan.study.experiments
-    keeping = {name: Keeping.of(each) for name, each in experiments.items()}
-    again = condense({"runs": runs} | dict.fromkeys(DETAILS, runs[["run"]]), plan.runs, keeping)
+    again = condense({"runs": runs} | dict.fromkeys(DETAILS, runs[["run"]]), plan.runs, experiments)
     chosen = again["runs"].set_index("run")["chosen"].to_dict()
     winners = {plan.runs[name].point_id: plan.runs[name] for name in chosen if chosen[name]}
     unfinished = {run.experiment for name, run in plan.runs.items() if name not in chosen}

@@ -12,14 +12,12 @@ from snakemake.settings.types import DeploymentMethod
 
 from tempered_rbm.atomic import replacing
 from workflow.errors import StudyError
-from workflow.plan import announcement, cost, measurements, ownership, trial
+from workflow.plan import announcement, cost, measurements, ownership, resources
 from workflow.plan.digests import AUTO, CORE, INFERENCE, RUNS, SPREADSHEETS, TABLES
 from workflow.plan.digests import ROOT, WORKFLOW, code_digest, drawing_digest
 from workflow.plan.origin import stamp
 from workflow.plan.plan import Plan
-from workflow.plan.runs import Keeping
 from workflow.plan.selection import from_config
-from workflow.plan.threads import job_threads
 from workflow.results.schema import DATASET_TABLES, MEASURED_TABLES, RUN_TABLES
 
 try:
@@ -39,10 +37,6 @@ FIGURES = f"figures/{STUDY.publication.figures if ONLY_DRAWS else STUDY.name}"
 LOGS = f".snakemake/logs/{STUDY.publication.data}" if ONLY_DRAWS else f"{DATA}/logs"
 ENV = str(WORKFLOW / "envs" / "workflow.yaml")
 CORES = workflow.resource_settings.cores or 1
-THREADS = PLAN and job_threads(PLAN, CORES, Path(DATA))
-
-RUN_COUNT = len(PLAN.runs) if PLAN else 0
-SUMMARY_MINUTES = cost.minutes_allowed(60 + cost.SUMMARY_SECONDS * RUN_COUNT)
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if IN_CONDA else shlex.quote(sys.executable)
 
@@ -68,11 +62,7 @@ def announce(record):
         # These two choose their own work once they have started.
         rules_to_run = {job.rule for job in jobs}
         if rules_to_run.isdisjoint(("verify", "publish")):
-            logger.info(
-                announcement.for_drawing(jobs, CORES)
-                if ONLY_DRAWS
-                else announcement.announcement(PLAN, jobs, CORES, Path(DATA))
-            )
+            logger.info(announcement.announcement(PLAN, jobs, CORES, Path(DATA)))
     return True
 
 
@@ -90,9 +80,12 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def job_of(names):
-    """A wildcard constraint for these jobs, which does not list them: there may be thousands."""
-    return f"(?:{one_of(dict.fromkeys(name.partition('/')[0] for name in names))})/[^/]+"
+wildcard_constraints:
+    dataset=one_of(DATASETS),
+    experiment=one_of(EXPERIMENTS),
+    job=f"(?:{one_of(EXPERIMENTS)})/[^/]+",  # there may be too many to list
+    table=one_of(STUDY.measurements),
+    sha256=one_of(DOWNLOADS),
 
 
 def job_file(**job):
@@ -116,23 +109,14 @@ def making(outputs, *inputs, **settings):
     return job_file(paths=paths, outputs=outputs, drafts=f"{DATA}/drafts", **settings)
 
 
-def memory(own_mb):
-    """A rule's `mem_mb`, from that of its own process: a number, or a function of wildcards."""
-    return lambda wildcards, attempt: cost.requested_mb(
-        own_mb(wildcards) if callable(own_mb) else own_mb, RUN_COUNT, attempt
-    )
+def memory(wildcards, attempt, rulename):
+    """Like its time, a job's memory grows when it is retried."""
+    data_mb = resources.estimate(PLAN, rulename, dict(wildcards)).data_mb
+    return attempt * resources.requested_mb(data_mb, len(PLAN.runs) if PLAN else 0)
 
 
-def minutes(first):
-    """A rule's `runtime`, from that of its first attempt: a number, or a function of wildcards."""
-    return lambda wildcards, attempt: attempt * (first(wildcards) if callable(first) else first)
-
-
-def summary_mb(wildcards):
-    names = [wildcards.experiment] if "experiment" in wildcards.keys() else EXPERIMENTS
-    if not PLAN:
-        return 2 * cost.PROCESS_MB
-    return cost.summary_mb(STUDY, {name: PLAN.points[name] for name in names})
+def minutes(wildcards, attempt, rulename):
+    return attempt * resources.estimate(PLAN, rulename, dict(wildcards)).minutes_allowed
 
 
 def dataset_files(names):
@@ -159,6 +143,10 @@ def chosen_files(wildcards):
 def evaluation_files(wildcards):
     jobs = [job for job in PLAN.evaluation.values() if job.experiment == wildcards.experiment]
     return [f"{DATA}/evaluations/{job.name}.h5" for job in jobs]
+
+
+def has_long_runs(job):
+    return cost.of_runs(STUDY, job.runs).training_seconds > resources.LONG_SECONDS * len(job.runs)
 
 
 def measured_files(table, parts):

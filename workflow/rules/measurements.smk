@@ -1,7 +1,7 @@
 # What a study asks for beside its runs: the table of each measurement, and its best model.
 
 
-rule measure:
+use rule job as measure with:
     input:
         runs=lambda w: run_folders(PLAN.measuring[w.table].jobs_of(w.part)),
         datasets=lambda w: dataset_files(
@@ -12,17 +12,11 @@ rule measure:
         measured_files("{table}", ["{part}"]),
     log:
         f"{LOGS}/{{table}}/{{part}}.log",
-    wildcard_constraints:
-        table=one_of(PLAN.measuring),
     # Like `evaluate`, this finishes what is trained before more is begun.
     priority: 2
-    conda:
-        ENV
     threads: lambda w: CORES if PLAN.measuring[w.table].needs.every_core else 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=minutes(30),
     params:
+        module="measure",
         job=lambda w: making(
             measured_files(w.table, [w.part]),
             f"{DATA}/datasets",
@@ -44,58 +38,38 @@ rule measure:
             without=("kinds", "figures", "tables", "pages"),
         ),
         own_code=lambda w: PLAN.measuring[w.table].own_code,
-    shell:
-        "NUMBA_NUM_THREADS={threads} python -m workflow.jobs measure"
-        " < {params.job:q} 2>&1 | tee -i {log:q} >&2"
 
 
-for table, measuring in PLAN.measuring.items():
-
-    rule:
-        name:
-            table
-        input:
-            parts=measured_files(table, measuring.parts),
-        output:
-            table=f"{DATA}/{table}.csv",
-            # For `publish` to tell whether the table is still the study's.
-            origin=f"{DATA}/measured/{table}.origin",
-        log:
-            f"{LOGS}/{table}.log",
-        localrule: True
-        conda:
-            ENV
-        resources:
-            mem_mb=memory(500),
-            runtime=minutes(5),
-        params:
-            job=making([f"{DATA}/{table}.csv"], *measured_files(table, measuring.parts)),
-            origin=PLAN.origin_of_measurement(table),
-            code=lambda w: code_digest("workflow/jobs/join.py", "workflow/results", *SPREADSHEETS),
-        shell:
-            "python -m workflow.jobs join < {params.job:q} > {log:q} 2>&1;"
-            " echo {params.origin} > {output.origin:q}"
+use rule job as join with:
+    input:
+        parts=lambda w: measured_files(w.table, PLAN.measuring[w.table].parts),
+    output:
+        table=f"{DATA}/{{table}}.csv",
+        origin=f"{DATA}/measured/{{table}}.origin",
+    log:
+        f"{LOGS}/{{table}}.log",
+    localrule: True
+    params:
+        module="join",
+        job=lambda w: making(
+            [f"{DATA}/{w.table}.csv", f"{DATA}/measured/{w.table}.origin"],
+            *measured_files(w.table, PLAN.measuring[w.table].parts),
+            origin=PLAN.origin_of_measurement(w.table),
+        ),
+        code=lambda w: code_digest("workflow/jobs/join.py", "workflow/results", *SPREADSHEETS),
 
 
 if STUDY.best_mnist:
+    BEST_RUN = f"{DATA}/runs/{PLAN.runs[STUDY.best_mnist].job}/{STUDY.best_mnist}.h5"
 
-    rule best_mnist:
+    use rule job as best_mnist with:
         input:
-            runs=run_folders([PLAN.runs[STUDY.best_mnist].job]),
+            runs=os.path.dirname(BEST_RUN),
         output:
             model=f"{DATA}/best-mnist.h5",
         log:
             f"{LOGS}/best_mnist.log",
-        conda:
-            ENV
-        resources:
-            mem_mb=memory(500),
-            runtime=minutes(5),
         params:
-            job=making(
-                [f"{DATA}/best-mnist.h5"],
-                f"{DATA}/runs/{PLAN.runs[STUDY.best_mnist].job}/{STUDY.best_mnist}.h5",
-            ),
+            module="final_model",
+            job=making([f"{DATA}/best-mnist.h5"], BEST_RUN),
             code=lambda w: code_digest(*CORE, "workflow/jobs/final_model.py"),
-        shell:
-            "python -m workflow.jobs final_model < {params.job:q} > {log:q} 2>&1"

@@ -4,6 +4,7 @@ from functools import cache
 
 from workflow.plan.catalogue import FIGURE_NAMES, OUTPUTS, TABLE_NAMES
 from workflow.plan.study import PUBLISHED, published_together
+from workflow.results.files import files_of
 from workflow.results.schema import STUDIES
 
 WRITES_PAGES = ONLY_DRAWS and any(study.publication.sections for study in SELECTION.studies)
@@ -43,14 +44,6 @@ def parts_of(stem, experiments):
     return part_files(names, [stem])
 
 
-def published_files(study, stem, experiments):
-    """A table's files among a study's published results, which may lack that table so far."""
-    later = [stem == "runs" and name in study.follow_ups for name in experiments] or [False]
-    names = sorted({"followups" if each else stem for each in later})
-    files = [f"data/{study.publication.data}/{name}.csv" for name in names]
-    return [file for file in files if Path(file).exists()]
-
-
 def is_published(wildcards):
     return ONLY_DRAWS or wildcards.place == PUBLISHED
 
@@ -62,14 +55,15 @@ def selection_for(place):
 
 def summaries_of(wildcards):
     output = OUTPUTS[wildcards.name]
-    study = selection_for(wildcards.place).study_that_draws(output.name)
-    wanted = [name for name in output.experiments or study.experiments if name in study.experiments]
     if not is_published(wildcards):
+        wanted = [name for name in output.experiments or EXPERIMENTS if name in EXPERIMENTS]
         return {stem: parts_of(stem, wanted) for stem in output.reads}
+    study = selection_for(wildcards.place).study_that_draws(output.name)
+    folder = Path("data", study.publication.data)
+    files = {stem: files_of(stem, folder) for stem in output.reads}
     # study.json says which runs are missing, which can only happen among published results.
-    about = Path("data", study.publication.data, "study.json")
-    files = {stem: published_files(study, stem, wanted) for stem in output.reads}
-    return files | {"study": [str(about)] if about.exists() else []}
+    files["study"] = folder.glob("study.json")
+    return {stem: list(map(str, paths)) for stem, paths in files.items()}
 
 
 def code_stamp(wildcards):

@@ -20,8 +20,8 @@ rule figure:
     conda:
         ENV
     resources:
-        mem_mb=memory(lambda w: 500 + summary_mb(w)),
-        runtime=minutes(SUMMARY_MINUTES),
+        mem_mb=memory,
+        runtime=minutes,
     params:
         job=lambda w: job_file(paths=summaries_of(w), about={} if is_published(w) else PLAN.about()),
         code=lambda w: drawing_digest(OUTPUTS[w.name].module),
@@ -62,8 +62,8 @@ if WRITES_PAGES:
         conda:
             ENV
         resources:
-            mem_mb=memory(1000),
-            runtime=minutes(5),
+            mem_mb=memory,
+            runtime=minutes,
         params:
             code=lambda w: code_digest(
                 WORKFLOW, *STUDIES.glob("*/*.yaml"), *STUDIES.rglob("*.jinja")

@@ -13,8 +13,6 @@ rule publish:
     conda:
         ENV
     threads: CORES
-    resources:
-        mem_mb=memory(1000),
     params:
         study=study_to_publish,
         folders=[DATA, f"data/{STUDY.publication.data}"],
@@ -32,8 +30,8 @@ rule verify:
         ENV
     threads: CORES
     resources:
-        mem_mb=memory(500 * (CORES + 1)),
-        runtime=minutes(30 if SELECTION.verify_count else 24 * 60),
+        mem_mb=lambda w, attempt: attempt * resources.requested_mb(500 * CORES, 0),
+        runtime=lambda w, attempt: attempt * (30 if SELECTION.verify_count else 24 * 60),
     params:
         job=lambda w, threads: json.dumps(
             {"count": SELECTION.verify_count, "seed": SELECTION.verify_seed, "cores": threads}

@@ -1,7 +1,9 @@
-# Training and evaluation. A job reads its settings, as JSON, from standard input.
+# Training and evaluation, and the tidy tables that figures and verdicts read.
+
+SHARED_THREADS = resources.shared_threads(PLAN, CORES, Path(DATA))
 
 
-rule train:
+use rule job as train with:
     input:
         datasets=lambda w: dataset_files(PLAN.training[w.job].datasets),
         chosen=chosen_files,
@@ -9,21 +11,11 @@ rule train:
         runs=directory(f"{DATA}/runs/{{job}}"),
     log:
         f"{LOGS}/train/{{job}}.log",
-    wildcard_constraints:
-        job=job_of(PLAN.training),
     # Figures and tables come later, and so fill the cores that the last runs leave idle.
     priority: 1
-    conda:
-        ENV
-    threads: lambda w: THREADS(PLAN.training[w.job])
-    resources:
-        mem_mb=memory(lambda w: cost.memory_mb(STUDY, PLAN.training[w.job].runs)),
-        runtime=minutes(
-            lambda w: cost.minutes_allowed(
-                cost.training_seconds(STUDY, PLAN.training[w.job].runs, trial.step_seconds)
-            )
-        ),
+    threads: lambda w: experiment_of(w.job).threads or SHARED_THREADS.get(f"runs/{w.job}", 1)
     params:
+        module="train",
         job=lambda w: making(
             run_folders([w.job]),
             f"{DATA}/checkpoints",
@@ -32,7 +24,7 @@ rule train:
             runs=[run.as_plain() for run in PLAN.training[w.job].runs],
             code=PLAN.library_code(w.job),
             study_folder=str(STUDY.path.parent) if PLAN.own_files(w.job) else "",
-            progress=cost.are_long(STUDY, PLAN.training[w.job].runs),
+            progress=has_long_runs(PLAN.training[w.job]),
             unchanged=PLAN.own_files(w.job),
         ),
         # A change in these runs the job again, but it finds its checkpoints and trains nothing.
@@ -41,12 +33,9 @@ rule train:
             *RUNS,
             "workflow/jobs/train.py",
         ),
-    shell:
-        "NUMBA_NUM_THREADS={threads} python -m workflow.jobs train"
-        " < {params.job:q} 2>&1 >> {log:q} | tee -ia {log:q} >&2"
 
 
-rule evaluate:
+use rule job as evaluate with:
     input:
         runs=lambda w: run_folders(PLAN.evaluation[w.job].training_jobs),
         datasets=lambda w: dataset_files(PLAN.evaluation[w.job].datasets),
@@ -54,21 +43,11 @@ rule evaluate:
         scores=f"{DATA}/evaluations/{{job}}.h5",
     log:
         f"{LOGS}/evaluate/{{job}}.log",
-    wildcard_constraints:
-        job=job_of(PLAN.evaluation),
     # Score a finished run before training another, so that it can be published.
     priority: 2
-    conda:
-        ENV
-    threads: lambda w: THREADS(PLAN.evaluation[w.job])
-    resources:
-        mem_mb=memory(lambda w: cost.memory_mb(STUDY, PLAN.evaluation[w.job].runs)),
-        runtime=minutes(
-            lambda w: cost.minutes_allowed(
-                cost.evaluation_seconds(STUDY, PLAN.evaluation[w.job].runs)
-            )
-        ),
+    threads: lambda w: experiment_of(w.job).threads or SHARED_THREADS.get(f"evaluations/{w.job}.h5", 1)
     params:
+        module="evaluate",
         job=lambda w: making(
             [f"{DATA}/evaluations/{w.job}.h5"],
             f"{DATA}/datasets",
@@ -78,12 +57,9 @@ rule evaluate:
         code=lambda w: code_digest(
             *CORE, *RUNS, "workflow/jobs/evaluate.py", "workflow/jobs/choose.py"
         ),
-    shell:
-        "NUMBA_NUM_THREADS={threads} python -m workflow.jobs evaluate"
-        " < {params.job:q} 2>&1 | tee -i {log:q} >&2"
 
 
-rule choose:
+use rule job as choose with:
     input:
         evaluations=evaluation_files,
         datasets=lambda w: dataset_files(PLAN.expected(w.experiment).sources),
@@ -91,17 +67,11 @@ rule choose:
         chosen=f"{DATA}/chosen/{{experiment}}.json",
     log:
         f"{LOGS}/choose/{{experiment}}.log",
-    wildcard_constraints:
-        experiment=one_of(EXPERIMENTS),
     # It is quick, and tuned runs wait for it.
     priority: 2
     localrule: True
-    conda:
-        ENV
-    resources:
-        mem_mb=memory(summary_mb),
-        runtime=minutes(SUMMARY_MINUTES),
     params:
+        module="choose",
         job=lambda w: making(
             [f"{DATA}/chosen/{w.experiment}.json"],
             f"{DATA}/datasets",
@@ -110,5 +80,48 @@ rule choose:
             expected=vars(PLAN.expected(w.experiment)),
         ),
         code=lambda w: code_digest(*RUNS, "workflow/jobs/choose.py"),
-    shell:
-        "python -m workflow.jobs choose < {params.job:q} > {log:q} 2>&1"
+
+
+use rule job as summarise with:
+    input:
+        evaluations=evaluation_files,
+        datasets=lambda w: dataset_files(PLAN.expected(w.experiment).sources),
+    output:
+        parts=part_files(["{experiment}"], RUN_TABLES),
+    log:
+        f"{LOGS}/summarise/{{experiment}}.log",
+    params:
+        module="summarise",
+        job=lambda w: making(
+            [f"{DATA}/parts/{w.experiment}"],
+            f"{DATA}/datasets",
+            *evaluation_files(w),
+            name=w.experiment,
+            experiment=vars(EXPERIMENTS[w.experiment]),
+            expected=vars(PLAN.expected(w.experiment)),
+        ),
+        code=lambda w: code_digest(*RUNS, "workflow/jobs", "workflow/results", *SPREADSHEETS),
+
+
+use rule job as combine with:
+    input:
+        parts=part_files(EXPERIMENTS, RUN_TABLES) + part_files(DATASETS, DATASET_TABLES),
+        datasets=dataset_files(DATASETS),
+    output:
+        tables=[f"{DATA}/{stem}.csv" for stem in (*RUN_TABLES, "followups", *DATASET_TABLES)],
+        about=f"{DATA}/study.json",
+    log:
+        f"{LOGS}/combine.log",
+    params:
+        module="combine",
+        job=lambda w: making(
+            [DATA],
+            f"{DATA}/parts",
+            f"{DATA}/datasets",
+            experiments=list(EXPERIMENTS),
+            expected=[vars(PLAN.expected(name)) for name in EXPERIMENTS],
+            datasets=list(DATASETS),
+            follow_ups=STUDY.follow_ups,
+            about=PLAN.about(),
+        ),
+        code=lambda w: code_digest(*RUNS, "workflow/jobs", "workflow/results", *SPREADSHEETS),
