@@ -10,7 +10,8 @@ from tempered_rbm import PCD, RBM, train
 from tempered_rbm.data import binarize
 from tempered_rbm.runs.run import Run
 from tempered_rbm.samplers import Sampler
-from workflow.datasets import mnist, synthetic
+from workflow.datasets import synthetic
+from workflow.datasets.kinds import mnist
 
 # An update's cost does not depend on the rows, but every side's set-up does, and is timed too.
 ROWS = 1000
