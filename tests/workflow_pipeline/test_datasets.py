@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from tempered_rbm import RBM, log_likelihood, train
-from workflow.datasets import kinds, mnist, synthetic
+from workflow.datasets import kinds, synthetic
 from workflow.datasets.kinds import file as own_data
+from workflow.datasets.kinds import mnist
 from workflow.datasets.rows import to_learn_from
 from workflow.jobs import dataset
 from workflow.jobs.evaluate import Rows, scored_rows
@@ -44,7 +45,7 @@ def test_enumerated_sets_reach_their_known_best(kind, shape, best):
 
 
 def test_the_mnist_subset_is_balanced_and_apart_from_the_validation_images():
-    arrays = mnist.split(per_class=20, validation=10_000, how="threshold", seed=0)
+    arrays, _ = mnist.generate({"per_class": 20, "validation": 10_000, "binarize": "threshold"})
     images = mnist.read("train-images-idx3-ubyte") > 127
     place = {row.tobytes(): index for index, row in enumerate(np.packbits(images, axis=1))}
     picked = [place[row.tobytes()] for row in np.packbits(arrays["train"], axis=1)]

@@ -13,8 +13,8 @@ from workflow.datasets.synthetic import toy
 from workflow.errors import StudyError
 from workflow.plan.study import load
 from workflow.results.files import read_table, write_table
+from workflow.studies.objections.measurements import trials
 from workflow.studies.objections.measurements.reconstruction import refitted
-from workflow.studies.objections.toy_trainer import verify as verify_trials
 from workflow.studies.objections.toy_trainer.floored import Floored
 from workflow.studies.objections.toy_trainer.network import network_of
 from workflow.studies.objections.toy_trainer.tempering import Tempering
@@ -130,7 +130,7 @@ def test_what_it_cannot_do_is_refused():
 
 
 def test_published_trials_train_again_to_the_same_bits():
-    assert verify_trials.faults(load("objections"), PUBLISHED, count=3, seed=0) == []
+    assert trials.faults(load("objections"), PUBLISHED, count=3, seed=0) == []
 
 
 @pytest.mark.parametrize(
@@ -140,5 +140,5 @@ def test_published_trials_train_again_to_the_same_bits():
 def test_altered_trials_fail_verification(column, change, reason, tmp_path):
     rows = read_table("trials", [PUBLISHED / "trials.csv"])
     write_table("trials", rows.assign(**{column: rows[column] + change}), tmp_path / "trials.csv")
-    ((_, why),) = verify_trials.faults(load("objections"), tmp_path, count=1, seed=0)
+    ((_, why),) = trials.faults(load("objections"), tmp_path, count=1, seed=0)
     assert why.startswith(reason)

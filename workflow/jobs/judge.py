@@ -8,11 +8,10 @@ import numpy as np
 import scipy  # which imports its parts on first use; planning imports this module
 
 from tempered_rbm import RBM, visible
-from tempered_rbm.kernels.enumeration import MAX_EXPONENT, add_log_normalisers
+from tempered_rbm.kernels.enumeration import add_log_normalisers, columns_to_tabulate
 
 MOST_HIDDEN = 20
 DRAWS = 10_000  # a share among them has a standard error of at most 0.005
-_TABULATED = 8  # hidden units
 
 
 class Enumerated:
@@ -24,7 +23,7 @@ class Enumerated:
         self.model = model
         self.weights = weights = np.array(model.weights.T, np.float64, order="C")
         bias = model.hidden_bias.astype(np.float64)
-        split = int((np.abs(weights[:_TABULATED]).cumsum(axis=0).max(axis=1) < MAX_EXPONENT).sum())
+        split = columns_to_tabulate(weights, np.ones(model.hidden, np.int64))
         low, high = (_bits(np.arange(2**units), units) for units in (split, model.hidden - split))
         log_masses = np.add.outer(high @ bias[split:], low @ bias[:split])
         add_log_normalisers(

@@ -19,7 +19,7 @@ def main(
     options: dict[str, Any],
     study_folder: str,
 ) -> None:
-    module = measurements.known()[table]
+    module = measurements.module(table)
     needs = module.needs(options)
     runs, without = [], False
     for run in trained_runs(job_folders):

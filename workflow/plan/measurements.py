@@ -10,16 +10,14 @@ faults(study, folder, count, seed)  optional: what `verify` finds in a sample of
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from workflow.errors import StudyError
 from workflow.plan.catalogue import module_at
 from workflow.plan.runs import TrainedRun
-from workflow.results.schema import STUDIES
+from workflow.results.schema import MEASUREMENTS
 
 
 @dataclass(frozen=True)
@@ -45,16 +43,5 @@ class Given:
     study_folder: Path
 
 
-def path_of(table: str) -> Path:
-    """The module of a measurement."""
-    return Path(str(known()[table].__file__))
-
-
-@cache
-def known() -> dict[str, ModuleType]:
-    found: dict[str, ModuleType] = {}
-    for path in sorted(STUDIES.glob("*/measurements/*.yaml")):
-        if path.stem in found:
-            raise StudyError(f"two folders in {STUDIES} have a measurement '{path.stem}'")
-        found[path.stem] = import_module(module_at(path))
-    return found
+def module(table: str) -> ModuleType:
+    return import_module(module_at(MEASUREMENTS[table]))

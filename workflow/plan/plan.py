@@ -232,7 +232,7 @@ class Plan:
             at += count
 
     def _measuring_job(self, table: str, options: Mapping[str, Any]) -> MeasuringJob:
-        needs = measurements.known()[table].needs(options)
+        needs = measurements.module(table).needs(options)
         _check("run", needs.runs, self.runs)
         _check("job", needs.jobs, self.training)
         _check("experiment", needs.experiments, self.study.experiments)

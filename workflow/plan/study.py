@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from workflow.datasets import fetch, kinds
+from workflow.datasets import fetch
 from workflow.datasets.kinds import file
 from workflow.errors import StudyError, located, unknown
 from workflow.plan import measurements, numbered, study_file
@@ -15,7 +15,7 @@ from workflow.plan.catalogue import OUTPUTS
 from workflow.plan.digests import file_digest
 from workflow.plan.origin import stamp
 from workflow.plan.runs import Experiment
-from workflow.results.schema import STUDIES
+from workflow.results.schema import MEASUREMENTS, STUDIES
 
 PUBLISHED = "published"  # the folder, below data/ and figures/, that git keeps
 
@@ -102,11 +102,13 @@ def load(choice: str) -> Study:
     with located(path):
         content = study_file.read(path)
         schema = study_file.schema()
-        added = {
-            name: study_file.closed(module.KEYS, module.REQUIRED)
-            for name, module in measurements.known().items()
-        }
-        study_file.check(content, schema | {"properties": schema["properties"] | added})
+        keys = schema["properties"] | dict.fromkeys(MEASUREMENTS, True)
+        study_file.check(content, schema | {"properties": keys})
+        measured = {table: content.pop(table) for table in MEASUREMENTS if table in content}
+        for table, options in measured.items():
+            module = measurements.module(table)
+            keys = {table: study_file.closed(module.KEYS, module.REQUIRED)}
+            study_file.check({table: options}, {"properties": keys})
         for output in content.get("outputs", ()):
             if output not in OUTPUTS:
                 raise unknown("output", output, OUTPUTS)
@@ -123,7 +125,7 @@ def load(choice: str) -> Study:
             experiments={
                 key: _experiment(given) for key, given in content.pop("experiments").items()
             },
-            measurements={key: content.pop(key) for key in added if key in content},
+            measurements=measured,
             publication=_publication(content.pop("publish", {}), name, path),
             **content,
         )
@@ -164,11 +166,10 @@ def _data_source(name: str, given: dict[str, Any], folder: Path) -> DataSource:
     options = dict(given)
     kind = options.pop("kind")
     with located(f"datasets/{name}"):
-        if kind not in kinds.names():
-            raise unknown("kind", kind, kinds.names())
-        module = kinds.module(kind)
-        study_file.check(options, study_file.closed(module.KEYS, module.REQUIRED))
-        if module is file:
+        if kind not in (kinds := study_file.schema()["$defs"]["kinds"]):
+            raise unknown("kind", kind, kinds)
+        study_file.check(options, kinds[kind] | {"additionalProperties": False})
+        if kind == "file":
             options = file.with_paths_from(folder, options)
             file.splits_of(options)  # names a fault in them before any job runs
     return DataSource(kind, options)

@@ -1,7 +1,6 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 description: >-
-  A study. docs/study-file.md explains the keys. The modules of datasets/kinds add the keys of each
-  data set, and the studies' measurements add top-level keys.
+  A study. docs/study-file.md explains the keys. The studies' measurements add top-level keys.
 type: object
 required: [datasets, experiments]
 additionalProperties: false
@@ -54,6 +53,52 @@ $defs:
     properties:
       kind: {type: string}
       count: {type: integer, minimum: 1, maximum: 10000}
+
+  # The other keys of a data set, by its kind. Each kind is a module in datasets/kinds.
+  kinds:
+    file:
+      required: [path]
+      properties:
+        <<: &file
+          path: {type: string}
+          sha256: {type: string, pattern: "^[0-9a-f]{64}$"}
+          options: {type: object}
+        test_path: {type: string}
+        validation: {$ref: "#/$defs/count"}
+        held_out:
+          type: object
+          additionalProperties: false
+          properties:
+            test: &split
+              type: object
+              minProperties: 1
+              additionalProperties: false
+              properties: {<<: *file, rows: {$ref: "#/$defs/count"}}
+              dependentRequired: {sha256: [path]}
+            validation: *split
+        rows_together: {$ref: "#/$defs/count"}
+        distinct: {type: boolean}
+        seed: {$ref: "#/$defs/whole"}
+        examples: {type: boolean}
+    toy:
+      required: [flip]
+      properties:
+        flip: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+        rows: {type: integer, minimum: 4, maximum: 10000000, multipleOf: 4}
+        seed: {$ref: "#/$defs/whole"}
+    mnist:
+      properties:
+        per_class: {type: integer, minimum: 1, maximum: 5421}
+        validation: {type: integer, minimum: 1, maximum: 59999}
+        binarize: {enum: [sample, threshold, resample]}
+        seed: {$ref: "#/$defs/whole"}
+    clusters:
+      properties:
+        seed: {$ref: "#/$defs/whole"}
+        many: {type: boolean}
+        examples: {type: boolean}
+    bars_and_stripes: {properties: {}}
+    shifter: {properties: {}}
 
   # Any other key must be one of the library's training options or an option of the sampler.
   settings:

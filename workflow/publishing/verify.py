@@ -82,7 +82,7 @@ def main(root: Path, *studies: str, **options: Any) -> None:
         folder = root / "data" / study.publication.data
         further = [partial(_faults_of_pages, study, root)]
         further += [partial(_faults_of_output, name, study, root) for name in study.outputs]
-        for module in map(measurements.known().get, study.measurements):
+        for module in map(measurements.module, study.measurements):
             if faults := getattr(module, "faults", None):
                 further.append(partial(faults, study, folder, options["count"], options["seed"]))
         try:

@@ -91,9 +91,11 @@ DATASET_TABLES = {
     "examples": {"dataset": "text", "index": "integer", "pixels": "text"},
 }
 
-MEASURED_TABLES: dict[str, dict[str, str]] = {
-    path.stem: yaml.safe_load(path.read_bytes())
-    for path in sorted(STUDIES.glob("*/measurements/*.yaml"))
-}
+# The file with the columns of each measurement. Its module lies beside it.
+MEASUREMENTS: dict[str, Path] = {}
+for _path in sorted(STUDIES.glob("*/measurements/*.yaml")):
+    if MEASUREMENTS.setdefault(_path.stem, _path) != _path:
+        raise ValueError(f"two folders in {STUDIES} have a measurement '{_path.stem}'")
+MEASURED_TABLES = {name: yaml.safe_load(path.read_bytes()) for name, path in MEASUREMENTS.items()}
 
 COLUMNS = RUN_TABLES | DATASET_TABLES | MEASURED_TABLES

@@ -12,13 +12,13 @@ from snakemake.settings.types import DeploymentMethod
 
 from tempered_rbm.atomic import replacing
 from workflow.errors import StudyError
-from workflow.plan import announcement, cost, measurements, ownership, resources
+from workflow.plan import announcement, cost, ownership, resources
 from workflow.plan.digests import AUTO, CORE, INFERENCE, RUNS, SPREADSHEETS, TABLES
 from workflow.plan.digests import ROOT, WORKFLOW, code_digest, drawing_digest
 from workflow.plan.origin import stamp
 from workflow.plan.plan import Plan
 from workflow.plan.selection import from_config
-from workflow.results.schema import DATASET_TABLES, MEASURED_TABLES, RUN_TABLES
+from workflow.results.schema import DATASET_TABLES, MEASUREMENTS, RUN_TABLES
 
 try:
     SELECTION = from_config(config)

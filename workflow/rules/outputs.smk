@@ -36,7 +36,7 @@ def presentation():
 
 def parts_of(stem, experiments):
     """Just these experiments' files of one table, so that a figure waits for no others."""
-    if stem in MEASURED_TABLES:
+    if stem in MEASUREMENTS:
         return [f"{DATA}/{stem}.csv"] if stem in STUDY.measurements else []
     names = experiments
     if stem in DATASET_TABLES:

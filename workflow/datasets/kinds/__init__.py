@@ -1,6 +1,7 @@
-"""One module for each `kind` of data set, named as a study names it. Each has:
+"""One module for each `kind` of data set, named as a study names it.
 
-KEYS, REQUIRED     the JSON schema of each key that it takes, and those that must be given
+plan/study.schema.yaml lists the keys of each kind, which are its `options`. Each module has:
+
 visible(options)   the number of columns, for the cost model
 generate(options)  its arrays, and the best attainable mean log-likelihood or NaN
 megabytes(options) optional: the memory that it needs, if that is much
@@ -11,12 +12,7 @@ will read.
 """
 
 from importlib import import_module
-from pkgutil import iter_modules
 from types import ModuleType
-
-
-def names() -> list[str]:
-    return [found.name for found in iter_modules(__path__)]
 
 
 def module(kind: str) -> ModuleType:

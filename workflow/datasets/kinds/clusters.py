@@ -14,12 +14,6 @@ import numpy as np
 from tempered_rbm.data import binarize
 from workflow.datasets.bernoulli_mixture import BernoulliMixture
 
-KEYS = {
-    "seed": {"$ref": "#/$defs/whole"},
-    "many": {"type": "boolean"},
-    "examples": {"type": "boolean"},
-}
-REQUIRED = ()
 TEST_ROWS = 2000
 WHOLE, SMALLEST = 10_000, 300  # shares are counted in parts of the whole
 _BITS = 30  # of the uniform number that picks a row's cluster

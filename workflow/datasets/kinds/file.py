@@ -16,32 +16,7 @@ from workflow.datasets import fetch
 from workflow.errors import StudyError
 
 HELD_OUT = ("test", "validation")  # in the order in which they are cut
-_FILE = {
-    "path": {"type": "string"},
-    "sha256": {"type": "string", "pattern": "^[0-9a-f]{64}$"},
-    "options": {"type": "object"},
-}
-_SPLIT = {
-    "type": "object",
-    "minProperties": 1,
-    "additionalProperties": False,
-    "properties": _FILE | {"rows": {"$ref": "#/$defs/count"}},
-    "dependentRequired": {"sha256": ["path"]},
-}
-KEYS = _FILE | {
-    "test_path": {"type": "string"},
-    "validation": {"$ref": "#/$defs/count"},
-    "held_out": {
-        "type": "object",
-        "additionalProperties": False,
-        "properties": dict.fromkeys(HELD_OUT, _SPLIT),
-    },
-    "rows_together": {"$ref": "#/$defs/count"},
-    "distinct": {"type": "boolean"},
-    "seed": {"$ref": "#/$defs/whole"},
-    "examples": {"type": "boolean"},
-}
-REQUIRED = ("path",)
+_FILE_KEYS = ("path", "sha256", "options")
 ASSUMED_VISIBLE = 784  # a file's width is not known until a job has read it
 ASSUMED_BYTES = 100 * 2**20  # of a file that is yet to be fetched
 
@@ -88,7 +63,7 @@ def splits_of(dataset: Mapping[str, Any]) -> dict[str, Split]:
         held_out["test"] = {"path": dataset["test_path"]}
     if "validation" in dataset:
         held_out["test"] = {"rows": dataset["validation"]}
-    train: Split = {"options": {}} | {key: dataset[key] for key in _FILE if key in dataset}
+    train: Split = {"options": {}} | {key: dataset[key] for key in _FILE_KEYS if key in dataset}
     splits, together = {"train": train}, dataset.get("rows_together", 1)
     if together > 1 and dataset.get("distinct"):
         raise StudyError("give a data set rows_together or distinct, which would part its groups")

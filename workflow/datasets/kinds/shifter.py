@@ -6,9 +6,6 @@ import numpy as np
 
 from workflow.datasets import synthetic
 
-KEYS: dict[str, Any] = {}
-REQUIRED = ()
-
 
 def visible(options: dict[str, Any]) -> int:
     return 8 + 8 + 3

@@ -6,13 +6,6 @@ import numpy as np
 
 from workflow.datasets import synthetic
 
-KEYS = {
-    "flip": {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1},
-    "rows": {"type": "integer", "minimum": 4, "maximum": 10_000_000, "multipleOf": 4},
-    "seed": {"$ref": "#/$defs/whole"},
-}
-REQUIRED = ("flip",)
-
 
 def visible(options: dict[str, Any]) -> int:
     return synthetic.SIDE**2

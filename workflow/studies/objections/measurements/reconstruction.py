@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 import yaml
+from scipy.special import erfcinv
 
 from workflow.plan.measurements import Given, Needs
+from workflow.studies.objections.toy_trainer import jobs
 
 _COUNT = {"$ref": "#/$defs/count"}
 KEYS = {
@@ -35,16 +37,11 @@ def refitted(betas: np.ndarray, accepted: np.ndarray, wanted: np.ndarray) -> np.
     With Gaussian energies, erfc⁻¹ of a pair's share is a length that adds up along β. The ends fix
     the total, so only the wanted lengths' proportions can be met.
     """
-    from scipy.special import erfcinv
-
     have, want = (np.cumsum([0, *erfcinv(shares)]) for shares in (accepted, wanted))
     return np.interp(want / want[-1], have / have[-1], betas)
 
 
 def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
-    # Imported here, since every start of Snakemake reads this module.
-    from workflow.studies.objections.toy_trainer import jobs
-
     quoted = yaml.safe_load(Path(options["quotations"]).read_bytes())
     table1 = np.ravel(quoted["table1"]) / quoted["sweeps"]
     data = jobs.data_in(given.datasets, options["settings"]["dataset"])

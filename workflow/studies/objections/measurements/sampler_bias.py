@@ -5,8 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from tempered_rbm import RBM, load_run
+from tempered_rbm.kernels.randomness import Stream, normals, stream_key
 from workflow.plan.measurements import Given, Needs
 from workflow.plan.study_file import closed
+from workflow.studies.objections.toy_trainer.tempering import Tempering
+from workflow.studies.objections.toy_trainer.trainer import sample, sampler_from
+from workflow.studies.objections.toy_trainer.transition_matrix import settled, visible_distribution
 
 _COUNT = {"$ref": "#/$defs/count"}
 _COUNTS = {"$ref": "#/$defs/counts"}
@@ -22,16 +27,6 @@ def needs(options: dict[str, Any]) -> Needs:
 
 
 def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:
-    # Imported here, since every start of Snakemake reads this module.
-    from tempered_rbm import RBM, load_run
-    from tempered_rbm.kernels.randomness import Stream, normals, stream_key
-    from workflow.studies.objections.toy_trainer.tempering import Tempering
-    from workflow.studies.objections.toy_trainer.trainer import sample, sampler_from
-    from workflow.studies.objections.toy_trainer.transition_matrix import (
-        settled,
-        visible_distribution,
-    )
-
     tiny, trained = options["tiny"], options["trained"]
     for seed in range(tiny["models"]):
         drawn = tiny["scale"] * normals(stream_key(seed, Stream.WEIGHTS), 8).astype(float)

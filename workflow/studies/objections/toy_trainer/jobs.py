@@ -1,7 +1,6 @@
 """A study's settings for the toy trainer, and what one run with them gives."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -45,23 +44,4 @@ def run(settings: Mapping[str, Any], seed: int, data: Rows) -> dict[str, Any]:
         "mean_log_likelihood": np.trapezoid(curve) / (len(curve) - 1),
         "seconds": trained.seconds,
         "digest": trained.models[-1].digest,
-    }
-
-
-def planned_trials(named: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """The cells of trials.csv that say what each of its runs is."""
-    for name, trial in named.items():
-        first, count = trial["seeds"]["first"], trial["seeds"]["count"]
-        for sampler, own in trial["samplers"].items():
-            grid = {"dataset": trial["datasets"]} | own.get("grid", {})
-            for settings in grid_points(trial["settings"] | own | {"grid": grid}):
-                shared = {"trial": name, "dataset": settings["dataset"], "sampler": sampler}
-                shared["settings"] = json.dumps(settings, sort_keys=True)
-                yield from (shared | {"seed": seed} for seed in range(first, first + count))
-
-
-def trial_row(planned: dict[str, Any], data: Rows) -> dict[str, Any]:
-    found = run(json.loads(planned["settings"]), planned["seed"], data)
-    return planned | {
-        key: in_one_cell(value) if np.ndim(value) else value for key, value in found.items()
     }
