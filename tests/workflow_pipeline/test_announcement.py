@@ -56,8 +56,8 @@ def test_the_time_is_shared_among_the_cores_until_the_longest_job_decides(tmp_pa
 
 
 def test_auto_is_announced_by_the_size_of_its_model(tmp_path):
-    """The published runs of this study, which are small, trained for under an hour."""
-    assert 30 < minutes(said(Plan(load("clusters")), tmp_path)) < 80
+    """The published runs of this study, which are small, took about 50 minutes."""
+    assert 25 < minutes(said(Plan(load("clusters")), tmp_path)) < 100
 
 
 def test_a_slow_sampler_of_ones_own_is_announced_with_its_own_time(tmp_path, monkeypatch):

@@ -86,8 +86,7 @@ def _scored_rows(path: Path) -> tuple[dict[str, Rows], str]:
 
 
 def _table(**columns: Any) -> np.ndarray:
-    arrays = {name: np.asarray(values) for name, values in columns.items()}
-    return np.rec.fromarrays(arrays.values(), [(name, a.dtype) for name, a in arrays.items()])
+    return np.rec.fromarrays(list(columns.values()), names=list(columns))
 
 
 def likelihoods(

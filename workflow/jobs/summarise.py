@@ -1,6 +1,7 @@
 """Turn evaluation files into the tidy tables that figures and verdicts read."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -50,13 +51,9 @@ def condense(
     best = winners(scored)
     present = set(runs["run"])
     undecided = {run.rivals for name, run in planned.items() if name not in present}
-    most_chains: dict[str, int] = {}
-    for run in planned.values():
-        if run.point.tempered:
-            most_chains[run.experiment] = max(
-                most_chains.get(run.experiment, 0), run.point.size or 0
-            )
-
+    most_chains: Counter[str] = Counter()
+    for run in filter(lambda run: run.point.tempered, planned.values()):
+        most_chains[run.experiment] = max(most_chains[run.experiment], run.point.size or 0)
     detailed = {
         (name, stem): set(experiment.seeds[: experiment.detail_seeds[stem]])
         for name, experiment in experiments.items()

@@ -1,11 +1,11 @@
 """How near each candidate for the authors' set-up comes to their Tables 1 and 2."""
 
 import json
-import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import squareform
 
 from workflow.results.summaries import Results, require
 from workflow.studies.objections.trials import judge_trial, seeds_text, trial
@@ -17,10 +17,7 @@ READING = ["learning_rate", "weight_scale", "expected_energy", "mirrored"]
 
 def as_in_the_paper(counts: np.ndarray, mirrored: bool) -> np.ndarray:
     """The counts of each pair as a symmetric matrix, with the chains as the authors number them."""
-    chains = math.ceil(math.sqrt(2 * len(counts)))
-    upper = np.zeros((chains, chains))
-    upper[np.triu_indices(chains, 1)] = counts
-    return np.flip(upper + upper.T) if mirrored else upper + upper.T
+    return np.flip(squareform(counts)) if mirrored else squareform(counts)
 
 
 def candidates(results: Results) -> pd.DataFrame:

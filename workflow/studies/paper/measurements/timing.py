@@ -101,8 +101,7 @@ def _for_training(settings: dict[str, Any]) -> dict[str, Any]:
 def needs(options: dict[str, Any]) -> Needs:
     cases = [_for_training(settings) for _, settings in planned_cases(options)]
     datasets = [case.get("dataset", "") for case in cases]
-    seconds = options["repeats"] * len(cases) * options.get("turns", 1) * options["seconds"]
-    return Needs(datasets=datasets, settings=cases, every_core=True, seconds=seconds)
+    return Needs(datasets=datasets, settings=cases, every_core=True, seconds=least_seconds(options))
 
 
 def measure(options: dict[str, Any], given: Given) -> Iterator[dict[str, Any]]:

@@ -4,8 +4,7 @@ import pandas as pd
 
 from workflow.present.tabulation import Tabulation
 from workflow.results.summaries import Results
-from workflow.studies.paper.quotations import QUOTED
-from workflow.studies.paper.tables.swap_counts import beside_the_paper
+from workflow.studies.paper.quotations import QUOTED, beside_the_paper
 
 
 def tabulate(results: Results) -> Tabulation:

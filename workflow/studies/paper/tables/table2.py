@@ -3,7 +3,7 @@
 from workflow.present.tables.swaps import triangle
 from workflow.present.tabulation import Tabulation
 from workflow.results.summaries import Results
-from workflow.studies.paper.tables.swap_counts import beside_the_paper
+from workflow.studies.paper.quotations import beside_the_paper
 
 
 def tabulate(results: Results) -> Tabulation:
