@@ -86,7 +86,8 @@ def _scored_rows(path: Path) -> tuple[dict[str, Rows], str]:
 
 
 def _table(**columns: Any) -> np.ndarray:
-    return np.rec.fromarrays(list(columns.values()), names=list(columns))
+    arrays = {name: np.asarray(values) for name, values in columns.items()}
+    return np.rec.fromarrays(arrays.values(), [(name, a.dtype) for name, a in arrays.items()])
 
 
 def likelihoods(
