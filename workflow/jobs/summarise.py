@@ -1,6 +1,7 @@
 """Turn evaluation files into the tidy tables that figures and verdicts read."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 
 from workflow.jobs.choose import score_of, winners
 from workflow.plan import origin
-from workflow.plan.runs import Keeping, PlannedRun
+from workflow.plan.runs import Experiment, PlannedRun
 from workflow.results.files import joined, write_table
 from workflow.results.schema import DETAILS, SETTING_COLUMNS
 
@@ -36,7 +37,7 @@ def read_evaluations(paths: Iterable[Path]) -> tuple[Frames, dict[str, PlannedRu
 
 
 def condense(
-    tables: Frames, planned: Mapping[str, PlannedRun], experiments: Mapping[str, Keeping]
+    tables: Frames, planned: Mapping[str, PlannedRun], experiments: Mapping[str, Experiment]
 ) -> Frames:
     """Mark the chosen grid points, and keep the details of just the runs that figures show.
 
@@ -50,13 +51,9 @@ def condense(
     best = winners(scored)
     present = set(runs["run"])
     undecided = {run.rivals for name, run in planned.items() if name not in present}
-    most_chains: dict[str, int] = {}
-    for run in planned.values():
-        if run.point.tempered:
-            most_chains[run.experiment] = max(
-                most_chains.get(run.experiment, 0), run.point.size or 0
-            )
-
+    most_chains: Counter[str] = Counter()
+    for run in filter(lambda run: run.point.tempered, planned.values()):
+        most_chains[run.experiment] = max(most_chains[run.experiment], run.point.size or 0)
     detailed = {
         (name, stem): set(experiment.seeds[: experiment.detail_seeds[stem]])
         for name, experiment in experiments.items()
@@ -123,7 +120,7 @@ def main(
     datasets: Path,
     *evaluations: Path,
     name: str,
-    keeping: dict[str, Any],
+    experiment: dict[str, Any],
     expected: dict[str, Any],
 ) -> None:
     tables, planned = read_evaluations(evaluations)
@@ -131,5 +128,5 @@ def main(
     origin.check(tables["runs"][["run", "origin"]].itertuples(index=False), origins)
     planned = {run: planned[run] for run in origins}
     folder.mkdir(exist_ok=True)
-    for stem, table in condense(tables, planned, {name: Keeping(**keeping)}).items():
+    for stem, table in condense(tables, planned, {name: Experiment(**experiment)}).items():
         write_table(stem, table, folder / f"{stem}.csv")

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from workflow.datasets import fetch, kinds
+from workflow.datasets import fetch
 from workflow.datasets.kinds import file
 from workflow.errors import StudyError, located, unknown
 from workflow.plan import measurements, numbered, study_file
 from workflow.plan.catalogue import OUTPUTS
 from workflow.plan.digests import file_digest
 from workflow.plan.origin import stamp
-from workflow.results.schema import STUDIES
+from workflow.plan.runs import Experiment
+from workflow.results.schema import MEASUREMENTS, STUDIES
 
 PUBLISHED = "published"  # the folder, below data/ and figures/, that git keeps
 
@@ -55,29 +56,6 @@ class DataSource:
     @property
     def _read(self) -> list[file.Split]:
         return file.files_of(self.options) if self.kind == "file" else []
-
-
-@dataclass(frozen=True)
-class Experiment:
-    """docs/study-file.md explains each field, as the key of the same name."""
-
-    variants: Sequence[Mapping[str, Any]]
-    seeds: Sequence[int]
-    evaluation: Mapping[str, Any]
-    detail_seeds: Mapping[str, int]
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    snapshots: int = 10
-    extra_snapshots: Sequence[int] = ()
-    verify_at: int | None = None
-    choose_by: str = "log_likelihood"
-    tuned_on: Sequence[str] = ()
-    follow_up: bool = False
-    baseline: str | None = None
-    job_per: str = "sampler"
-    seeds_per_job: int | None = None  # the plan chooses
-    datasets_per_job: int = 1
-    threads: int | None = None
-    all_curves: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -124,11 +102,13 @@ def load(choice: str) -> Study:
     with located(path):
         content = study_file.read(path)
         schema = study_file.schema()
-        added = {
-            name: study_file.closed(module.KEYS, module.REQUIRED)
-            for name, module in measurements.known().items()
-        }
-        study_file.check(content, schema | {"properties": schema["properties"] | added})
+        keys = schema["properties"] | dict.fromkeys(MEASUREMENTS, True)
+        study_file.check(content, schema | {"properties": keys})
+        measured = {table: content.pop(table) for table in MEASUREMENTS if table in content}
+        for table, options in measured.items():
+            module = measurements.module(table)
+            keys = {table: study_file.closed(module.KEYS, module.REQUIRED)}
+            study_file.check({table: options}, {"properties": keys})
         for output in content.get("outputs", ()):
             if output not in OUTPUTS:
                 raise unknown("output", output, OUTPUTS)
@@ -145,7 +125,7 @@ def load(choice: str) -> Study:
             experiments={
                 key: _experiment(given) for key, given in content.pop("experiments").items()
             },
-            measurements={key: content.pop(key) for key in added if key in content},
+            measurements=measured,
             publication=_publication(content.pop("publish", {}), name, path),
             **content,
         )
@@ -186,11 +166,10 @@ def _data_source(name: str, given: dict[str, Any], folder: Path) -> DataSource:
     options = dict(given)
     kind = options.pop("kind")
     with located(f"datasets/{name}"):
-        if kind not in kinds.names():
-            raise unknown("kind", kind, kinds.names())
-        module = kinds.module(kind)
-        study_file.check(options, study_file.closed(module.KEYS, module.REQUIRED))
-        if module is file:
+        if kind not in (kinds := study_file.schema()["$defs"]["kinds"]):
+            raise unknown("kind", kind, kinds)
+        study_file.check(options, kinds[kind] | {"additionalProperties": False})
+        if kind == "file":
             options = file.with_paths_from(folder, options)
             file.splits_of(options)  # names a fault in them before any job runs
     return DataSource(kind, options)
