@@ -18,7 +18,7 @@ from workflow.plan.digests import AUTO, CORE, code_digest
 
 OURS = "tempered-rbm"
 SEEDS = 0, 1, 2
-EFFORTS = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1
+EFFORTS = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1
 _FOLDER = Path(__file__).resolve().parents[2] / "data" / "race"
 RECIPES = Path(__file__).with_name("recipes.yaml")
 
@@ -40,7 +40,7 @@ def best_peer(course: Course) -> Iterator[Point]:
 def ours(course: Course) -> Iterator[Point]:
     """Call `train` with each effort and seed, and no other setting."""
     version = code_digest(*CORE, *AUTO)[:12]
-    for sampler in "auto", "pcd":  # to compile the kernels
+    for sampler in "pt", "pcd":  # to compile the kernels
         _trained(course, course.train[:200], sampler=sampler, preset="auto", updates=20)
     for effort in EFFORTS:
         for seed in SEEDS:

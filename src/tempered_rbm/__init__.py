@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .tables.reading import read_table
     from .training.sampler_check import check_sampler
 
-__version__ = "3.0.0"
+__version__ = "4.0.0"
 
 __all__ = [
     "CD",

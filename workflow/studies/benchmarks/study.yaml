@@ -126,7 +126,7 @@ experiments:
         dataset: &all [nltcs, dna, mushrooms, nips, audio, genomes, caltech, mnist,
                        fingerprints, soybean, mushroom, splice, ww]
     variants: [{name: auto, sampler: auto}]
-    seeds: [0]
+    seeds: [0, 1, 2]
     snapshots: 1
     verify_at: 200
     evaluation: {steps: 10000, reverse: true}
@@ -144,28 +144,16 @@ experiments:
       - {name: PCD, sampler: pcd, steps: 10}
       - {name: PT, sampler: pt, chains: 10}
       - {name: PTEE, sampler: ptee, chains: 10, rings: 5}
+    seeds: [0]
     evaluation: {steps: 3000, reverse: true}
 
-  # These two recipes come from trials on the validation rows.
-  tuned-caltech:
+  # On these sets `auto` advises a higher effort.
+  more-effort:
     <<: *experiment
-    settings: {name: tuned, dataset: caltech, hidden: 1500, batch_size: 100, centred: true,
-               learning_rate: 0.025, weight_decay: 0.002, check: false}
-    variants:
-      - {sampler: pt, chains: 3, steps: 2, reference: mixture, adaptive: true, weighted: true,
-         updates: 16000, settling: 0.2}
-    evaluation: {runs: 48, steps: 50000, reverse: true}
-    job_per: run
-
-  # With a third of this L1, the training rows scored 8.5 nats more than the validation rows.
-  tuned-mnist:
-    <<: *experiment
-    settings: {dataset: mnist, hidden: 1000, batch_size: 100, centred: true, check: false}
-    variants:
-      - {name: tuned, sampler: pcd, steps: 4, updates: 110000, learning_rate: 0.1,
-         weight_decay: 5.0e-5, l1: 5.0e-5}
-    evaluation: {runs: 64, steps: 40000, reverse: true}
-    job_per: run
+    settings: {grid: {dataset: [caltech, mnist]}}
+    variants: [{name: more effort, sampler: auto, effort: 3}]
+    seeds: [0]
+    evaluation: {runs: 48, steps: 30000, reverse: true}
 
   optimizers:
     <<: *experiment
@@ -175,13 +163,14 @@ experiments:
       - {name: SGD, grid: {learning_rate: [0.1, 0.3]}}
       - {name: momentum, optimizer: momentum, grid: {learning_rate: [0.1, 0.3]}}
       - {name: Adam, optimizer: adam, grid: {learning_rate: [0.003, 0.01]}}
+    seeds: [0]
     evaluation: {steps: 5000, reverse: true}
 
   # Does a model keep the shares of the genomes' populations? See `populations`.
   shares:
     settings: {dataset: all-genomes, sampler: auto}
     variants: [{name: narrow, hidden: 16}, {name: no flags}]
-    seeds: [0, 1]
+    seeds: [0, 1, 2]
     snapshots: 1
     evaluation: {steps: 2000}
     detail_seeds: {curves: 0, swaps: 0, energies: 0}
