@@ -10,7 +10,7 @@ from llvmlite.binding import get_host_cpu_features
 from tabulate import tabulate
 from threadpoolctl import threadpool_info
 
-from benchmarks import commands, corners, memory, overhead, scaling, speed, tables
+from benchmarks import commands, corners, interfaces, memory, overhead, scaling, speed, tables
 from benchmarks.race.results import race
 from workflow.machine import processor
 
@@ -27,7 +27,7 @@ CASES = {
     "crowded": scaling.crowded,
     "reading": tables.reading,
     "reading-growth": tables.reading_growth,
-    "tables": tables.commands,
+    "interfaces": interfaces.interfaces,
     "estimator": corners.estimator,
     "memory": memory.peaks,
     "growth": scaling.growth,
@@ -37,7 +37,7 @@ CASES = {
     "mnist": commands.default_mnist,
     "race": race,
 }
-SLOW = "tables", "workflow", "quick", "readme", "mnist", "race"
+SLOW = "interfaces", "workflow", "quick", "readme", "mnist", "race"
 BY_DEFAULT = [name for name in CASES if name not in SLOW]
 HEADERS = "Case", "Ours", "Beside", "Measured", "Spread"
 METHOD = (

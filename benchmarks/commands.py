@@ -36,7 +36,7 @@ def readme() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         how = {"PATH": search_path, "NUMBA_CACHE_DIR": str(Path(folder, "cache"))}
         seconds = _seconds(folder, "sh", "-ec", example, **how)
-    yield Row("The README's four commands, with compiling", duration([seconds]), "", [], "")
+    yield Row("The README's example, with compiling", duration([seconds]), "", [], "")
 
 
 def default_mnist() -> Iterator[Row]:

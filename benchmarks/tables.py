@@ -1,23 +1,17 @@
-"""People's tables: reading them, and each command on one of mixed columns."""
+"""Reading people's tables."""
 
-import contextlib
-import subprocess
-import sys
 import tempfile
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import tempered_rbm as rbm
 from benchmarks.memory import peak_megabytes
-from benchmarks.table import Row, duration, part_of
-from benchmarks.timing import calls, elapsed, interleave
-from tempered_rbm.exact import is_enumerable
+from benchmarks.table import Row, part_of
+from benchmarks.timing import calls, interleave
 
 _WORDS = np.array(["never", "seldom", "sometimes", "often", "nearly always"])
 _CELLS: dict[str, Callable[[np.random.Generator, tuple[int, int]], np.ndarray]] = {
@@ -26,12 +20,6 @@ _CELLS: dict[str, Callable[[np.random.Generator, tuple[int, int]], np.ndarray]] 
     "fractions": lambda random, shape: random.random(shape).round(6),
 }
 _NARROW, _WIDE = (300_000, 30), (10_000, 784)
-_COMMANDS = {
-    "train": "train rows.csv -o shell.h5",
-    "impute": "impute shell.h5 rows.csv -o filled.csv",
-    "sample": "sample shell.h5 -o drawn.csv -n {rows}",
-    "evaluate": "evaluate shell.h5 rows.csv",
-}
 
 
 def reading() -> Iterator[Row]:
@@ -59,22 +47,6 @@ def reading_growth() -> Iterator[Row]:
     yield Row(f"{case}, memory", f"{large:.0f} MB", beside, [large / small], "{} of that")
 
 
-def commands() -> Iterator[Row]:
-    """Each is timed once, by the wall clock, after a pass on 30 rows has compiled the kernels."""
-    for rows in 30, 300, 300_000:
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            mixed(rows).to_csv("rows.csv", index=False)
-            with warnings.catch_warnings(action="ignore"):
-                in_python = _in_python(rows)
-            for name, line in _COMMANDS.items():
-                command = sys.executable, "-m", "tempered_rbm", *line.format(rows=rows).split()
-                shell = elapsed(partial(subprocess.run, command, check=True, capture_output=True))
-                ours, beside = duration([shell]), f"in Python: {duration([in_python[name]])}"
-                yield from [Row(f"`{name}`, {rows:,} mixed rows", ours, beside, [], "")] * (
-                    rows > 30
-                )
-
-
 def mixed(rows: int) -> pd.DataFrame:
     """An id, four measurements, four words and two bits, with a twentieth of the cells missing."""
     random = np.random.default_rng(0)
@@ -88,21 +60,6 @@ def mixed(rows: int) -> pd.DataFrame:
     columns |= {f"owns{at}": np.where(noisy[:, at] > 0, "yes", "no") for at in range(8, 10)}
     table = pd.DataFrame(columns).mask(random.random((rows, 10)) < 0.05)
     return table.assign(person=[f"P{row}" for row in range(rows)])
-
-
-def _in_python(rows: int) -> dict[str, float]:
-    table, runs = rbm.read_table("rows.csv"), list[Any]()
-
-    def evaluate() -> None:
-        log_z = rbm.exact_log_z(runs[0]) if is_enumerable(runs[0]) else rbm.ais(runs[0]).log_z
-        rbm.log_likelihood(runs[0], table, log_z)
-
-    return {
-        "train": elapsed(lambda: runs.append(rbm.train(table))),
-        "impute": elapsed(lambda: rbm.impute(runs[0], table)),
-        "sample": elapsed(lambda: rbm.sample(runs[0], "auto", rows)),
-        "evaluate": elapsed(evaluate),
-    }
 
 
 def _saved(path: Path, kind: str, rows: int, columns: int) -> Path:

@@ -5,13 +5,16 @@ tables:
     reads: [runs, baselines, datasets]
     caption: >-
       Mean log-likelihood of the test rows in nats; higher is better. One number is exact. Two are
-      by AIS, which errs high, and by reverse AIS, which errs low. A star marks a warning from either.
+      by AIS, which errs high, and by reverse AIS, which errs low. A star marks a warning from either,
+      for any seed. For auto they are of the seed whose lower estimate is the median, and the range is
+      that of the lower estimates. More effort is auto with an effort of 3.
   benchmarks_in_print:
     title: Our likelihoods beside published ones
     reads: [runs, baselines, datasets]
     caption: >-
-      Mean log-likelihood of the test rows in nats. Ours is the lower of our two estimates, and a star
-      marks a warning from either.
+      Mean log-likelihood of the test rows in nats. Ours is the lower of our two estimates, as the
+      median and the range of the seeds. A star marks a warning from either estimate for any seed, and
+      we then claim no lead.
   benchmarks_imputation:
     title: Filling in hidden cells
     reads: [imputation]
@@ -26,9 +29,12 @@ tables:
       largest difference in a rank correlation between samples and training rows, beyond two standard
       errors, in any split. A copy is a row that equals a training row.
   benchmarks_recipes:
-    title: What auto chose, and the tuned recipes
-    reads: [runs]
-    caption: Seconds are of one core, without the check at the end.
+    title: What auto chose
+    reads: [runs, baselines, datasets]
+    caption: >-
+      For the seed with the median score. The rate and the penalty are those of the last round that
+      was kept, and the updates are those of all rounds.
+      Seconds are of one core, without the check at the end.
   benchmarks_optimizers:
     title: Optimisers on static MNIST
     reads: [runs]

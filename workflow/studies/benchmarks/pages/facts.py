@@ -9,9 +9,11 @@ from workflow.studies.benchmarks import scores
 
 def facts(results: Results) -> dict[str, Any]:
     rows, runs = scores.scores(results), results.runs
-    auto = runs[runs["run"].isin(rows.query("model == 'auto'")["run"])]
+    auto = runs[runs["experiment"] == "no-flags"]
+    warned = (auto["check"] != PASSED).groupby(auto["dataset"]).sum()
     return {
-        "mismatched": list(auto.loc[auto["check"] != PASSED, "dataset"]),
-        "wins": {other: scores.margins(rows, "auto", other) > 0 for other in scores.MODELS},
+        "seeds": auto["seed"].nunique(),
+        "warned": warned[warned > 0].to_dict(),
+        "wins": {other: scores.wins(rows, "auto", other) for other in scores.MODELS},
         "best": runs[runs["experiment"] == "best"].to_dict("records"),
     }

@@ -1,45 +1,28 @@
-"""The settings behind the scores of `auto` and of the tuned recipes."""
-
-import json
+"""The settings that `auto` chose, for the seed with the median score."""
 
 import pandas as pd
 
 from workflow.present.tabulation import Tabulation, number
-from workflow.results.summaries import Results, preset_choices
-from workflow.studies.benchmarks.scores import chosen_runs
+from workflow.results.summaries import Results, preset_choices, require
+from workflow.studies.benchmarks.scores import scores
 
 HEADINGS = {
+    "effort": ("Effort", "g"),
     "hidden": ("Hidden", ",.0f"),
     "updates": ("Updates", ",.0f"),
     "learning_rate": ("Rate", "g"),
-    "weight_decay": ("Weight decay", "g"),
-    "l1": ("L1", "g"),
-    "seconds": ("Seconds", ",.0f"),
+    "student": ("Student penalty", "g"),
+    "student_scale": ("Its scale", "g"),
 }
 
 
 def tabulate(results: Results) -> Tabulation:
-    runs = chosen_runs(results)
-    runs = runs[runs["model"].isin(["auto", "tuned"])].sort_values(["model", "dataset"])
-    penalties = pd.DataFrame([_penalties(run) for _, run in runs.iterrows()], runs.index)
-    names = ["run", "model", "dataset", "label", "chains", "steps"]
-    rows = runs.join(penalties).reindex(columns=[*names, *HEADINGS])
-    cells = {
-        "Model": rows["model"],
-        "Set": rows["dataset"],
-        "Sampler": rows.apply(_sampler, axis=1),
-    }
-    for column, (heading, spec) in HEADINGS.items():
-        cells[heading] = rows[column].map(lambda value, spec=spec: number(value, spec))
+    runs = results.runs[results.runs["run"].isin(scores(results)["run"])]
+    runs = require(runs[runs["sampler"] == "auto"]).sort_values(["variant", "dataset"])
+    choices = pd.DataFrame([preset_choices(run) for _, run in runs.iterrows()], runs.index)
+    rows = runs[["run", "dataset", "chains", "seconds"]].join(choices.reindex(columns=[*HEADINGS]))
+    chains = ["none" if pd.isna(count) else f"{count:.0f} chains" for count in rows["chains"]]
+    cells = {"Set": rows["dataset"], "Ladder": chains}
+    for column, (heading, spec) in (HEADINGS | {"seconds": ("Seconds", ",.0f")}).items():
+        cells[heading] = [number(value, spec) for value in rows[column]]
     return Tabulation(rows, [pd.DataFrame(cells)])
-
-
-def _penalties(run: pd.Series) -> dict[str, float]:
-    settings = preset_choices(run) | json.loads(run["options"])
-    return {name: settings.get(name, 0.0) for name in ("weight_decay", "l1")}
-
-
-def _sampler(row: pd.Series) -> str:
-    if not row["label"].startswith("auto"):
-        return row["label"]
-    return "auto, no ladder" if pd.isna(row["chains"]) else f"auto, {row['chains']:.0f} chains"

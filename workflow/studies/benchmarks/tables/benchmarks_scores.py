@@ -4,7 +4,9 @@ import pandas as pd
 
 from workflow.present.tabulation import Tabulation, number
 from workflow.results.summaries import Results
-from workflow.studies.benchmarks.scores import MODELS, REVERSE, TEST, scores
+from workflow.studies.benchmarks.scores import MODELS, REVERSE, TEST, nats, scores, spread
+
+_AUTO = "model == 'auto'"
 
 
 def tabulate(results: Results) -> Tabulation:
@@ -15,12 +17,12 @@ def tabulate(results: Results) -> Tabulation:
         {"Set": dataset, "Training rows": own["size"].iloc[0]}
         | dict.fromkeys(MODELS, "n/a")
         | dict(zip(own["model"], own["cell"], strict=True))
+        | {"Range of auto": "".join(spread(row) for _, row in own.query(_AUTO).iterrows())}
         for dataset, own in cells.groupby("dataset", sort=False)
     ]
     return Tabulation(rows, [pd.DataFrame(table)])
 
 
 def estimates(row: pd.Series) -> str:
-    spec = ".3f" if row[TEST] > -10 else ".2f"
-    both = [number(row[column], spec) for column in (TEST, REVERSE) if pd.notna(row[column])]
+    both = [nats(row[column]) for column in (TEST, REVERSE) if pd.notna(row[column])]
     return " / ".join(both) + "*" * bool(row["warnings"])
