@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 from ..tables.table import row_blocks
-from ..tables.writing import with_ids, write_csv
+from ..tables.writing import with_ids, write_numbers
 from .files import load_model_run, read_as_in_training, report_data
 from .output import Report
 from .results import check_result_file, writing
@@ -24,13 +24,11 @@ def run(options: argparse.Namespace, report: Report) -> None:
             layout = {"descr": "<f4", "fortran_order": False, "shape": (rows, hidden)}
             np.lib.format.write_array_header_1_0(stream, layout)
             stream.writelines(values.tobytes() for values in features)
-        elif data.ids:
+        else:
             names = [f"hidden_{unit + 1}" for unit in range(hidden)]
             for block, values in zip(blocks, features, strict=True):
-                header, columns = with_ids(data, dict(zip(names, values.T, strict=True)), block)
-                write_csv(stream, [] if block.start else header, columns)
-        else:
-            for values in features:  # nine digits give back the same float32
-                np.savetxt(stream, values, fmt="%.9g", delimiter=",")
+                (header,), ids = with_ids(data, {}, block)
+                has_header = ids and not block.start
+                write_numbers(stream, [[*header, *names]] if has_header else [], ids, values)
     report.say(f"Wrote the probabilities of {hidden:,} hidden units for {rows:,} rows to {path}")
     report.record(output=str(path), hidden=hidden)

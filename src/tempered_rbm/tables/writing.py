@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..columns import Column, Columns, Notation
 from ..spreadsheets import as_text
@@ -26,6 +28,18 @@ def write_csv(stream: IO[bytes], header: Iterable[Sequence[str]], columns: Seque
         pairs = zip(fields, columns, strict=True)
         cells = (texts.take(column.codes[rows]).tolist() for texts, column in pairs)
         _write_lines(stream, zip(*cells, strict=True))
+
+
+def write_numbers(
+    stream: IO[bytes], header: Iterable[Sequence[str]], ids: Sequence[Tally], numbers: np.ndarray
+) -> None:
+    """Write a matrix beside any ids. Arrow formats numbers many times faster than Python does."""
+    _write_lines(stream, ([*map(_field, line)] for line in header))
+    cells = pa.array(numbers.ravel()).cast(pa.string())
+    starts = np.arange(0, numbers.size + 1, numbers.shape[1], np.int32)
+    rows = pc.binary_join(pa.ListArray.from_arrays(starts, cells), ",")
+    fields = (map(_field, column.by_row(column.texts, object)) for column in ids)
+    _write_lines(stream, zip(*fields, rows.to_pylist(), strict=True))
 
 
 def with_ids(
