@@ -65,7 +65,8 @@ def peer_trained(course: Course, peer: str, recipe: Recipe, seconds: float, seed
 def _trained(course: Course, rows: Any, **options: Any) -> Trained:
     """The whole call counts, with its choice of settings and its closing check."""
     started = time.process_time()
-    data, held_out = (TableRows(x, course.name, course.columns) for x in (rows, course.validation))
+    data = TableRows(rows, course.name, course.columns)
+    held_out: Any = TableRows(course.validation, course.name, course.columns)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         run = train(data, validation=held_out, **options)

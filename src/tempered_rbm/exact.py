@@ -1,15 +1,13 @@
-"""The exact log Z of a small model, and log-likelihoods given a log Z."""
+"""The exact log Z of a small model."""
 
 import math
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from . import checks, visible
-from .data.gaps import free_energies
+from . import visible
 from .kernels.enumeration import add_log_normalisers, columns_to_tabulate
-from .model import RBM, Doubles, log_sum_exp
+from .model import RBM, log_sum_exp
 
 # The cost of an enumeration is counted in terms: states of one layer times units of the other.
 MAX_TERMS = 2**38  # a few minutes
@@ -73,14 +71,6 @@ def exact_log_z(model: RBM | HasModel) -> float:
 def is_enumerable(model: RBM | HasModel, terms: int = _QUICK_TERMS) -> bool:
     """Return whether `exact_log_z` costs at most `terms`. The default takes a few seconds."""
     return _terms(_rbm(model)) <= terms
-
-
-def log_likelihood(model: RBM | HasModel, data: ArrayLike, log_z: float) -> Doubles:
-    """log p(v) (equation 4) of each row of units, in nats. Gaps, which are NaN, are summed out."""
-    model, log_z = _rbm(model), checks.finite("log_z", log_z)
-    rows = checks.matrix("data", model.as_units(data), model.visible)
-    blocks = checks.binary_blocks("data", rows, widths=model.widths, gaps=True)
-    return np.concatenate([-free_energies(model, block, log_z) - log_z for _, block in blocks])
 
 
 def _rbm(model: RBM | HasModel) -> RBM:

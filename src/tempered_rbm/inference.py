@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import exact
+from .annealing import likelihood
 from .annealing.imputation import doubt_about, imputed
 from .annealing.samples import sample_units
 from .columns import is_table
@@ -32,9 +32,9 @@ def log_likelihood(model: RBM | Run, data: ArrayLike, log_z: float) -> Any:
     """
     rbm = model_and_summary(model, None)[0]
     if not (coded := _coded(rbm, data)):
-        return exact.log_likelihood(rbm, data, log_z)
+        return likelihood.log_likelihood(model, data, log_z)
 
-    scores = exact.log_likelihood(rbm, coded.values, log_z) + coded.penalties(rbm)
+    scores = likelihood.log_likelihood(model, coded.values, log_z) + coded.penalties(rbm)
     return _by_row(data, scores, "log_likelihood")
 
 

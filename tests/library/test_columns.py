@@ -135,9 +135,9 @@ def test_many_gaps_are_annealed(monkeypatch):
     model = mixed_model(30, 0.5)
     rows, log_z = rows_of(model, 40, missing=0.5), exact_log_z(model)
     monkeypatch.setattr(gaps, "_over_fillings", None)
-    found = gaps.free_energies(model, rows, log_z, gaps.THOROUGH._replace(terms=1))
+    found, _ = gaps.log_sums(model, rows, log_z, gaps.THOROUGH._replace(terms=1))
     expected = np.log([oracle.column_distribution(model, WIDTHS, row).sum() for row in rows])
-    assert_allclose(-found - log_z, expected, atol=0.08)
+    assert_allclose(found - log_z, expected, atol=0.08)
 
 
 @pytest.mark.parametrize(("hidden", "tolerance"), [(4, 1e-9), (30, 0.08)])

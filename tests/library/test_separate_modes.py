@@ -25,6 +25,7 @@ from tempered_rbm import (
     train,
 )
 from tempered_rbm.annealing import Estimate, check_gap
+from tempered_rbm.annealing.validation import measured
 from tempered_rbm.auto.check import check_fit
 from tempered_rbm.cli import main
 from tempered_rbm.data import binarize
@@ -34,6 +35,7 @@ from tempered_rbm.runs.advice import fit_advice
 from tempered_rbm.runs.file import save_run
 from tempered_rbm.runs.options import Settings
 from tempered_rbm.training.settling import rates
+from tempered_rbm.training.start import one_unit_per_cluster
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -326,3 +328,17 @@ def test_a_check_that_is_made_later_is_kept(tmp_path):
 def test_partial_fit_can_change_to_auto():
     estimator = TemperedRBM(4).partial_fit(DATA[::50]).set_params(sampler="auto")
     assert "mixture/shares" in estimator.partial_fit(DATA[::50])._progress.state
+
+
+@pytest.mark.parametrize("known", [1, 10, 30, 50])
+def test_a_row_that_is_mostly_gaps_is_scored_over_all_its_modes(known):
+    """Idle hidden units change no likelihood, but put the model beyond enumeration."""
+    data = Dataset(whole := clustered_rows(np.full(12, 1 / 12), 100, 1200, 0.03))
+    small = one_unit_per_cluster(data, 12, 0.01, 0)
+    idle = np.pad(small.weights, ((0, 0), (0, 20))), np.pad(small.hidden_bias, (0, 20))
+    large, log_z = RBM(idle[0], small.visible_bias, idle[1]), exact_log_z(small)
+    rows = np.where(np.arange(100) < known, whole[::150], np.nan)
+    expected = log_likelihood(small, rows, log_z)
+    assert_allclose(log_likelihood(large, rows, log_z + 20 * np.log(2)), expected, atol=0.15)
+    quick = measured(large, data, 0.1).log_likelihoods(rows)
+    assert quick.mean() == pytest.approx(expected.mean(), abs=0.3)

@@ -5,13 +5,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
+from .. import checks, visible
 from ..data.summary import Summary
 from ..kernels import portable
+from ..kernels.layout import new_network
+from ..kernels.randomness import Key
 from ..model import RBM, Doubles
+from ..modes import Components, mixture_of, survey
 from ..visible import among, firsts, with_implied
+from .reference import Reference
 
 Mask = NDArray[np.bool_]
+
+FEW_BITS = 40  # gaps of no more bits are too few to hide a mode
+# Starting points of the search for a row's modes: if chains mix among the model's modes, if those
+# are separate, and if some may be unknown.
+_FEW_STARTS, _STARTS, _MANY_STARTS = 16, 96, 768
+_NEGLIGIBLE = 12.0  # nats below a row's heaviest mode
+_EVEN = 0.2  # the share of runs spread evenly over the components, whose masses are rough
 
 
 class Part(NamedTuple):
@@ -42,6 +53,25 @@ def conditional(model: RBM, summary: Summary | None, row: Doubles) -> Part:
     bias = model.hidden_bias + portable.matmul(known, model.weights)[0]
     shifted = RBM(model.weights, model.visible_bias, bias, model.widths)
     return _part(shifted, summary, np.isnan(row), np.ones(model.hidden, bool))
+
+
+def modes_of_row(
+    model: RBM, reference: Reference, row: Doubles, widths: tuple[int, ...], key: Key
+) -> tuple[Components, float]:
+    """The mixture for the `model` of a row's gaps, and the share of its mass that may be missing.
+
+    Known cells can call for a mode that the whole model all but lacks. So the search starts from
+    the whole model's modes that fit them best, and goes on from there.
+    """
+    starts = _MANY_STARTS if reference.doubt else _STARTS if reference.separate else _FEW_STARTS
+    gaps, odds = np.isnan(row), reference.mixture.visible.astype(np.float64)
+    fits = odds[:, ~gaps] @ row[~gaps] - visible.log_normalisers(odds, widths) @ ~gaps
+    best = np.argsort(-fits - np.log(reference.mixture.shares), kind="stable")[:starts]
+    usual = reference.mixture.shares @ visible.mean(odds[:, gaps], model.widths)
+    leads = Summary(1, usual, None, reference.modes.means[best], model.widths)
+    modes, left_out, _ = survey(new_network(model), leads, key, starts)
+    modes = modes.only(np.flatnonzero(modes.log_masses > modes.log_masses[0] - _NEGLIGIBLE))
+    return mixture_of(modes, modes.log_masses, _EVEN), left_out
 
 
 def independent_parts(model: RBM, summary: Summary | None) -> list[Part]:

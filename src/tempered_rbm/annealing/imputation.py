@@ -3,30 +3,22 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import checks, visible
+from .. import checks
 from ..data.gaps import annealed_means, exact_sums, has_partial_gaps, missing_bits, weighted_means
-from ..data.summary import Summary
-from ..kernels.layout import new_network
 from ..kernels.randomness import Key, Stream, stream_key, uniform_rows
 from ..model import RBM, Doubles
-from ..modes import Components, mixture_of, survey
+from ..modes import Components
 from ..progress import progress_bar
 from ..runs.run import Run, model_and_summary
 from .annealer import anneal, slowing_schedule
-from .conditional import Part, conditional, independent_parts, with_gaps
-from .reference import Reference, fit_reference
+from .conditional import FEW_BITS, Part, conditional, independent_parts, modes_of_row, with_gaps
+from .reference import fit_reference
 
 _EXACT_TERMS, _FEW_ROWS = 2**27, 1000  # the longest exact sum for a row, if rows are few
-_FEW_BITS = 40  # a row that lacks no more bits is annealed from mean field first
 _FROM_MEAN_FIELD = (64, 20), (256, 30), (512, 100)  # runs and steps, until a row is precise
 _RUNS, _STEPS, _ROUNDS = 64, 200, 16  # a row takes rounds of runs until it is precise
 _PRECISE, _DOUBTFUL = 0.025, 0.06  # standard errors of a row's least certain cell
-# Starting points of the search for a row's modes: if chains mix among the model's modes, if those
-# are separate, and if some may be unknown.
-_FEW_STARTS, _STARTS, _MANY_STARTS = 16, 96, 768
-_NEGLIGIBLE = 12.0  # nats below a row's heaviest mode
 _LEFT_OUT = 0.05  # a row is in doubt if its mixture may lack a larger share of the mass
-_EVEN = 0.2  # the share of runs spread evenly over the components, whose masses are rough
 _MOST_NAMED = 20  # rows, in a warning
 
 
@@ -71,7 +63,7 @@ def _filled(
     terms = _EXACT_TERMS if len(rows) <= _FEW_ROWS else _EXACT_TERMS // 16
     logs, filled = exact_sums(model, rows, terms, with_means=True)
     is_open = np.isnan(logs)
-    are_few = (missing_bits(model, rows) <= _FEW_BITS) & ~has_partial_gaps(model, rows)
+    are_few = (missing_bits(model, rows) <= FEW_BITS) & ~has_partial_gaps(model, rows)
     for turn, (runs, steps) in enumerate(_FROM_MEAN_FIELD):
         some = np.flatnonzero(is_open & are_few)
         filled[some], errors = annealed_means(
@@ -85,30 +77,11 @@ def _filled(
         for done, number in enumerate(np.flatnonzero(is_open).tolist(), 1):
             gaps, own, _ = conditional(model, None, row := rows[number])
             own_key = np.uint64((int(key) + number * _ROUNDS) % 2**63)
-            mixture, left_out = _modes_of_row(own, reference, row, model.widths, own_key)
+            mixture, left_out = modes_of_row(own, reference, row, model.widths, own_key)
             filled[number, gaps], error = _annealed_means(own, mixture, own_key)
             doubts[number] = error > _DOUBTFUL or (reference.separate and left_out > _LEFT_OUT)
             report(done)
     return filled, doubts
-
-
-def _modes_of_row(
-    model: RBM, reference: Reference, row: Doubles, widths: tuple[int, ...], key: Key
-) -> tuple[Components, float]:
-    """The mixture for the `model` of a row's gaps, and the share of its mass that may be missing.
-
-    Known cells can call for a mode that the whole model all but lacks. So the search starts from
-    the whole model's modes that fit them best, and goes on from there.
-    """
-    starts = _MANY_STARTS if reference.doubt else _STARTS if reference.separate else _FEW_STARTS
-    gaps, odds = np.isnan(row), reference.mixture.visible.astype(np.float64)
-    fits = odds[:, ~gaps] @ row[~gaps] - visible.log_normalisers(odds, widths) @ ~gaps
-    best = np.argsort(-fits - np.log(reference.mixture.shares), kind="stable")[:starts]
-    usual = reference.mixture.shares @ visible.mean(odds[:, gaps], model.widths)
-    leads = Summary(1, usual, None, reference.modes.means[best], model.widths)
-    modes, left_out, _ = survey(new_network(model), leads, key, starts)
-    modes = modes.only(np.flatnonzero(modes.log_masses > modes.log_masses[0] - _NEGLIGIBLE))
-    return mixture_of(modes, modes.log_masses, _EVEN), left_out
 
 
 def _annealed_means(model: RBM, mixture: Components, key: Key) -> tuple[Doubles, float]:

@@ -1,17 +1,18 @@
 """A model's log Z for a given amount of work, and the scores of rows that follow from it."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..data.dataset import Dataset
-from ..data.gaps import QUICK, free_energies
+from ..data.gaps import QUICK
 from ..data.summary import Summary
 from ..exact import exact_log_z, is_enumerable
 from ..model import RBM, Doubles
 from .annealer import Annealed, seconds_per_step
 from .interval import Estimate
+from .likelihood import scores_of
 from .reference import PILOT_STEPS, STUCK, Reference, anneal_forwards, enough_steps, fit_reference
 
 RUNS = 64  # of AIS from base rates or the data's clusters
@@ -34,6 +35,10 @@ class Measured(NamedTuple):
         """Whether chains stay in its modes, or a short annealing from them finds most of Z."""
         is_stuck = self.reference.autocorrelation > STUCK
         return is_stuck or self.reference.trial.log_z > self.log_z.log_z - _MOST_OF_Z
+
+    def log_likelihoods(self, rows: NDArray[Any]) -> Doubles:
+        """Return each row's log-likelihood, quickly enough for a mean over many rows."""
+        return scores_of(self.model, rows, self.log_z.log_z, lambda: self.reference, QUICK)
 
 
 def measured(
@@ -65,9 +70,3 @@ def measured(
         exact = exact_log_z(model)
         log_z = replace(log_z, log_z=exact, low=exact, high=exact, standard_error=0.0)
     return Measured(model, reference, log_z, annealed, reference.work + steps * runs * a_step)
-
-
-def row_scores(model: RBM, estimate: Estimate, rows: Dataset) -> Doubles:
-    """Return each row's log-likelihood, times its relative weight."""
-    log_z = estimate.log_z
-    return rows.scores(lambda block: -free_energies(model, block, log_z, QUICK) - log_z)

@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import cache
 
 from ..annealing.reference import SLOW
-from ..annealing.validation import Measured, measured, row_scores
+from ..annealing.validation import Measured, measured
 from ..data.dataset import Dataset
-from ..data.gaps import QUICK, free_energies
 from ..kernels import portable
 from ..kernels.randomness import Stream, stream_key
 from ..model import RBM
@@ -303,10 +302,10 @@ class Rounds:
         return (int(stream_key(self._plan.settings.seed, Stream.ROUNDS)) + number) % 2**64
 
     def _gain(self, found: Measured, data: Dataset) -> float:
-        """Return the mean gain of some rows over independent units, plus log Z."""
+        """Return the mean gain of some rows over independent units."""
         rows = data.some_rows(gaps=True)[: _SOME_ROWS if data.gap_steps else 4 * _SOME_ROWS]
-        energies = free_energies(found.model, rows, found.log_z.log_z, QUICK)
-        return -float((energies + self._plan.data.independent_scores(rows)).mean())
+        gains = found.log_likelihoods(rows) - self._plan.data.independent_scores(rows)
+        return float(gains.mean())
 
     def _independent_score(self) -> float:
         return float(self._scoring_rows.scores(self._plan.data.independent_scores).mean())
@@ -320,7 +319,7 @@ def scored(planned: Round, found: Measured, rows: Dataset) -> Round:
     return replace(
         planned,
         measured=True,
-        score=float(row_scores(found.model, found.log_z, rows).mean()),
+        score=float(rows.scores(found.log_likelihoods).mean()),
         error=found.log_z.standard_error,
         autocorrelation=found.reference.autocorrelation,
         active=int((abs(found.model.weights).max(axis=0) > _ACTIVE).sum()),

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..annealing import ais, check_gap, reverse_ais
 from ..annealing.interval import Estimate
-from ..exact import exact_log_z, is_enumerable, log_likelihood
+from ..annealing.likelihood import log_likelihood
+from ..exact import exact_log_z, is_enumerable
 from ..tables.writing import with_ids, write_csv
 from .files import load_model_run, read_as_in_training, report_data, scorable
 from .output import Report
@@ -20,7 +21,7 @@ def run(options: argparse.Namespace, report: Report) -> None:
     data = read_as_in_training(options, saved)
     rows = scorable(data, saved)
     report_data(report, options.data, data)
-    scores = log_likelihood(model, rows, log_z=0) + data.penalties(model)
+    scores = log_likelihood(saved, rows, log_z=0) + data.penalties(model)
     is_scored = data.gaps_by_row < len(data.positions)
     weights = is_scored if data.row_weights is None else is_scored * data.row_weights
     if not (weights.any() or path):

@@ -4,7 +4,6 @@ A filling is one way to give values to all the gaps of a row. Sums are exact whe
 and otherwise estimated by annealed importance sampling (AIS).
 """
 
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -31,37 +30,33 @@ class Effort(NamedTuple):
 
 THOROUGH = Effort(2**24, 64, (30, 200, 1500), 0.02)
 QUICK = Effort(2**14, 8, (12, 200), 0.25)  # for a mean over many rows
-_DOUBTFUL = 0.3  # a larger standard error, in nats, gets a warning
 _CELLS_AT_ONCE, _RUNS_AT_ONCE = 2**20, 512
 _MEAN_FIELD_ROUNDS = 4
 
 
-def free_energies(
+def log_sums(
     model: RBM, rows: NDArray[Any], log_z: float, effort: Effort = THOROUGH
-) -> Doubles:
-    """Return each row's -log Σ exp(-E) over h and its gaps (NaN). An empty row gets -`log_z`."""
-    gaps = np.isnan(rows)
+) -> tuple[Doubles, Doubles]:
+    """Return each row's log Σ exp(-E) over h and its gaps (NaN), and its standard error.
+
+    An empty row gets `log_z`.
+    """
+    gaps, errors = np.isnan(rows), np.zeros(len(rows))
     if not gaps.any():
-        return model.free_energy(rows)
-    out, whole = np.full(len(rows), -log_z), ~gaps.any(axis=1)
+        return -model.free_energy(rows), errors
+    out, whole = np.full(len(rows), log_z), ~gaps.any(axis=1)
     if whole.any():
-        out[whole] = model.free_energy(rows[whole])
+        out[whole] = -model.free_energy(rows[whole])
     left = np.flatnonzero(~whole & ~gaps.all(axis=1))
-    out[left] = -exact_sums(model, rows[left], effort.terms)[0]
-    left, errors = left[np.isnan(out[left])], np.zeros(len(rows))
+    out[left] = exact_sums(model, rows[left], effort.terms)[0]
+    left = left[np.isnan(out[left])]
     for steps in effort.steps:
         for some, logs, _ in _annealed_in_batches(model, rows, left, effort.runs, steps):
             weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-            out[some] = -logs.max(axis=1) - np.log(weights.mean(axis=1))
+            out[some] = logs.max(axis=1) + np.log(weights.mean(axis=1))
             errors[some] = weights.std(axis=1) / weights.mean(axis=1) / np.sqrt(effort.runs)
         left = left[errors[left] > effort.target_error]
-    if effort is THOROUGH and (doubtful := int((errors > _DOUBTFUL).sum())):
-        warnings.warn(
-            f"the likelihoods of {doubtful:,} rows with many gaps may be too low: a few annealing "
-            "runs carry their weight",
-            stacklevel=4,
-        )
-    return out
+    return out, errors
 
 
 def missing_bits(model: RBM, rows: NDArray[Any]) -> Doubles:
@@ -80,6 +75,17 @@ def _missing_units(model: RBM, rows: NDArray[Any]) -> NDArray[np.int32]:
     return np.add.reduceat(np.isnan(rows), visible.firsts(model.widths), axis=1, dtype=np.int32)
 
 
+def is_summed_exactly(model: RBM, rows: NDArray[Any], terms: int) -> NDArray[np.bool_]:
+    return np.minimum(*_log2_terms(model, rows)) <= np.log2(terms + 0.5)
+
+
+def _log2_terms(model: RBM, rows: NDArray[Any]) -> tuple[Doubles, Doubles]:
+    """Return the length of each row's sum over its fillings, and of that over the hidden states."""
+    by_states = model.hidden + np.log2(model.visible)
+    by_fillings = missing_bits(model, rows) + np.log2(model.hidden)
+    return by_fillings, np.where(has_partial_gaps(model, rows), np.inf, by_states)
+
+
 def exact_sums(
     model: RBM, rows: NDArray[Any], terms: int, with_means: bool = False
 ) -> tuple[Doubles, Doubles]:
@@ -89,11 +95,8 @@ def exact_sums(
     take more than so many `terms` gives NaN.
     """
     logs, filled = np.full(len(rows), np.nan), rows.astype(np.float64)
-    by_fillings = missing_bits(model, rows) + np.log2(model.hidden)
-    by_states = np.where(
-        has_partial_gaps(model, rows), np.inf, model.hidden + np.log2(model.visible)
-    )
-    is_exact = np.minimum(by_fillings, by_states) <= np.log2(terms + 0.5)
+    by_fillings, by_states = _log2_terms(model, rows)
+    is_exact = is_summed_exactly(model, rows, terms)
     if (some := is_exact & (by_states < by_fillings)).any():
         logs[some], filled[some] = _over_hidden_states(model, filled[some], with_means)
     alike = defaultdict[bytes, list[int]](list)  # rows with the same gaps share their tables

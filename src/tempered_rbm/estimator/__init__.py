@@ -23,10 +23,11 @@ except ImportError as error:
 
 from .. import checks
 from ..annealing import ais
+from ..annealing.likelihood import log_likelihood
 from ..data import binarize
 from ..data.dataset import Dataset
 from ..data.summary import Summary
-from ..exact import exact_log_z, is_enumerable, log_likelihood
+from ..exact import exact_log_z, is_enumerable
 from ..fitting import carry_out
 from ..model import RBM, Doubles
 from ..runs import migrations

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from ..annealing.interval import Estimate
+from ..annealing.likelihood import log_likelihood
 from ..data.dataset import Dataset
-from ..exact import exact_log_z, log_likelihood
+from ..exact import exact_log_z
 from ..model import RBM
 from ..runs.run import Run
 

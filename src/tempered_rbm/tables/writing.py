@@ -36,7 +36,7 @@ def write_numbers(
     """Write a matrix beside any ids. Arrow formats numbers many times faster than Python does."""
     _write_lines(stream, ([*map(_field, line)] for line in header))
     cells = pa.array(numbers.ravel()).cast(pa.string())
-    starts = np.arange(0, numbers.size + 1, numbers.shape[1], np.int32)
+    starts = np.arange(0, numbers.size + 1, numbers.shape[1], dtype=np.int32)
     rows = pc.binary_join(pa.ListArray.from_arrays(starts, cells), ",")
     fields = (map(_field, column.by_row(column.texts, object)) for column in ids)
     _write_lines(stream, zip(*fields, rows.to_pylist(), strict=True))

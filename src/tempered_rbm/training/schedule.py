@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import __version__
 from ..annealing.annealer import seconds_per_step
-from ..annealing.validation import measured, row_scores
+from ..annealing.validation import measured
 from ..data.dataset import Dataset
 from ..engine.loop import Loop
 from ..engine.optimisers import Method
@@ -160,7 +160,7 @@ class Schedule:
             steps = settings.updates * settings.batch_size * (self.sampler.gibbs_steps + 1)
             seconds = _SCORING * steps / _SCORES * seconds_per_step(*model.weights.shape)
             found = measured(model, self.data, seconds, self._threads)
-            score = float(row_scores(model, found.log_z, self._held_out).mean())
+            score = float(self._held_out.scores(found.log_likelihoods).mean())
             self.scores.append(Score.of(self.updates, score, found.log_z))
             if best_of(self.scores, self.settings) is self.scores[-1]:
                 self._best = model
