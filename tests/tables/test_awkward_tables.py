@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import tempered_rbm as tr
-from tempered_rbm.tables.reading import read_dataset
+from tempered_rbm.tables.reading import read_dataset, read_table
 
 ROWS = 60
 SIZES = [100 + 37 * row % 800 for row in range(ROWS)]  # all differ, and are in no order
@@ -79,6 +79,70 @@ def test_a_first_row_of_new_words_is_no_line_of_units_above_yes_and_no(read):
     assert (
         read(["tree,ripe,soil", ",maybe,loam", *rows], categorical=["ripe"]).table.rows == ROWS + 1
     )
+
+
+TREES = [f"T{at},{line}" for at, line in enumerate(beside_soil("plant", ["oak", "ash"])[1:])]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["tree,plant,soil", ",Response,Open-Ended Response", *TREES],
+        ["tree,plant,soil", "Its tag,What grows there?,In what?", *TREES],
+        ["#tree,plant,soil", "#q2:types,categorical,categorical", *TREES],
+        ["tree,plant,soil", ":--,:--,--:", *TREES],
+        ["# Leeds, York, Hull", "tree,plant,soil", *TREES],
+        ["tree,plant,soil", *TREES, ",,", "All were counted in May,,"],
+        ["tree,plant,soil", *TREES[:9], TREES[9] + ",", *TREES[10:]],
+    ],
+)
+def test_words_as_people_save_them_read_like_clean_ones(read, lines):
+    clean, found = read(["tree,plant,soil", *TREES]), read(lines)
+    assert found.columns == clean.columns and found.table.texts(0) == clean.table.texts(0)
+    np.testing.assert_array_equal(found.values, clean.values)
+
+
+@pytest.mark.parametrize(
+    "top", [["Leeds, York, Hull"], ["Scale,X200,", "Operator,Jo,", ",,"], ["By,Jo,in May", ""]]
+)
+def test_a_title_that_could_be_the_header_is_asked_about(read, top):
+    lines = [*top, "tree,plant,soil", *TREES]
+    with pytest.raises(ValueError, match=f"use --skip-lines {len(top)} if"):
+        read(lines)
+    assert read(lines, skip_lines=len(top)).columns == read(lines[len(top) :]).columns
+
+
+def test_a_first_row_that_could_be_the_header_is_kept_on_request(read):
+    names, *rows = beside_soil("plant", ["oak", "ash"])
+    with pytest.raises(ValueError, match="--header if it is a row"):
+        read([names, "elm,loam", *rows])
+    assert read([names, "elm,loam", *rows], header=True).table.rows == ROWS + 1
+
+
+@pytest.mark.parametrize("years", [1, 2, 4])
+def test_years_for_names_are_asked_about(read, years):
+    rows = [["land", *range(2020, 2020 + years)]]
+    rows += [[chr(97 + at) * 3, *range(5000 + 9 * at, 5000 + 9 * at + years)] for at in range(26)]
+    lines = [",".join(map(str, row)) for row in rows]
+    with pytest.raises(ValueError, match="use --header"):
+        read(lines)
+    assert read(lines, header=True).table.rows == 26
+
+
+@pytest.mark.parametrize("delimiter", [" ", ","])
+def test_a_short_table_of_words_keeps_its_commented_header(tmp_path, delimiter):
+    rows, path = [["cat", "flat"], ["dog", "house"], ["dog", "house"]], tmp_path / "pets"
+    np.savetxt(path, rows, "%s", delimiter, header=f"pet{delimiter}home")
+    assert read_table(path).to_dict("split", index=False) == {
+        "columns": ["pet", "home"],
+        "data": rows,
+    }
+
+
+@pytest.mark.parametrize("name", ["# of trees", "#trees"])
+def test_a_name_may_start_like_a_comment(read, name):
+    table = read([f"{name},soil", *beside_soil("x", [1, 2, 4, 5])[1:]]).table
+    assert table.header == [[name, "soil"]] and table.names[0] in ("# of trees", "trees")
 
 
 def test_a_header_may_have_a_line_break_in_each_of_many_names(read):
@@ -192,6 +256,8 @@ def test_versions_stay_as_they_are_written(read):
         ("tariff_code", ["101.21", "204.5", "309.9"], "categories"),
         ("idée", SIZES, "numbers"),
         ("index", SIZES, "ids"),
+        ("patient_code", SIZES[:20], "ids"),
+        ("MRN", SIZES[:20], "ids"),
         ("price index", SIZES, "numbers"),
         ("phone_calls", SIZES, "numbers"),
         ("years_of_code", SIZES, "numbers"),

@@ -14,7 +14,9 @@ _UNIQUE = 0.9  # the share of a column's cells that differ, if they name the row
 # The patterns for names are matched against their `words_of`.
 _THINGS = "account|case|client|customer|employee|household|invoice|member|order|participant|pat"
 _THINGS += "|patient|person|record|respondent|sample|serial|student|subj|subject|ticket|user"
-_ID_NAME = re.compile(rf"\b(id|uid|uuid|guid|identifier)\b|({_THINGS}) ?(id|number|num|nr|no)$")
+_ID_NAME = re.compile(
+    rf"\b(id|idno|uid|uuid|guid|identifier|mrn)\b|({_THINGS}) ?(ids?|code|number|num|nr|no)$"
+)
 _CODE_NAME = re.compile(
     r"\b(zip|zipcode|postcode|postal|plz|fips|barcode|sku|isbn|ssn)\b"
     r"|^code\b|(?<!of) code$|\b(tele)?phone( number| no)?$"

@@ -83,7 +83,8 @@ class Table:
     def aliases(self, at: int) -> set[str]:
         """The names that a column goes by: its own, and each line of its header."""
         lines = [line[at] for line in self.header]
-        return {self.name(at), *map(spelling, [*lines, " ".join(lines)])} - {""}
+        names = {self.name(at), *map(spelling, [*lines, " ".join(lines)])}
+        return (names | {name.lstrip("# ") for name in names}) - {""}
 
     def numbered(self, columns: Collection[int]) -> str:
         """These columns as a message names them, as in "columns 2,5-9"."""

@@ -10,7 +10,7 @@ from ..cells import Cells, Letters, Text
 from ..wording import counted
 from .lines import COMMENT, Row, Sample
 from .source import Request
-from .splitting import Dialect, ragged_rows, split_all
+from .splitting import Dialect, Split, ragged_rows, split, split_all
 from .text import PIECE_LETTERS, pieces
 
 
@@ -20,7 +20,7 @@ def read_body(
     """The columns of the text from line `first` on, and the line where each row starts."""
     # A wide table is cut into larger pieces, since each costs time for each column.
     texts = pieces(request, int(PIECE_LETTERS * np.clip(sample.width / 100, 1, 32)), first - 1)
-    parts = split_all(texts, dialect, sample.width, first)
+    parts = (_fitted(p, dialect, sample) for p in split_all(texts, dialect, sample.width, first))
     chunks, starts, count, skipped, notes = [], [], 0, Counter[str](), list[Row]()
     following = next(parts, None)
     while following:
@@ -50,6 +50,22 @@ def read_body(
     return [*map(_joined, zip(*chunks, strict=True))], np.concatenate(starts)
 
 
+def _fitted(piece: Split, dialect: Dialect, sample: Sample) -> Split:
+    """The piece, whose rows now include the lines that differ from them only by an empty margin."""
+    texts = {}
+    for line, misfit in [*piece.misfits.items()]:
+        surplus = misfit.actual_columns - sample.width
+        text, *margin = misfit.text.rsplit(dialect.delimiter, max(surplus, 0))
+        if misfit.actual_columns >= sample.extent and not "".join(margin).strip():
+            texts[line] = text + dialect.delimiter * -surplus + "\n"
+            del piece.misfits[line]
+    if not texts:
+        return piece
+    more = split("".join(texts.values()), dialect, sample.width).rows
+    order = np.argsort(lines := np.append(piece.lines, [*texts]))
+    return piece._replace(rows=pa.concat_tables([piece.rows, more]).take(order), lines=lines[order])
+
+
 def _other_lines(
     rows: pa.Table, lines: np.ndarray, sample: Sample, header: list[Row], is_last: bool
 ) -> dict[int, str]:
@@ -68,7 +84,8 @@ def _other_lines(
     if repeats.any() and sample.votes(header[0])["foreign"]:
         kinds |= dict.fromkeys(np.flatnonzero(repeats).tolist(), "repeated header")
     for at in reversed(range(len(lines))[-20:] if is_last else []):
-        if sample.is_note(last := row(at)):
+        is_spacer = not (last := row(at)).filled and "closing line" in kinds.values()
+        if is_spacer or sample.is_note(last):
             kinds[at] = "closing line"
         elif last.filled:
             break

@@ -56,15 +56,14 @@ def _layout(request: Request, format: str) -> tuple[Dialect, Sample, list[Row], 
     dialects = (Dialect(each, blanks_before_quotes=has_blanks) for each in delimiters)
     trials = ((*_score(top, dialect, request), dialect) for dialect in dialects)
     _, width, dialect = max(trials, key=lambda trial: trial[0])
+    if width == 1 and not request.delimiter and (bits := _JOINED_BITS.search(top)):
+        if bits[2]:
+            raise ValueError("its cells have an unusual separator; give it with --delimiter")
+        width, dialect = len(bits[1].strip()), Dialect(",", joined_bits=True)
     lines = ragged_rows(top, dialect, request)
     rows = [Row(skip + 1 + at, cells, request.gaps) for at, cells in lines.items()]
     if not any(row.filled and len(row.cells) == width for row in rows):
         raise ValueError("the file holds no rows")
-    if width == 1 and not request.delimiter and _JOINED_BITS.search(top):
-        raise ValueError(
-            "its bits have an unusual separator or none; give it with --delimiter, or put commas "
-            "between them. If it is a single column, use --delimiter tab"
-        )
     sample = Sample(rows, width, request)
     rows = [*map(sample.fitted, rows)]
     header, start = find_header(rows, sample, request.as_in_training("header", format))

@@ -1,17 +1,20 @@
 """Finds the header among the first lines of a text, and makes the columns' names of it.
 
-A doubtful line is taken for data, where its odd cell is reported with the flag that would skip it.
+Where a line could be a header or a row, the user is asked.
 """
 
 import math
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ..spelling import level_key, spelling
 from .lines import COMMENT, Row, Sample, holds_numbers
 
 _MOST_TITLES = 50
-_QUALTRICS = '{"ImportId"'  # starts the third line of its exports, below the questions
+_YEARS = {*range(1800, 2101)}
+_HEADER_ENDS = '{"ImportId"', "#q2:"  # how Qualtrics and QIIME start the last line of a header
+# A line of dashes, a question, or what SurveyMonkey writes below a question.
+_SUBHEADING = re.compile(r"[-–:]{2,}|.*\?|(open-ended )?response")
 
 
 def find_header(rows: list[Row], sample: Sample, has_header: bool | None) -> tuple[list[Row], int]:
@@ -32,6 +35,8 @@ def find_header(rows: list[Row], sample: Sample, has_header: bool | None) -> tup
             if not (is_full and (has_header or _is_header(row, sample))):
                 break
         header += takewhile(lambda below: _are_units(below, sample), rows[at + len(header) : -1])
+        if has_header is None and not sample.names:
+            _refuse_second_header(rows[at + len(header) - 1 : _MOST_TITLES], sample)
         return header, at + len(header)
     top = [*takewhile(lambda row: not row.filled or _is_title(row, sample), rows[:_MOST_TITLES])]
     return [], len(top) if any(row.filled for row in top) else 0
@@ -55,6 +60,28 @@ def _known_names(header: list[Row], sample: Sample) -> int:
     return len({*map(level_key, column_names(header))} & sample.names) if are_possible else 0
 
 
+def _strangeness(row: Row, sample: Sample) -> int:
+    """By how many votes a line of words is a header and no row. Very few words show nothing."""
+    votes, below = sample.votes(row), sample.below(row)
+    can_tell = not row.numbers and (len(below) > 4 or any(each.numbers for each in below))
+    return max(0, votes["foreign"] - 2 * votes["familiar"]) if can_tell and sample.fits(row) else 0
+
+
+def _refuse_second_header(rows: list[Row], sample: Sample) -> None:
+    """Ask about a line that is like a header too, since the one above it may be a title.
+
+    After a blank line one odd cell raises the doubt. Elsewhere all the cells must be odd.
+    """
+    for above, row in pairwise(rows):
+        if len(row.numbers) > 2 or row.cells == rows[0].cells or sample.votes(row)["familiar"]:
+            return  # the rows have begun
+        if _strangeness(row, sample) >= (max(2, sample.most_filled) if above.filled else 1):
+            raise ValueError(
+                f"line {row.line} is unlike the rows below it; use --skip-lines {row.line - 1} if "
+                "it names the columns, or --header if it is a row, and otherwise delete it"
+            )
+
+
 def _as_names(row: Row, sample: Sample) -> Row:
     """The line with a cell for each column, if it could be a header as some programs write it.
 
@@ -62,17 +89,19 @@ def _as_names(row: Row, sample: Sample) -> Row:
     lack its last name.
     """
     below, cells = sample.below(row), row.cells
-    is_above_a_row = bool(below) and not sample.votes(below[0])["foreign"]
     if COMMENT.match(cells[0]):
-        named = Row(row.line, cells[1:] if cells[0] == "#" else [cells[0].lstrip("# "), *cells[1:]])
-        is_header = is_above_a_row and below[0].line == row.line + 1 and not named.numbers
-        return named if is_header and len(named.filled) == sample.extent > 1 else row
+        first, *rest = cells
+        named = Row(row.line, rest if first == "#" else [first.removeprefix("# "), *rest])
+        is_header = below and below[0].line == row.line + 1 and not _strangeness(below[0], sample)
+        are_names = len(named.filled) == sample.extent > 1 and not named.numbers
+        return named if is_header and are_names else row
     if not len(cells) == len({*cells} - {""}) == sample.extent - 1:
         return row
     ids = [each.meanings[0] for each in below]
     are_distinct = len({*ids}) == len(ids) > 1 and not any(type(n) is float and n % 1 for n in ids)
     # A single cell may be a title, so then the row names must count the rows.
     has_row_names = are_distinct if len(cells) > 1 else ids == [*range(1, len(ids) + 1)]
+    is_above_a_row = below and not sample.votes(below[0])["foreign"]
     if (is_above_a_row and has_row_names) or {*map(level_key, cells)} <= sample.names:
         return Row(row.line, ["", *cells])
     return Row(row.line, [*cells, ""]) if len(row.words) >= 8 else row
@@ -82,6 +111,9 @@ def _is_title(row: Row, sample: Sample) -> bool:
     """Whether a line at the top of the file is neither a header nor a row."""
     if sample.fits(row):
         is_labelled = row.filled == [0, 1] and row.cells[0].endswith(":")  # as in "Date:,today,,"
+        is_comment = row.cells[0].startswith("# ") and COMMENT.match(row.cells[0])
+        if is_comment and any(_strangeness(below, sample) for below in sample.below(row)[:1]):
+            return True
         return (is_labelled and sample.extent > 2) or sample.is_note(row)
     is_like_a_row = len(row.filled) > 1 and (row.numbers or sample.votes(row)["familiar"])
     return not is_like_a_row or bool(COMMENT.match(row.cells[0])) or sample.is_note(row)
@@ -95,7 +127,8 @@ def _is_header(row: Row, sample: Sample) -> bool:
     rises, *others = (each.numbers == sorted({*each.numbers}) for each in [row, *below])
     highest = max((n for each in below for n in each.numbers), default=math.inf)
     is_unlike = (len(below) > 3 and not any(others)) or min(row.numbers, default=0) > 2 * highest
-    may_be_names = rises and len(row.numbers) > 2 and is_unlike
+    has_years, *dated = (bool(each.numbers) and {*each.numbers} <= _YEARS for each in [row, *below])
+    may_be_names = (rises and len(row.numbers) > 2 and is_unlike) or (has_years and not any(dated))
     digits = [cell.strip() for cell in row.cells[: len(row.meanings)] if cell.strip().isdigit()]
     counting = ([str(first + n) for n in range(len(row.numbers))] for first in (0, 1))
     if below and len(row.numbers) >= max(1, len(row.words)) and digits in counting:
@@ -140,9 +173,9 @@ def _are_units(row: Row, sample: Sample) -> bool:
     """Whether a line below the names cannot be the first row, as words above numbers cannot."""
     if not sample.fits(row) or row.numbers or len(row.words) < 2:
         return False
-    if any(each.cells[0].startswith(_QUALTRICS) for each in [row, *sample.below(row)[:1]]):
+    if any(each.cells[0].startswith(_HEADER_ENDS) for each in [row, *sample.below(row)[:1]]):
         return True
-    are_dashes = not "".join(row.cells).strip("-– ")  # which may underline the header
+    is_marked = {*row.words} <= {*"-–"} or any(map(_SUBHEADING.fullmatch, row.words))
     columns = (sample.column(at, row) for at, word in enumerate(row.meanings) if word)
     are_foreign = sample.votes(row)["foreign"] == len(row.words)
-    return are_foreign and (are_dashes or any(map(holds_numbers, columns)))
+    return are_foreign and (is_marked or any(map(holds_numbers, columns)))

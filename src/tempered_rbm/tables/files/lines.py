@@ -11,9 +11,10 @@ from .source import Request
 
 Meaning = float | str | None  # a number, the key of a word, or a gap
 
-COMMENT = re.compile(r"\s*(#(?!\w*\d)|```)")  # but #1006 is an id
+COMMENT = re.compile(r"\s*(#(?!\w*\d| of )|```)")  # but #1006 is an id, and "# of pets" a name
 _COLUMNS_JUDGED = 200
 _SENTENCE = re.compile(r"\W*[^\W\d].*(:(\s|$)|(\s+\S+){4})")  # "Source: ..." or five words
+_ID = re.compile(r"[^\s\d]*\d\S*")  # one word that has a digit
 _SOURCE = re.compile(r"\W*(source|note)s?( \d)?: |©|\*+ ", re.IGNORECASE)
 
 
@@ -82,8 +83,9 @@ class Sample:
             rest = (self.column(at, row) for at in row.filled[1:] if at < len(row.meanings))
             is_prose = among_numbers and not row.numbers and all(map(holds_numbers, rest))
             return is_prose and (is_alone or text.split()[0] == "#")
-        is_prose = (" " in text and among_numbers) or bool(_SOURCE.match(text))
-        return is_alone and self.extent > 1 and is_prose
+        among_ids = 2 * sum(bool(_ID.fullmatch(str(each))) for each in column) > len(column)
+        is_prose = " " in text if among_numbers else among_ids and _SENTENCE.match(text)
+        return is_alone and self.extent > 1 and bool(is_prose or _SOURCE.match(text))
 
     def votes(self, row: Row) -> Counter[str | None]:
         """How many of the line's cells get each verdict of `_vote` from the rows below them."""

@@ -24,6 +24,7 @@ class Dialect(NamedTuple):
     quote: str = '"'
     escape: str | bool = False
     blanks_before_quotes: bool = False
+    joined_bits: bool = False  # as in 0110, which get the delimiter between them
 
     @property
     def quoted_cell(self) -> re.Pattern[str]:
@@ -72,6 +73,7 @@ def split(text: str, dialect: Dialect, width: int) -> Split:
         return "skip"
 
     end = dialect.delimiter * width  # a last misfit, which a quote that is still open swallows
+    text = re.sub("(?<=[01])(?=[01])", dialect.delimiter, text) if dialect.joined_bits else text
     data = f"{_without_spare_blanks(text, dialect)}{end}\n".encode()
     has_quotes = dialect.quote in text
     rows = csv.read_csv(
