@@ -84,8 +84,8 @@ class Sample:
             is_prose = among_numbers and not row.numbers and all(map(holds_numbers, rest))
             return is_prose and (is_alone or text.split()[0] == "#")
         among_ids = 2 * sum(bool(_ID.fullmatch(str(each))) for each in column) > len(column)
-        is_prose = " " in text if among_numbers else among_ids and _SENTENCE.match(text)
-        return is_alone and self.extent > 1 and bool(is_prose or _SOURCE.match(text))
+        is_prose = " " in text if among_numbers else among_ids and bool(_SENTENCE.match(text))
+        return is_alone and self.extent > 1 and (is_prose or bool(_SOURCE.match(text)))
 
     def votes(self, row: Row) -> Counter[str | None]:
         """How many of the line's cells get each verdict of `_vote` from the rows below them."""
