@@ -201,6 +201,7 @@ def test_a_bad_cell_anywhere_is_reported_with_its_place(saved, bad, names):
         (table() + "0,1,\x1b[31m,1\n", r"'\\x1b\[31m'"),
         ('a,b\n"x,1\ny,0\n"z",1\ny,0\n', "line 2 opens a quote"),
         ("kind of tree\nred oak\n" + "grey ash\nred oak\n" * 9, "or name a single column"),
+        ("a,b,c\n" + "0,1,\n1,0,1\n" * 9 + "0,1,1,\n", "row 19 .* has 4 cells"),
         ("size\n1,5\n2,5\n1,5\n", "could be a title, or name a single column"),
     ],
 )

@@ -51,12 +51,18 @@ def read_body(
 
 
 def _fitted(piece: Split, dialect: Dialect, sample: Sample) -> Split:
-    """The piece, whose rows now include the lines that differ from them only by an empty margin."""
+    """The piece, whose rows now include the lines that differ from them only by an empty margin.
+
+    If the last column has gaps, a line that is too long may have a stray delimiter within a cell.
+    """
     texts = {}
+    last = piece.rows[sample.extent - 1] if piece.misfits else None
+    is_ambiguous = last is not None and pc.min(pc.binary_length(last)).as_py() == 0
     for line, misfit in [*piece.misfits.items()]:
         surplus = misfit.actual_columns - sample.width
         text, *margin = misfit.text.rsplit(dialect.delimiter, max(surplus, 0))
-        if misfit.actual_columns >= sample.extent and not "".join(margin).strip():
+        is_margin = not "".join(margin).strip() and not (margin and is_ambiguous)
+        if misfit.actual_columns >= sample.extent and is_margin:
             texts[line] = text + dialect.delimiter * -surplus + "\n"
             del piece.misfits[line]
     if not texts:
