@@ -147,9 +147,9 @@ class Loop:
         if took_ladder or (lead.corrected and self._affords_a_ladder(lead)):
             return self.budget.sized(replace(long, ladder=True), share, AMPLE_LADDER_UPDATES)
         drifts = lead.autocorrelation > STUCK
-        if lead.move != "init" and lead.active > _FULL * lead.hidden and not drifts:
-            growth = 2 if self._overfits(lead) else 4
-            long = replace(long, hidden=min(self.recipe.hidden, growth * lead.hidden))
+        lacks_units = lead.active > _FULL * lead.hidden and not self._overfits(lead)
+        if lacks_units and lead.move != "init" and not drifts:
+            long = replace(long, hidden=min(self.recipe.hidden, 4 * lead.hidden))
         long = self.budget.sized(long, share, AMPLE_UPDATES)
         ratio = _TRIAL_UPDATES / max(long.updates, _TRIAL_UPDATES)
         if drifts:  # stuck chains let the modes' probabilities drift by rate × updates
