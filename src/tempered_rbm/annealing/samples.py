@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,37 +56,29 @@ def sample_units(
     threads: int,
     given: ArrayLike | None,
     mixing: dict[str, Any] | None,
+    chains: int | None = None,
 ) -> NDArray[np.uint8]:
-    """n rows of units. The public `sample` explains the arguments."""
+    """Return n rows of units. The public `sample` explains the arguments.
+
+    With `given` cells, the others are drawn from the RBM that is conditional on them.
+    """
     n, seed, burn_in, thin = _checked(model, n, seed, burn_in, thin)
 
     def draw(part: RBM, known: Summary | None) -> NDArray[np.uint8]:
         if isinstance(sampler, str) and sampler == "auto":
-            rows, found = sample_from_modes(part, known, n, seed, burn_in, thin, threads=threads)
+            rows, found = sample_from_modes(part, known, n, seed, burn_in, thin, chains, threads)
             if mixing is not None:
-                mixing.update(found._asdict(), mixed=found.mixed)
+                mixing.update(mixed=found.mixed, **found._asdict())
             return rows
         loop = Loop(part, checked(sampler), min(n, LADDERS), seed, known, threads=threads)
         loop.move(burn_in)
         return _rows(loop, n, thin)
 
-    return drawn_given(model, summary, given, n, draw)
-
-
-def drawn_given(
-    model: RBM,
-    summary: Summary | None,
-    given: Any,
-    n: int,
-    draw: Callable[[RBM, Summary | None], NDArray[np.uint8]],
-) -> NDArray[np.uint8]:
-    """Return n rows with the `given` cells. `draw` samples the rest from the conditional RBM."""
     if given is None:
         return draw(model, summary)
     row = with_gaps("given", given, model)
     if len(row) > 1:
         raise ValueError(f"given must be one row, not {len(row)}")
-    checks.fits_in_memory("the samples", n * model.visible)
     free, rows = np.isnan(row[0]), np.nan_to_num(row).astype(np.uint8).repeat(n, axis=0)
     if free.any():
         rows[:, free] = draw(*conditional(model, summary, row[0])[1:])

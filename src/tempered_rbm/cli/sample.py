@@ -2,14 +2,13 @@
 
 import argparse
 import re
+from typing import Any
 
 import numpy as np
 
-from ..annealing.samples import drawn_given, sample_from_modes
+from ..annealing.samples import sample_units
 from ..columns import Columns
-from ..data.summary import Summary
 from ..interrupts import deferred_signals
-from ..model import RBM
 from ..tables.decoding import given_row
 from ..tables.pictures import MAX_PICTURE_CELLS, draw
 from ..tables.wording import counted, quote
@@ -19,6 +18,7 @@ from .output import Report
 from .results import FASTA_SUFFIXES, check_result_file, writing
 
 SUFFIXES = (".png", ".csv", ".npy", *FASTA_SUFFIXES)
+_MIXING = "{round_trips:,} round trips in {ladders} ladders of {chains} chains"
 
 
 def run(options: argparse.Namespace, report: Report) -> None:
@@ -31,17 +31,11 @@ def run(options: argparse.Namespace, report: Report) -> None:
     columns = saved.model.table_columns
     if suffix in FASTA_SUFFIXES and not all(map(_are_letters, columns.levels)):
         raise ValueError("FASTA needs a single letter for each level; write .csv")
-    mixings = []
-
-    def tempered(model: RBM, summary: Summary | None) -> np.ndarray:
-        effort = options.burn_in, options.thin, options.chains, options.threads
-        rows, mixing = sample_from_modes(model, summary, options.n, options.seed, *effort)
-        mixings.append(mixing)
-        return rows
-
     conditions = _conditions(options.given, columns)
     given, held = given_row(columns, conditions) if conditions else (None, {})
-    rows = drawn_given(saved.model, saved._data, given, options.n, tempered)
+    mixing: dict[str, Any] = {}
+    how = options.n, options.seed, options.burn_in, options.thin, options.threads
+    rows = sample_units(saved.model, saved._data, "auto", *how, given, mixing, options.chains)
     with deferred_signals(), writing(path, saved) as stream:
         if suffix == ".npy":
             np.save(stream, rows)
@@ -58,13 +52,10 @@ def run(options: argparse.Namespace, report: Report) -> None:
         f"Wrote {counted(len(rows), 'example')} of {len(columns.levels):,} columns to {path}"
     )
     report.record(output=str(path), rows=len(rows), visible=rows.shape[1])
-    for mixing in mixings:  # none, if every column was given
-        report.row(
-            "Mixing",
-            f"{'good' if mixing.mixed else 'poor'}: {mixing.round_trips:,} round trips in "
-            f"{mixing.ladders} ladders of {mixing.chains} chains, barrier {mixing.barrier:.2f}",
-        )
-        report.record(mixed=mixing.mixed, **mixing._asdict())
+    if mixing:  # it is empty if every column was given
+        found = _MIXING.format(**mixing) + f", barrier {mixing['barrier']:.2f}"
+        report.row("Mixing", f"{'good' if mixing['mixed'] else 'poor'}: {found}")
+        report.record(**mixing)
 
 
 def _are_letters(levels: tuple[object, ...]) -> bool:
