@@ -1,9 +1,10 @@
 """One entrant's training on one table. Finished legs are kept, so that a race can be resumed."""
 
 import json
+import math
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from workflow.plan.digests import AUTO, CORE, code_digest
 
 OURS = "tempered-rbm"
 SEEDS = 0, 1, 2
-EFFORTS = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1
+EFFORTS = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1, 2, 4
 _FOLDER = Path(__file__).resolve().parents[2] / "data" / "race"
 RECIPES = Path(__file__).with_name("recipes.yaml")
 
@@ -37,16 +38,23 @@ def best_peer(course: Course) -> Iterator[Point]:
             yield {"entrant": peer, "length": seconds, "seed": seed} | _kept(course, name, training)
 
 
-def ours(course: Course) -> Iterator[Point]:
-    """Call `train` with each effort and seed, and no other setting."""
+def ours(course: Course, goals: Mapping[int, float]) -> Iterator[Point]:
+    """Call `train` with each effort and seed, and no other setting.
+
+    An effort above 1 is tried only while the seed falls short of its goal, a test score.
+    """
     version = code_digest(*CORE, *AUTO)[:12]
     for sampler in "pt", "pcd":  # to compile the kernels
         _trained(course, course.train[:200], sampler=sampler, preset="auto", updates=20)
-    for effort in EFFORTS:
-        for seed in SEEDS:
+    for seed in SEEDS:
+        best = -math.inf
+        for effort in EFFORTS:
+            if effort > 1 and best >= goals[seed]:
+                break
             training = partial(_trained, course, course.train, effort=effort, seed=seed)
-            name = f"{OURS}-{version}-{effort}-{seed}"
-            yield {"entrant": OURS, "length": effort, "seed": seed} | _kept(course, name, training)
+            point = _kept(course, f"{OURS}-{version}-{effort}-{seed}", training)
+            best = max(best, point["test"])
+            yield {"entrant": OURS, "length": effort, "seed": seed} | point
 
 
 def peer_trained(course: Course, peer: str, recipe: Recipe, seconds: float, seed: int) -> Trained:

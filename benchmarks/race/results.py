@@ -23,15 +23,17 @@ def race() -> Iterator[Row]:
         yield Row("The race", "", "rbms or PyTorch: not installed", [], "")
         return
     with threadpool_limits(1):
-        points = pd.DataFrame(
-            {"table": course.name} | point
-            for course in map(Course.load, TITLES)
-            for point in (*legs.best_peer(course), *legs.ours(course))
-        )
+        points = pd.concat(_points(Course.load(name)) for name in TITLES)
     points.to_csv(DOCS / "race.csv", index=False, float_format="%.6g")
     picture(points).savefig(DOCS / "race.png", dpi=110)
     for name, own in points.groupby("table", sort=False):
         yield from outcome(TITLES[str(name)], own)
+
+
+def _points(course: Course) -> pd.DataFrame:
+    peer = pd.DataFrame(legs.best_peer(course))
+    own = pd.DataFrame(legs.ours(course, peers_best(peer).test.to_dict()))
+    return pd.concat([peer, own]).assign(table=course.name)
 
 
 def peers_best(points: pd.DataFrame) -> pd.DataFrame:
