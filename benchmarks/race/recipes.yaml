@@ -12,12 +12,11 @@ mnist:
   scikit-learn: {short: [0.12, 256, 32], long: [0.12, 512, 64]}
   race: {20: [PyTorch, short], 75: [PyTorch, long], 300: [PyTorch, long]}
 genomes:
-  PyTorch: {short: [0.1, 256, 64, 64, 2, 0.0002], long: [0.2, 128, 128, 128, 2, 0.002]}
+  PyTorch: {short: [0.1, 256, 64, 64, 2, 0.0002], long: [0.25, 256, 128, 128, 2, 0.005]}
   rbms: {short: [1.2, 256, 256, 128, 1, 0.001], long: [1.2, 512, 512, 256, 2, 0.001]}
   scikit-learn: {short: [0.05, 32, 32], long: [0.02, 64, 64]}
-  # Every run of five minutes scored worse than PyTorch's runs of a few seconds, since it overfitted
-  # or its chains stuck. So the lengths are short here, and `long` is from trials of up to 25 seconds.
-  race: {3: [PyTorch, short], 6: [PyTorch, short], 20: [PyTorch, long]}
+  # The peers are level here, and long runs of PyTorch and rbms overfit. So each peer gets one length.
+  race: {6: [PyTorch, short], 20: [rbms, short], 100: [scikit-learn, long]}
 fingerprints:
   PyTorch: {short: [0.04, 512, 64, 64, 2, 0.0002], long: [0.25, 256, 128, 128, 2, 0.005]}
   rbms: {short: [3, 512, 128, 64, 4, 0.0002], long: [3, 1024, 256, 128, 8, 0.0002]}
