@@ -7,7 +7,7 @@ tables:
       Mean log-likelihood of the test rows in nats; higher is better. One number is exact. Two are
       by AIS, which errs high, and by reverse AIS, which errs low. A star marks a warning from either,
       for any seed. For auto they are of the seed whose lower estimate is the median, and the range is
-      that of the lower estimates. More effort is auto with an effort of 3.
+      that of the lower estimates.
   benchmarks_in_print:
     title: Our likelihoods beside published ones
     reads: [runs, baselines, datasets]

@@ -5,7 +5,7 @@ import pandas as pd
 from workflow.present.tabulation import number
 from workflow.results.summaries import Results, require
 
-MODELS = ["independent", "mixture", "scikit-learn", "PCD", "PT", "PTEE", "auto", "more effort"]
+MODELS = ["independent", "mixture", "scikit-learn", "PCD", "PT", "PTEE", "auto"]
 OPTIMIZERS = "optimizers"  # the experiment
 TEST, REVERSE = "test_log_likelihood", "reverse_test_log_likelihood"
 

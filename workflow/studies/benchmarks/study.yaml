@@ -147,14 +147,6 @@ experiments:
     seeds: [0]
     evaluation: {steps: 3000, reverse: true}
 
-  # On these sets `auto` advises a higher effort.
-  more-effort:
-    <<: *experiment
-    settings: {grid: {dataset: [caltech, mnist]}}
-    variants: [{name: more effort, sampler: auto, effort: 3}]
-    seeds: [0]
-    evaluation: {runs: 48, steps: 30000, reverse: true}
-
   optimizers:
     <<: *experiment
     settings: {dataset: mnist, sampler: pcd, steps: 1, hidden: 200, updates: 10000, batch_size: 100,

@@ -7,7 +7,6 @@ from workflow.results.summaries import Results, preset_choices, require
 from workflow.studies.benchmarks.scores import scores
 
 HEADINGS = {
-    "effort": ("Effort", "g"),
     "hidden": ("Hidden", ",.0f"),
     "updates": ("Updates", ",.0f"),
     "learning_rate": ("Rate", "g"),
@@ -18,7 +17,7 @@ HEADINGS = {
 
 def tabulate(results: Results) -> Tabulation:
     runs = results.runs[results.runs["run"].isin(scores(results)["run"])]
-    runs = require(runs[runs["sampler"] == "auto"]).sort_values(["variant", "dataset"])
+    runs = require(runs[runs["sampler"] == "auto"]).sort_values("dataset")
     choices = pd.DataFrame([preset_choices(run) for _, run in runs.iterrows()], runs.index)
     rows = runs[["run", "dataset", "chains", "seconds"]].join(choices.reindex(columns=[*HEADINGS]))
     chains = ["none" if pd.isna(count) else f"{count:.0f} chains" for count in rows["chains"]]
