@@ -16,7 +16,8 @@ def tabulate(results: Results) -> Tabulation:
     plain, moved = recovery.pairs(models)
     rows, cells = [], []
     for measure, effect in recovery.equi_energy_effects(models).items():
-        without, with_moves = plain[measure].mean(), moved[measure].mean()
+        both = plain[measure].notna() & moved[measure].notna()  # round trips need a ladder
+        without, with_moves = plain[measure][both].mean(), moved[measure][both].mean()
         digits = ",.0f" if measure == "round_trips" else ".3f"
         change = WORDS[recovery.direction(measure, effect)]
         means = {"measure": measure, "without": without, "with": with_moves}
