@@ -1,12 +1,12 @@
 """One entrant's training on one table. Finished legs are kept, so that a race can be resumed."""
 
 import json
-import math
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import yaml
@@ -38,23 +38,23 @@ def best_peer(course: Course) -> Iterator[Point]:
             yield {"entrant": peer, "length": seconds, "seed": seed} | _kept(course, name, training)
 
 
-def ours(course: Course, goals: Mapping[int, float]) -> Iterator[Point]:
+def ours(course: Course, goal: float) -> Iterator[Point]:
     """Call `train` with each effort and seed, and no other setting.
 
-    An effort above 1 is tried only while the seed falls short of its goal, a test score.
+    An effort above 1 is tried only while the median test score falls short of `goal`.
     """
     version = code_digest(*CORE, *AUTO)[:12]
     for sampler in "pt", "pcd":  # to compile the kernels
         _trained(course, course.train[:200], sampler=sampler, preset="auto", updates=20)
-    for seed in SEEDS:
-        best = -math.inf
-        for effort in EFFORTS:
-            if effort > 1 and best >= goals[seed]:
-                break
+    for effort in EFFORTS:
+        scores = []
+        for seed in SEEDS:
             training = partial(_trained, course, course.train, effort=effort, seed=seed)
             point = _kept(course, f"{OURS}-{version}-{effort}-{seed}", training)
-            best = max(best, point["test"])
+            scores.append(point["test"])
             yield {"entrant": OURS, "length": effort, "seed": seed} | point
+        if effort >= 1 and median(scores) >= goal:
+            return
 
 
 def peer_trained(course: Course, peer: str, recipe: Recipe, seconds: float, seed: int) -> Trained:

@@ -23,7 +23,7 @@ def race() -> Iterator[Row]:
         yield Row("The race", "", "rbms or PyTorch: not installed", [], "")
         return
     with threadpool_limits(1):
-        points = pd.concat(_points(Course.load(name)) for name in TITLES)
+        points = pd.concat(_points(Course.load(name)) for name in TITLES).reset_index(drop=True)
     points.to_csv(DOCS / "race.csv", index=False, float_format="%.6g")
     picture(points).savefig(DOCS / "race.png", dpi=110)
     for name, own in points.groupby("table", sort=False):
@@ -32,7 +32,7 @@ def race() -> Iterator[Row]:
 
 def _points(course: Course) -> pd.DataFrame:
     peer = pd.DataFrame(legs.best_peer(course))
-    own = pd.DataFrame(legs.ours(course, peers_best(peer).test.to_dict()))
+    own = pd.DataFrame(legs.ours(course, peers_best(peer).test.median()))
     return pd.concat([peer, own]).assign(table=course.name)
 
 
@@ -46,12 +46,14 @@ def peers_best(points: pd.DataFrame) -> pd.DataFrame:
 def outcome(title: str, points: pd.DataFrame) -> list[Row]:
     """Compare seed with seed on the test rows: how much sooner we are, and how much better.
 
-    A seed of ours that never gets as far as the peer's has the ratio 0.
+    We are there at the least effort from which on every run is as good, so that a lucky run does
+    not count. A seed that never gets there has the ratio 0.
     """
     best, own = peers_best(points), points[points.entrant == OURS]
     beside = f"{best.entrant.iloc[0]}: {_reading(best)}"
-    as_good = own[own.test >= own.seed.map(best.test)]
-    first = as_good.sort_values("seconds").drop_duplicates("seed").set_index("seed")
+    own = own.sort_values("length", ascending=False)
+    stays_as_good = (own.test >= own.seed.map(best.test)).groupby(own.seed).cummin()
+    first = own[stays_as_good].drop_duplicates("seed", keep="last").set_index("seed")
     ratios = (best.seconds / first.seconds).fillna(0)
     reached = "never as good" if first.empty else _reading(first)
     final = own[own.length == 1].set_index("seed")

@@ -30,6 +30,12 @@ def test_validation_rows_choose_the_peers_length_and_test_rows_compare_seed_with
     assert (better.values, better.ours) == ([3, 1], "-3.0 after 50.0 s")
 
 
+def test_a_lucky_short_run_does_not_count():
+    runs = (0.25, 2, -4, -3), (0.5, 4, -6, -7), (1, 50, -3, -3)
+    own = [*points(legs.OURS, 0, *runs), *points(legs.OURS, 1, *runs)]
+    assert results.outcome("t", pd.DataFrame(PEER + own))[0].values == [2, 2]
+
+
 def test_a_seed_that_loses_the_race_counts_against_us():
     own = [*points(legs.OURS, 0, (1, 10, -4, -5)), *points(legs.OURS, 1, (1, 10, -4, -5))]
     sooner, better = results.outcome("t", pd.DataFrame(PEER + own))
