@@ -115,7 +115,8 @@ def sample(
     model : an RBM, or a run, which brings what it has kept of its training data.
     sampler : "auto" tempers towards a mixture of the model's modes, and warns if it has not mixed.
         A sampler of your choice is run as it is, unchecked; CD then samples as PCD does.
-    burn_in : the sampler's moves before the first row. A ladder adapts only during these.
+    burn_in : the sampler's moves before the first row. A ladder adapts only during these. "auto"
+        makes four times as many for a model that mixes slowly and is far wider than its modes.
     thin : its moves between two rows of one chain.
     base : the training data, for the sampler's reference to be fitted to.
     given : the columns to hold fixed, as in {"colour": "red", "mass": 4.2}; or one row of units,

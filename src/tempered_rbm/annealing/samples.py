@@ -24,6 +24,9 @@ LADDERS = 100
 _FEWEST_TRIPS = 2  # round trips per ladder, for it to have forgotten its start
 _MOST_STUCK = 0.15  # the share of ladders that may stay in their first mode
 _POOR_FIT = 0.15  # effective sample size per AIS run, below which the mixture fits poorly
+# Times the burn-in, if slow chains start far from the modes. They sink into some clusters sooner
+# than into others, and until then the shares are wrong however many round trips are made.
+_TO_SETTLE = 4
 _GIBBS_BURN_IN = 300  # the Gibbs steps in which modes that are not separate forget their start
 
 
@@ -145,6 +148,8 @@ def tempered(
     # A mixture that fits poorly would fill the ladders with its few states for thousands of sweeps.
     # So it is then used only if the modes are separate.
     hottest = reference.mixture if reference.close or reference.separate else reference.broad
+    if hottest is reference.broad and not reference.mixes:
+        burn_in *= _TO_SETTLE
     if isinstance(hottest, Units):
         odds = (each[None].astype(np.float32) for each in hottest)
         hottest = Components(np.ones(1, np.float32), *odds)

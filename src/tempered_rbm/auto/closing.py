@@ -36,11 +36,12 @@ def closed(run: Run, data: Dataset, split: tuple[Dataset, Dataset] | None, threa
         reference = checked.found.reference
         # Slowly mixing modes that the mixture fits poorly may never have been reweighted, so a
         # correction is tried even if the check is too noisy to prove an error.
-        needs_reweighting = attempt == 1 or not checked.check.conclusive
+        check = checked.check
+        needs_reweighting = attempt == 1 or check.seems_unbalanced or not check.conclusive
         needs_reweighting &= not (reference.mixes or reference.close)
-        if not (checked.check.is_unbalanced or needs_reweighting):
+        if not (check.is_unbalanced or needs_reweighting):
             break
-        shortfall = min(max(1, _AMPLE_SAMPLES / checked.check.effective_sample_size), _MOST_CAUTION)
+        shortfall = min(max(1, _AMPLE_SAMPLES / check.effective_sample_size), _MOST_CAUTION)
         model = corrected(checked.found, data, ridge * shortfall * shortfall)
         # Check with new samples, since the correction was fitted to the old ones.
         again = check_fit(model, data, work, threads, split, attempt)

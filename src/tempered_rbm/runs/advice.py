@@ -84,6 +84,12 @@ class FitCheck:
         return self.conclusive and (frequencies or bool(_share_findings(self)))
 
     @property
+    def seems_unbalanced(self) -> bool:
+        """Whether a cluster's share is probably wrong, though perhaps too noisy for a warning."""
+        sides = zip(self.data_shares, self.model_shares, self.errors, strict=False)
+        return any(abs(model - data) > SLIGHT + error for data, model, error in sides)
+
+    @property
     def mismatches(self) -> list[str]:
         return self.differences()
 
