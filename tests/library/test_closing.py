@@ -94,3 +94,23 @@ def test_a_correction_that_does_harm_is_dropped(trained, monkeypatch):
         False,
     )
     assert max(run._check.model_shares) == pytest.approx(0.55, abs=0.05)
+
+
+@pytest.mark.parametrize(("share", "corrections"), [(0.17, 3), (0.2, 1)])
+def test_a_noisy_check_is_acted_on_before_it_could_warn(trained, monkeypatch, share, corrections):
+    """With 200 effective samples, a warning needs an error of about 0.09."""
+    start = ending_on(model_with([0.25] * COUNT), trained)
+    checked = closing.check_fit(start.model, Dataset(ROWS), 0)
+    noisy = replace(
+        checked.check,
+        data_shares=(0.25,) * COUNT,
+        model_shares=(share, *[(1 - share) / 3] * 3, 0.0),
+        errors=(0.02,) * 5,
+        effective_sample_size=200,
+        statistics=(),
+    )
+    assert not noisy.mismatches
+    found = checked.found._replace(reference=checked.found.reference._replace(crowded=True))
+    monkeypatch.setattr(closing, "check_fit", lambda *_: closing.Checked(noisy, found))
+    run = closing.closed(start, Dataset(ROWS), None, 1)
+    assert len(run.rounds) - len(start.rounds) == corrections

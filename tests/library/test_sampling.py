@@ -14,6 +14,7 @@ from library.support import (
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempered_rbm import CD, PCD, PT, PTEE, RBM, sample
+from tempered_rbm.annealing import samples
 from tempered_rbm.data.dataset import Dataset
 from tempered_rbm.engine.loop import Loop
 from tempered_rbm.kernels import layout
@@ -171,3 +172,12 @@ def test_any_mixture_leaves_every_temperature_exact(components):
     units = oracle.all_states(4), oracle.all_states(3)
     for axis, states in zip((-1, -2), units, strict=True):
         assert_mean(found.sum(axis) @ states, exact.sum(axis) @ states, resolution=0.03)
+
+
+@pytest.mark.parametrize(("mixes", "sweeps"), [(True, 50), (False, 200)])
+def test_slow_ladders_that_start_far_from_the_modes_burn_in_for_longer(monkeypatch, mixes, sweeps):
+    model, seen = RBM(np.zeros((3, 2)), np.zeros(3), np.zeros(2)), []
+    reference = samples.fit_reference(model, None)._replace(crowded=True, mixes=mixes)
+    monkeypatch.setattr(samples, "_rows", lambda loop, *_: seen.append(loop.updates))
+    samples.tempered(model, reference, 1, 0, 50, 1, None, 1)
+    assert seen == [sweeps]
