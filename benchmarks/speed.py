@@ -19,16 +19,13 @@ AIS_RUNS = 100
 
 def toy() -> Iterator[Row]:
     problem = workloads.toy()
-    pt, ptee, scikit_learn, pcd, rbms = interleave(
+    pt, ptee, scikit_learn = interleave(
         problem.timer(PT(CHAINS)),
         problem.timer(PTEE(CHAINS)),
         peers.scikit_learn(problem),
-        problem.timer(PCD(10)),
-        peers.rbms_pcd(problem, 10),
     )
     yield faster("Toy PT10, an update", pt, "scikit-learn PCD-1", scikit_learn)
     yield faster("Toy PTEE10, an update", ptee, "scikit-learn PCD-1", scikit_learn)
-    yield faster("Toy PCD-10, an update", pcd, "rbms", rbms)
 
 
 def tempering() -> Iterator[Row]:
