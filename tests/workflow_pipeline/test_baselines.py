@@ -11,7 +11,7 @@ from library.support import clustered_rows, patterns
 from workflow.datasets.bernoulli_mixture import BernoulliMixture
 from workflow.plan.measurements import Given
 from workflow.studies.benchmarks.measurements import baselines, imputation
-from workflow.studies.benchmarks.scores import REVERSE, TEST, margins, scores
+from workflow.studies.benchmarks.scores import REVERSE, TEST, scores, wins
 from workflow.studies.benchmarks.simple_models import Table, latent_classes, neighbours_votes
 
 SHARES, NOISE = np.array([0.6, 0.3, 0.1]), 0.05
@@ -47,8 +47,13 @@ def test_a_set_without_validation_rows_is_refused(tmp_path):
         measured(tmp_path, {"train": SPLITS["train"]})
 
 
-def test_validation_chooses_and_the_lower_estimate_is_judged():
-    ours = {"dataset": "set", "variant": "auto", "chosen": [True], TEST: -4.0, REVERSE: -7.0}
+@pytest.mark.parametrize(
+    ("reverse", "warnings", "wins_it"),
+    [([-7.0, -5.0, -8.0], 0, False), ([-5.5, -5.0, -8.0], 0, True), ([-5.5, -5.0, -8.0], 1, False)],
+)
+def test_validation_chooses_and_the_median_lower_estimate_is_judged(reverse, warnings, wins_it):
+    ours = {"dataset": "set", "variant": "auto", "chosen": True, TEST: -4.0, REVERSE: reverse}
+    ours["warnings"] = [0, 0, warnings]
     theirs = {"dataset": "set", "model": "mixture", TEST: [-6.0, -1.0]}
     theirs["validation_log_likelihood"] = [-5.0, -6.0]
     results = SimpleNamespace(
@@ -56,7 +61,9 @@ def test_validation_chooses_and_the_lower_estimate_is_judged():
         runs=pd.DataFrame(ours).assign(validation_log_likelihood=-4.0),
         measured={"baselines": pd.DataFrame(theirs)},
     )
-    assert margins(scores(results), "auto", "mixture").to_dict() == {"set": -1.0}
+    rows = scores(results)
+    assert rows[["lower", "worst", "best"]].iloc[-1].tolist() == [reverse[0], -8.0, -5.0]
+    assert wins(rows, "auto", "mixture").to_dict() == {"set": wins_it}
 
 
 # A bit and a column of three levels. The last row has a gap in each.
