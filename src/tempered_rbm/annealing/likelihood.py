@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import checks
-from ..data.gaps import THOROUGH, Effort, is_summed_exactly, log_sums, missing_bits
+from ..data.gaps import THOROUGH, Effort, exact_ways, log_sums, missing_bits
 from ..model import RBM, Doubles
 from ..runs.run import Run, model_and_summary
 from .annealer import anneal, slowing_schedule
@@ -69,7 +69,10 @@ def _with_many_gaps(model: RBM, rows: NDArray[Any], effort: Effort) -> list[int]
 
     A quick score takes only those that lack a third of their units, since the search is slow.
     """
-    shares = np.isnan(rows).mean(axis=1)
+    if not (gaps := np.isnan(rows)).any():
+        return []
+    shares = gaps.mean(axis=1)
     some = np.flatnonzero((shares > (0 if effort is THOROUGH else 1 / 3)) & (shares < 1))
     are_many = (missing_bits(model, rows[some]) > FEW_BITS) | (shares[some] > 0.5)
-    return some[are_many & ~is_summed_exactly(model, rows[some], effort.terms)].tolist()
+    is_exact, _ = exact_ways(model, rows[some], effort.terms)
+    return some[are_many & ~is_exact].tolist()

@@ -75,15 +75,15 @@ def _missing_units(model: RBM, rows: NDArray[Any]) -> NDArray[np.int32]:
     return np.add.reduceat(np.isnan(rows), visible.firsts(model.widths), axis=1, dtype=np.int32)
 
 
-def is_summed_exactly(model: RBM, rows: NDArray[Any], terms: int) -> NDArray[np.bool_]:
-    return np.minimum(*_log2_terms(model, rows)) <= np.log2(terms + 0.5)
-
-
-def _log2_terms(model: RBM, rows: NDArray[Any]) -> tuple[Doubles, Doubles]:
-    """Return the length of each row's sum over its fillings, and of that over the hidden states."""
-    by_states = model.hidden + np.log2(model.visible)
+def exact_ways(
+    model: RBM, rows: NDArray[Any], terms: int
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Return whether each row's sum fits in `terms`, and whether it is shorter by hidden states."""
     by_fillings = missing_bits(model, rows) + np.log2(model.hidden)
-    return by_fillings, np.where(has_partial_gaps(model, rows), np.inf, by_states)
+    by_states = np.where(
+        has_partial_gaps(model, rows), np.inf, model.hidden + np.log2(model.visible)
+    )
+    return np.minimum(by_fillings, by_states) <= np.log2(terms + 0.5), by_states < by_fillings
 
 
 def exact_sums(
@@ -95,9 +95,8 @@ def exact_sums(
     take more than so many `terms` gives NaN.
     """
     logs, filled = np.full(len(rows), np.nan), rows.astype(np.float64)
-    by_fillings, by_states = _log2_terms(model, rows)
-    is_exact = is_summed_exactly(model, rows, terms)
-    if (some := is_exact & (by_states < by_fillings)).any():
+    is_exact, by_states = exact_ways(model, rows, terms)
+    if (some := is_exact & by_states).any():
         logs[some], filled[some] = _over_hidden_states(model, filled[some], with_means)
     alike = defaultdict[bytes, list[int]](list)  # rows with the same gaps share their tables
     for row in np.flatnonzero(is_exact & ~some).tolist():
